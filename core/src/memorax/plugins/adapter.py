@@ -1,0 +1,90 @@
+"""One client and the plugin that serves it, behind typed methods."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import attrs
+import pluggy
+
+from memorax import sdk
+from memorax.settings.errors import MemoraxError
+
+
+class PluginFailed(MemoraxError):
+    """A plugin raised something other than `Unreadable`, or returned the wrong kind of value."""
+
+
+@attrs.frozen
+class Adapter:
+    """Every method raises only `MemoraxError`: this is the wall around a plugin."""
+
+    client: sdk.Client
+    plugin: str
+    _hooks: pluggy.HookRelay
+
+    def decode(self, payload: bytes) -> sdk.Event | sdk.Skipped:
+        with self.guard("memorax_decode"):
+            event = self._hooks.memorax_decode(client=self.client, payload=payload)
+            if not isinstance(event, sdk.Event | sdk.Skipped):
+                raise TypeError(f"it returned {type(event).__name__}")
+            return event
+
+    def reply(self, reply: sdk.Reply) -> bytes:
+        with self.guard("memorax_reply"):
+            return str.encode(self._hooks.memorax_reply(client=self.client, reply=reply) or "")
+
+    def materialize(
+        self, event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None
+    ) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
+        with self.guard("memorax_materialize"):
+            turn = self._hooks.memorax_materialize(client=self.client, event=event, prompt=prompt)
+            if not isinstance(turn, sdk.Turn | sdk.NotYet | sdk.Skipped):
+                raise TypeError(f"it returned {type(turn).__name__}")
+            return turn
+
+    @property
+    def has_history(self) -> bool:
+        return bool(self._hooks.memorax_sessions.get_hookimpls())
+
+    def sessions(self, record: Path | None) -> list[sdk.PastSession | sdk.Damaged]:
+        with self.guard("memorax_sessions"):
+            return list(self._hooks.memorax_sessions(client=self.client, record=record) or ())
+
+    def history(self, session: sdk.PastSession) -> list[sdk.Turn]:
+        with self.guard("memorax_history"):
+            return list(self._hooks.memorax_history(client=self.client, session=session) or ())
+
+    def workspace(self, folder: Path) -> sdk.Workspace:
+        with self.guard("memorax_recognize_scope"):
+            real = folder.resolve()
+            found = self._hooks.memorax_recognize_scope(client=self.client, folder=real)
+            return found or sdk.Workspace(folder=real)
+
+    def integration(self, runtime: sdk.HookRuntime) -> list[sdk.Edit]:
+        with self.guard("memorax_integration"):
+            return list(self._hooks.memorax_integration(client=self.client, runtime=runtime) or ())
+
+    def diagnose(self) -> list[sdk.Finding]:
+        with self.guard("memorax_diagnose"):
+            return list(self._hooks.memorax_diagnose(client=self.client) or ())
+
+    def samples(self) -> sdk.Samples | None:
+        with self.guard("memorax_samples"):
+            samples: sdk.Samples | None = self._hooks.memorax_samples(client=self.client)
+            return samples
+
+    @contextmanager
+    def guard(self, doing: str) -> Iterator[None]:
+        """Also for code of the plugin that the core calls directly, such as its edits."""
+        try:
+            yield
+        except MemoraxError:
+            raise
+        except OSError as error:
+            raise sdk.Unreadable(str(error), "check that path and its permissions.") from error
+        except Exception as error:
+            raise PluginFailed(
+                f"the plugin {self.plugin} failed in {doing}: {type(error).__name__}: {error}",
+                "update the plugin, or report this to its authors.",
+            ) from error

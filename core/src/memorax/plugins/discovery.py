@@ -1,0 +1,89 @@
+"""Loading the plugins named by entry points in the group `memorax`."""
+
+from collections.abc import Iterable
+from importlib.metadata import EntryPoint, entry_points
+
+import attrs
+import pluggy
+
+from memorax import sdk
+from memorax.plugins.adapter import Adapter
+from memorax.sdk import hookspecs
+from memorax.settings.errors import MemoraxError
+
+
+@attrs.frozen(kw_only=True)
+class Plugin:
+    name: str
+    distribution: str
+    version: str
+    adapters: tuple[Adapter, ...] = ()
+    error: str | None = None
+
+
+@attrs.frozen
+class Plugins:
+    found: tuple[Plugin, ...]
+
+    @property
+    def adapters(self) -> list[Adapter]:
+        return [adapter for plugin in self.found for adapter in plugin.adapters]
+
+    def adapter(self, client: str) -> Adapter:
+        for adapter in self.adapters:
+            if adapter.client.id == client:
+                return adapter
+        known = ", ".join(adapter.client.id for adapter in self.adapters) or "none"
+        raise MemoraxError(
+            f"no installed plugin serves the client {client!r} (known: {known}).",
+            "check the id, or see `memorax plugins` for plugins that failed to load.",
+        )
+
+
+def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
+    # With a manager of its own, a plugin is never asked about another's client.
+    manager = pluggy.PluginManager("memorax")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin, name)
+    clients: list[sdk.Client] = list(manager.hook.memorax_clients() or ())
+    for client in clients:
+        if client.sdk_version > sdk.SDK_VERSION:
+            raise MemoraxError(
+                f"it needs SDK version {client.sdk_version}, and this MemoraX offers "
+                f"{sdk.SDK_VERSION}; update MemoraX"
+            )
+    manager.check_pending()
+    return tuple(Adapter(client, name, manager.hook) for client in clients)
+
+
+def discover() -> Plugins:
+    plugins = [_load(entry) for entry in entry_points(group="memorax")]
+    return Plugins(tuple(sorted(_refuse_rival_claims(plugins), key=lambda plugin: plugin.name)))
+
+
+def _load(entry: EntryPoint) -> Plugin:
+    name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
+    plugin = Plugin(name=entry.name, distribution=name, version=version)
+    try:
+        return attrs.evolve(plugin, adapters=adapters_of(name, entry.load()))
+    except MemoraxError as error:
+        return attrs.evolve(plugin, error=str(error))
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the wall around a plugin
+        return attrs.evolve(plugin, error=f"{type(error).__name__}: {error}")
+
+
+def _refuse_rival_claims(plugins: list[Plugin]) -> Iterable[Plugin]:
+    def precedence(plugin: Plugin) -> tuple[bool, str]:
+        # A client belongs first to the distribution that is named after it.
+        names = {f"memorax-{adapter.client.id}" for adapter in plugin.adapters}
+        return plugin.distribution not in names, plugin.distribution
+
+    owners: dict[str, str] = {}
+    for plugin in sorted(plugins, key=precedence):
+        claimed = [adapter.client.id for adapter in plugin.adapters]
+        if taken := [client for client in claimed if client in owners]:
+            error = f"the client id {taken[0]!r} belongs to {owners[taken[0]]}"
+            yield attrs.evolve(plugin, adapters=(), error=error)
+        else:
+            owners |= dict.fromkeys(claimed, plugin.distribution)
+            yield plugin

@@ -1,0 +1,125 @@
+"""The hooks that a plugin may implement. This file is their manual.
+
+A plugin is a module named by an entry point in the group `memorax`. The core calls a hook that
+takes `client` only on the plugin that declared that client, and an implementation may leave out
+the arguments that it does not need. A plugin that raises is reported and harms no other.
+Plugins keep no files and no state: any call may run in a new process.
+"""
+
+# mypy: disable-error-code="empty-body"
+from collections.abc import Iterable
+from pathlib import Path
+
+import pluggy
+
+from memorax.sdk.edits import Edit
+from memorax.sdk.values import (
+    Client,
+    Damaged,
+    Event,
+    Finding,
+    HookRuntime,
+    NotYet,
+    PastSession,
+    PromptSubmitted,
+    Reply,
+    Samples,
+    Skipped,
+    Turn,
+    TurnEnded,
+    Workspace,
+)
+
+hookspec = pluggy.HookspecMarker("memorax")
+hookimpl = pluggy.HookimplMarker("memorax")
+
+
+# Identity
+
+
+@hookspec(firstresult=True)
+def memorax_clients() -> Iterable[Client]:
+    """Declare the clients that this plugin serves, whether they are installed or not."""
+
+
+@hookspec(firstresult=True)
+def memorax_samples(client: Client) -> Samples:
+    """Point to the recorded sessions that the contract tests replay."""
+
+
+# Native materialization
+
+
+@hookspec(firstresult=True)
+def memorax_decode(client: Client, payload: bytes) -> Event | Skipped:
+    """Say what a native hook payload means.
+
+    The user's prompt waits for this, so read no transcript here. Return `Skipped` for a payload
+    that names no session or comes from a subagent; raise `Unreadable` for one that is malformed.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_reply(client: Client, reply: Reply) -> str:
+    """Give what the prompt hook must print for the model to receive `reply.context`.
+
+    When the core has nothing to say, and for all other events, the hook prints nothing.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_materialize(
+    client: Client, event: TurnEnded, prompt: PromptSubmitted | None
+) -> Turn | NotYet | Skipped:
+    """Read the finished turn from the client's own record.
+
+    `prompt` is the session's latest before `event`, if there was one. Return `NotYet` while the
+    record may still be written, and `Skipped` unless it proves that this exact turn completed.
+    A turn with the id of an earlier one replaces it. The record may have grown since the event;
+    even so, the cost should follow the size of the turn (see `lines_backward`).
+    Runs in a worker thread, so it may block on files.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_sessions(client: Client, record: Path | None) -> Iterable[PastSession | Damaged]:
+    """List the user's sessions in one native record or, given none, in the whole history.
+
+    Read as little as tells id and folder, and leave out subagents' sessions.
+    Do not implement this for a client that keeps nothing readable.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_history(client: Client, session: PastSession) -> Iterable[Turn]:
+    """Give all completed turns of a past session, oldest first, equal to those that hooks gave.
+
+    Raise `Unreadable` if the record is damaged.
+    """
+
+
+# Scope recognition
+
+
+@hookspec(firstresult=True)
+def memorax_recognize_scope(client: Client, folder: Path) -> Workspace | None:
+    """Say what a session's folder stands for, or return None if it is what it seems.
+
+    `folder` is a real path, and may be gone. Write nothing: the core resolves and pins the scope.
+    """
+
+
+# Lifecycle participation
+
+
+@hookspec(firstresult=True)
+def memorax_integration(client: Client, runtime: HookRuntime) -> Iterable[Edit]:
+    """Describe the edits that connect the client. Change nothing here.
+
+    The core shows them, asks the user, applies them in order and undoes them in reverse.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_diagnose(client: Client) -> Iterable[Finding]:
+    """Name what would keep the hooks from running even with every edit applied."""

@@ -1,0 +1,95 @@
+"""Edits to a client's JSON settings. Everything that is not ours keeps its exact text."""
+
+import json
+from collections.abc import Mapping
+
+import attrs
+
+from memorax.sdk._json_text import JsonText, Keys
+from memorax.sdk.edits import Edit
+
+_EMPTY = "{}\n"
+
+
+@attrs.frozen
+class _JsonEdit(Edit):
+    jsonc: bool = attrs.field(default=False, kw_only=True)
+    """Whether the client allows comments and trailing commas in this file."""
+
+    def _parse(self, text: str) -> JsonText:
+        try:
+            document = JsonText(text if text.strip() else _EMPTY, jsonc=self.jsonc)
+        except json.JSONDecodeError as error:
+            raise self.unreadable("JSON", error.lineno, error.msg) from error
+        if not isinstance(document.get(()), dict):
+            raise self.unreadable("as settings", document.line_of(()), "expected an object")
+        return document
+
+    def _expect(self, document: JsonText, keys: Keys, kind: type) -> None:
+        if not isinstance(document.get(keys), kind | None):
+            expected = "a list" if kind is list else "an object"
+            cause = f'"{keys[-1]}" should be {expected}'
+            raise self.unreadable("as settings", document.line_of(keys), cause)
+
+    def _remove_with_emptied_parents(self, document: JsonText, keys: Keys) -> None:
+        document.remove(keys)
+        while (keys := keys[:-1]) and not document.get(keys):
+            document.remove(keys)
+
+    def _text_after_removal(self, document: JsonText) -> str:
+        # A symlink's target stays, so it has to stay valid JSON.
+        return "" if document.text == _EMPTY and not self.path.is_symlink() else document.text
+
+
+@attrs.frozen
+class CommandHooks(_JsonEdit):
+    """Handlers in the layout that many clients share: `hooks.<event>[group].hooks[handler]`.
+
+    Ours are those whose command holds the marker. A new one gets a group of its own at the end
+    and an old one is updated where it stands, since a client may tie trust to positions.
+    """
+
+    handlers: Mapping[str, Mapping[str, object]]
+    """One handler per event, such as `{"Stop": {"type": "command", "command": ...}}`."""
+    marker: str
+
+    def describe(self) -> str:
+        return f"add hooks for {', '.join(self.handlers)}"
+
+    def added(self, text: str) -> str:
+        document = self._parse(text)
+        self._expect(document, ("hooks",), dict)
+        for event, handler in self.handlers.items():
+            self._expect(document, ("hooks", event), list)
+            if not (owned := self._owned(document, event)):
+                end = len(_listed(document.get(("hooks", event))))
+                document.put(("hooks", event, end), {"hooks": [handler]})
+            elif document.get(owned[0]) != handler:
+                document.put(owned[0], handler)
+        self._remove_owned(document, keep=self.handlers)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = self._parse(text)
+        return self._text_after_removal(document) if self._remove_owned(document, {}) else text
+
+    def _remove_owned(self, document: JsonText, keep: Mapping[str, object]) -> bool:
+        events = document.get(("hooks",))
+        before = document.text
+        for event in reversed(events) if isinstance(events, dict) else ():
+            for keys in reversed(self._owned(document, event)[event in keep :]):
+                alone = len(_listed(document.get(keys[:-1]))) == 1
+                self._remove_with_emptied_parents(document, keys[:3] if alone else keys)
+        return document.text != before
+
+    def _owned(self, document: JsonText, event: str) -> list[Keys]:
+        return [
+            ("hooks", event, group, "hooks", index)
+            for group in range(len(_listed(document.get(("hooks", event)))))
+            for index, handler in enumerate(_listed(document.get(("hooks", event, group, "hooks"))))
+            if isinstance(handler, dict) and self.marker in str(handler.get("command"))
+        ]
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else []

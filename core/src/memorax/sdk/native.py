@@ -1,0 +1,99 @@
+"""Reading what clients write, and answering in the form that most of them share."""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import cattrs
+
+from memorax.sdk.values import Reply
+from memorax.settings.errors import MemoraxError
+
+_T = TypeVar("_T")
+_BLOCK_BYTES = 1 << 16
+
+
+class Unreadable(MemoraxError):
+    """A payload, record or settings file that is not what the client's format promises."""
+
+
+def _exactly(value: object, kind: type) -> object:
+    # cattrs would turn null into "None" and "false" into True.
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}")
+    return value
+
+
+def _moment(value: object, _: type) -> datetime:
+    if isinstance(value, int | float):
+        return datetime.fromtimestamp(value / 1000, UTC)
+    moment = datetime.fromisoformat(str(value))
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+_converter = cattrs.Converter(use_alias=True)
+for _kind in (str, int, bool):
+    _converter.register_structure_hook(_kind, _exactly)
+_converter.register_structure_hook(datetime, _moment)
+_converter.register_structure_hook(object, lambda value, _: value)
+
+
+def structure(data: object, kind: type[_T]) -> _T:
+    """Turn parsed JSON into attrs classes, or raise `Unreadable`.
+
+    Unknown keys are ignored and no value is coerced. A field's `alias` is its native key. A
+    `datetime` is read from ISO 8601 or epoch milliseconds, and `object` takes any value as it is.
+    """
+    try:
+        return _converter.structure(data, kind)
+    except (cattrs.BaseValidationError, TypeError, ValueError) as error:
+        raise Unreadable("; ".join(cattrs.transform_error(error)[:3])) from error
+
+
+def parse_json(text: bytes | str, kind: type[_T]) -> _T:
+    """Parse JSON text and `structure` it, or raise `Unreadable`."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"not valid JSON: {error}") from error
+    return structure(data, kind)
+
+
+def lines_forward(path: Path, start: int = 0) -> Iterator[bytes]:
+    """Give the non-blank lines from byte `start` on. The last may be half written.
+
+    Only a line feed ends a line: clients leave U+2028 raw inside JSON strings.
+    """
+    with path.open("rb") as file:
+        file.seek(start)
+        yield from (line for raw in file if (line := raw.strip()))
+
+
+def lines_backward(path: Path) -> Iterator[bytes]:
+    """Give the lines of `lines_forward`, newest first, reading only as far as the caller goes."""
+    with path.open("rb") as file:
+        position = file.seek(0, os.SEEK_END)
+        rest = b""
+        while position:
+            # Growing with the unfinished line keeps one huge line linear.
+            size = min(position, max(_BLOCK_BYTES, len(rest)))
+            position = file.seek(position - size)
+            lines = (file.read(size) + rest).split(b"\n")
+            rest = lines.pop(0) if position else b""
+            yield from (line for raw in reversed(lines) if (line := raw.strip()))
+
+
+def command_hook_reply(reply: Reply, event_name: str = "UserPromptSubmit") -> str:
+    """Give the JSON that clients with `CommandHooks` take from a prompt hook."""
+    native: dict[str, object] = {}
+    if reply.context:
+        native["hookSpecificOutput"] = {
+            "hookEventName": event_name,
+            "additionalContext": reply.context,
+        }
+    if reply.notice:
+        native["systemMessage"] = reply.notice
+    return json.dumps(native)

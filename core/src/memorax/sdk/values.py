@@ -1,0 +1,210 @@
+"""The values that pass between the core and a plugin. All are frozen and keyword-only."""
+
+import enum
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+from attrs import validators
+
+SDK_VERSION = 1
+"""Grows when hooks or values are added. Plugins written for an earlier one keep working."""
+
+_NOT_EMPTY = validators.min_len(1)
+
+
+class Authority(enum.StrEnum):
+    """Which record of a client has the last word on the text of a turn."""
+
+    TRANSCRIPT = "transcript"
+    """A file that the client writes. Text in a hook's payload is never stored."""
+    DELIVERED = "delivered"
+    """The client's own messages, read through its API and sent in the payload."""
+    HOOK_PAIR = "hook_pair"
+    """The prompt hook and the stop hook together, for a client that keeps nothing readable."""
+
+
+@attrs.frozen(kw_only=True)
+class Client:
+    """A coding agent that a plugin connects to MemoraX."""
+
+    id: str = attrs.field(validator=validators.matches_re(r"[a-z][a-z0-9-]{0,31}"))
+    name: str
+    authority: Authority
+    config_home: Path
+    installed: bool
+    """Whether the client seems to be on this machine."""
+    sdk_version: int = 1
+    """The `SDK_VERSION` that the plugin was written for, as a literal number."""
+
+
+@attrs.frozen(kw_only=True)
+class Turn:
+    """A completed exchange, as the client's own record proves it."""
+
+    id: str = attrs.field(validator=_NOT_EMPTY)
+    """Unique among all sessions of the client. Hook, import and a fork's copy give the same."""
+    user: str
+    """The user's own words; those typed mid-turn follow after a blank line."""
+    assistant: str
+    """The final answer that the user saw."""
+    at: datetime = attrs.field()
+    """When the prompt was sent, with a time zone."""
+    files: tuple[str, ...] = ()
+    """The files that the turn edited: absolute, or relative to the session's folder."""
+
+    @at.validator
+    def _has_time_zone(self, _: object, at: datetime) -> None:
+        if at.tzinfo is None:
+            raise ValueError("Turn.at needs a time zone")
+
+
+class SkipReason(enum.StrEnum):
+    """Why a payload or a turn leaves no memory."""
+
+    IRRELEVANT = "irrelevant"
+    """An event that MemoraX has no use for, or another client's payload."""
+    MISSING_IDENTITY = "missing_identity"
+    SUBAGENT = "subagent"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+    ROLLED_BACK = "rolled_back"
+    NO_PROMPT = "no_prompt"
+    NO_ANSWER = "no_answer"
+    NO_RECORD = "no_record"
+    AMBIGUOUS = "ambiguous"
+
+
+@attrs.frozen
+class Skipped:
+    """Something that must not be stored. `memorax trace` shows the reason."""
+
+    reason: SkipReason
+
+
+@attrs.frozen
+class NotYet:
+    """The record may still be written. The core asks again, for a bounded time."""
+
+
+@attrs.frozen(kw_only=True)
+class _SessionEvent:
+    session: str = attrs.field(validator=_NOT_EMPTY)
+    cwd: Path | None
+    """The session's folder, if the payload tells. The first one given decides the scope."""
+    at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
+    """When the hook ran."""
+
+
+@attrs.frozen(kw_only=True)
+class SessionStarted(_SessionEvent):
+    """A session began or was resumed."""
+
+
+@attrs.frozen(kw_only=True)
+class ContextCleared(_SessionEvent):
+    """The model no longer sees the session's earlier messages, as after a compaction."""
+
+
+@attrs.frozen(kw_only=True)
+class PromptSubmitted(_SessionEvent):
+    """The user sent a prompt. The core recalls for it."""
+
+    prompt: str
+    """Kept for `memorax_materialize`, redacted, only under `Authority.HOOK_PAIR`."""
+    clue: str = ""
+    """What `memorax_materialize` will need, such as an offset or a digest. It is written to disk
+    unredacted, so it must hold no text of the conversation."""
+
+
+@attrs.frozen(kw_only=True)
+class TurnEnded(_SessionEvent):
+    """A turn may have finished. The core queues this and then calls `memorax_materialize`."""
+
+    turn: str = ""
+    """The client's name for the turn, if it has one."""
+    record: Path | None = None
+    """The transcript, under `Authority.TRANSCRIPT`."""
+    answer: str = ""
+    """Kept for `memorax_materialize`, redacted, only under `Authority.HOOK_PAIR`."""
+    clue: str = ""
+    """As `PromptSubmitted.clue`."""
+
+
+@attrs.frozen(kw_only=True)
+class TurnsDelivered(_SessionEvent):
+    """Proven turns that came in the payload, under `Authority.DELIVERED`. Repeats do no harm."""
+
+    turns: tuple[Turn, ...]
+
+
+Event = SessionStarted | ContextCleared | PromptSubmitted | TurnEnded | TurnsDelivered
+
+
+@attrs.frozen(kw_only=True)
+class Reply:
+    """What the core has to say to a prompt. At least one of the two is not empty."""
+
+    context: str
+    """For the model: under 9,000 bytes of UTF-8, to be passed on unchanged."""
+    notice: str
+    """One line for the user, where the client can show one."""
+
+
+@attrs.frozen(kw_only=True)
+class Workspace:
+    """What a session's folder stands for."""
+
+    folder: Path
+    projectless: bool = False
+    """A folder that the client made for a chat without a project. A repository overrules this."""
+
+
+@attrs.frozen(kw_only=True)
+class PastSession:
+    """A session in the client's history, known without reading its turns."""
+
+    id: str = attrs.field(validator=_NOT_EMPTY)
+    cwd: Path | None
+    record: Path
+    updated_at: datetime
+
+
+@attrs.frozen(kw_only=True)
+class Damaged:
+    """A record in the client's history that cannot be read."""
+
+    record: Path
+    cause: str
+
+
+@attrs.frozen(kw_only=True)
+class HookRuntime:
+    """How a client's hooks reach MemoraX. All of it stays the same across updates."""
+
+    argv: tuple[str, ...]
+    """Takes the native payload on stdin, prints the native reply and always exits 0."""
+    shell_command: str
+    """`argv` as one shell line that stays silent if MemoraX is gone."""
+    marker: str
+    """Occurs in `argv` and `shell_command`, and so tells our entries from other tools'."""
+    folder: Path
+    """A folder in the MemoraX home for files that this client has to load."""
+
+
+@attrs.frozen(kw_only=True)
+class Finding:
+    """Something that keeps a client from working with MemoraX, and the way out."""
+
+    problem: str
+    hint: str
+
+
+@attrs.frozen(kw_only=True)
+class Samples:
+    """Recorded sessions on which `memorax-contracts` checks a plugin."""
+
+    folder: Path
+    """Holds one folder per session."""
+    not_applicable: dict[str, str] = attrs.field(factory=dict)
+    """For each situation that cannot occur with this client, the reason."""

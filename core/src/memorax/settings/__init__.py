@@ -1,0 +1,1 @@
+"""Where MemoraX keeps its files, and what the user configured."""
