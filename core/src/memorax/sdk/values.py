@@ -10,8 +10,6 @@ from attrs import validators
 SDK_VERSION = 1
 """Grows when hooks or values are added. Plugins written for an earlier one keep working."""
 
-_NOT_EMPTY = validators.min_len(1)
-
 
 class Authority(enum.StrEnum):
     """Which record of a client has the last word on the text of a turn."""
@@ -42,7 +40,7 @@ class Client:
 class Turn:
     """A completed exchange, as the client's own record proves it."""
 
-    id: str = attrs.field(validator=_NOT_EMPTY)
+    id: str = attrs.field(validator=validators.min_len(1))
     """Unique among all sessions of the client. Hook, import and a fork's copy give the same."""
     user: str
     """The user's own words; those typed mid-turn follow after a blank line."""
@@ -89,7 +87,7 @@ class NotYet:
 
 @attrs.frozen(kw_only=True)
 class _SessionEvent:
-    session: str = attrs.field(validator=_NOT_EMPTY)
+    session: str = attrs.field(validator=validators.min_len(1))
     cwd: Path | None
     """The session's folder, if the payload tells. The first one given decides the scope."""
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
@@ -164,7 +162,7 @@ class Workspace:
 class PastSession:
     """A session in the client's history, known without reading its turns."""
 
-    id: str = attrs.field(validator=_NOT_EMPTY)
+    id: str = attrs.field(validator=validators.min_len(1))
     cwd: Path | None
     record: Path
     updated_at: datetime
