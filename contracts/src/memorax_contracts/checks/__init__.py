@@ -1,0 +1,1 @@
+"""One check per plugin row. Each raises `Breach`, or returns if the row holds."""

@@ -1,0 +1,164 @@
+"""What is stored, and where it comes from."""
+
+import difflib
+import itertools
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from memorax import sdk
+from memorax_contracts import json_values
+from memorax_contracts.breach import Breach
+from memorax_contracts.checks.coverage import FINISHED, NOISY, UNFINISHED
+from memorax_contracts.replay import Capture, Replay
+from memorax_contracts.samples import Sample, Stored
+from memorax_contracts.trial import Trial
+
+_POISON = "[text that only the payload holds]"
+# Shorter text, such as "ok", turns up in ids and digests by chance.
+_TELLING_LENGTH = 12
+
+
+def declared_record(trial: Trial) -> None:
+    for replay in trial.replays():
+        _events_fit_authority(replay)
+        sample = replay.sample
+        bare = trial.replay(attrs.evolve(sample, files={}), "with its record files deleted")
+        if trial.authority is sdk.Authority.TRANSCRIPT:
+            fix = "take a turn's text from the transcript alone, or declare another Authority."
+            _expect(bare, (), fix)
+            poisoned = trial.replay(_poisoned(sample), "with other text in its payloads")
+            if any(_POISON in turn.user + turn.assistant for turn in poisoned.stored):
+                raise Breach(f"{poisoned} stored that text.", fix)
+        else:
+            _expect(bare, replay.stored, f"under {trial.authority}, read only the payloads.")
+        if trial.authority is sdk.Authority.HOOK_PAIR:
+            rest = [s.payload for s in replay.steps if not isinstance(s.event, sdk.PromptSubmitted)]
+            halves = attrs.evolve(sample, payloads=tuple(rest), files={})
+            _expect(
+                trial.replay(halves, "without its prompt hooks"),
+                (),
+                "return Skipped from memorax_materialize when `prompt` is None.",
+            )
+
+
+def exact_turn(trial: Trial) -> None:
+    trial.covering(FINISHED)
+    for sample in trial.samples:
+        fix = "find the turn by the ids in its event, and give its text unchanged."
+        _expect(trial.replay(sample), sample.expected.stored, fix)
+        late = trial.replay(sample, "read after the session ended", late=True)
+        _expect(late, sample.expected.stored, f"the record may have grown since the hook: {fix}")
+        # The core repeats an event if it died between the commit and clearing the inbox.
+        late.how = "with each turn read twice"
+        for step in late.steps:
+            if isinstance(step.event, sdk.TurnEnded):
+                late.settle(step)
+        _expect(late, sample.expected.stored, "give a turn the same id whenever it is read.")
+
+
+def completed_turn(trial: Trial) -> None:
+    for sample in trial.covering(UNFINISHED):
+        fix = "return Skipped unless the record proves that the turn completed."
+        _expect(trial.replay(sample), sample.expected.stored, fix)
+    if trial.authority is sdk.Authority.TRANSCRIPT:
+        for replay in trial.replays():
+            for capture in replay.captures.values():
+                _no_part_is_stored(replay, capture)
+
+
+def conversation_only(trial: Trial) -> None:
+    trial.covering(NOISY)
+    for replay in trial.replays():
+        for turn, text in itertools.product(replay.stored, replay.sample.expected.never_stored):
+            if text in turn.user or text in turn.assistant:
+                raise Breach(
+                    f'{replay} stored {text!r}, which it lists in "never_stored":\n{turn}',
+                    "keep only what the user typed and the final answer. Tell them from the rest "
+                    "by the record's fields, not by their text.",
+                )
+
+
+def _expect(replay: Replay, expected: tuple[Stored, ...], fix: str) -> None:
+    if replay.stored == expected:
+        return
+    difference = difflib.ndiff(_lines(expected), _lines(replay.stored))
+    outcomes = [
+        f"line {step.line} of hooks.jsonl gave {outcome!r}"
+        for step in replay.steps
+        if not isinstance(outcome := step.outcome or step.event, sdk.Turn | sdk.Event)
+        and outcome != sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+    ]
+    heading = f"{replay} stored other turns than it should (- expected, + stored):"
+    lines = [heading, *(line for line in difference if line[0] != "?"), *outcomes]
+    raise Breach("\n".join(lines), fix)
+
+
+def _lines(turns: Iterable[Stored]) -> list[str]:
+    return [f"{name}: {value!r}" for turn in turns for name, value in attrs.asdict(turn).items()]
+
+
+def _paragraphs(sample: Sample) -> list[str]:
+    sides = [side for turn in sample.expected.stored for side in (turn.user, turn.assistant)]
+    return [part for side in sides for part in side.split("\n\n") if len(part) >= _TELLING_LENGTH]
+
+
+def _poisoned(sample: Sample) -> Sample:
+    paragraphs = _paragraphs(sample)
+
+    def poison(payload: bytes) -> bytes:
+        changes = [
+            (keys, f"{text} {_POISON}")
+            for keys, text in json_values.strings(payload).items()
+            if any(paragraph in text for paragraph in paragraphs)
+        ]
+        return json_values.changed(payload, changes)
+
+    return attrs.evolve(sample, payloads=tuple(map(poison, sample.payloads)))
+
+
+def _events_fit_authority(replay: Replay) -> None:
+    authority = replay.adapter.client.authority
+    paragraphs = _paragraphs(replay.sample)
+    for step in replay.steps:
+        where = f"{replay}, line {step.line} of hooks.jsonl"
+        match step.event:
+            case sdk.TurnsDelivered() if authority is not sdk.Authority.DELIVERED:
+                raise Breach(
+                    f"{where} gave TurnsDelivered, which the core drops under {authority}.",
+                    "return TurnEnded, or declare Authority.DELIVERED.",
+                )
+            case sdk.PromptSubmitted(clue=clue) | sdk.TurnEnded(clue=clue):
+                if any(paragraph[: 2 * _TELLING_LENGTH] in clue for paragraph in paragraphs):
+                    raise Breach(
+                        f"{where} gave a clue that holds conversation: {clue!r}.",
+                        "a clue is written to disk unredacted, so use a digest or an offset.",
+                    )
+
+
+def _no_part_is_stored(replay: Replay, capture: Capture) -> None:
+    event = capture.step.event
+    if not isinstance(event, sdk.TurnEnded) or event.record not in replay.sample.files:
+        return
+    whole = replay.sample.files[event.record]
+    for where, size in _cuts(whole):
+        event.record.write_bytes(whole[:size])
+        replay.how = f"with {event.record.name} cut {where}"
+        if isinstance(turn := replay.materialize(capture.step), sdk.Turn):
+            stored = replay.as_stored(turn, replay.folder_of(event.session))
+            if stored and stored != capture.stored:
+                raise Breach(
+                    f"{replay}, line {capture.step.line} of hooks.jsonl, stored\n{stored}\n"
+                    f"but the whole record gives\n{capture.stored}",
+                    "a hook can run before the record is flushed. Return NotYet until it proves "
+                    "the turn's end; a digest of the payload's answer in `clue` can tell.",
+                )
+    event.record.write_bytes(whole)
+
+
+def _cuts(record: bytes) -> Iterator[tuple[str, int]]:
+    start = 0
+    for number, line in enumerate(record.splitlines(keepends=True), 1):
+        yield f"before line {number}", start
+        yield f"in the middle of line {number}", start + len(line) // 2
+        start += len(line)
