@@ -45,8 +45,8 @@ def failure(row: Row, name: str) -> str | None:
                 CLIENT_CHECKS[row.id](Trial(plugins.adapter(name), plugins, home))
         except (Breach, MemoraxError) as error:
             evidence = f"{error}{_traceback_in_plugin(error)}".replace(str(home.path), "/home/dev")
-            rule = f"{row.fact} is decided by {row.decided_by}; never by {row.never_by}."
-            return f"{name} breaks {row.id}: {evidence}\n\nrule: {rule}"
+            rule = f"{row.fact}\n  decided by: {row.decided_by}\n  never by: {row.never_by}"
+            return f"{name} breaks {row.id}: {evidence}\n\n{rule}"
     return None
 
 

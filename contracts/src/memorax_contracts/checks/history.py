@@ -12,9 +12,10 @@ _SAME_READER = "build the Turn in one function for hook and import, from the rec
 
 
 def import_agrees(trial: Trial) -> None:
+    keeps_none = trial.authority is sdk.Authority.HOOK_PAIR or trial.is_excused(HISTORY)
+    if keeps_none and not (trial.adapter.has_history and any(s.record for s in trial.samples)):
+        return
     if not trial.adapter.has_history:
-        if trial.authority is sdk.Authority.HOOK_PAIR or trial.is_excused(HISTORY):
-            return
         raise Breach(
             "the plugin cannot import past sessions.",
             "implement memorax_sessions and memorax_history, or give the reason in "

@@ -1,0 +1,241 @@
+"""The toy with one mistake each, filed under the row that must catch it."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from contracts.tests.toy import Payload, Toy, texts
+from memorax import sdk
+
+WRONG = []
+
+
+def breaks(row, saying, client="toy"):
+    def register(toy):
+        WRONG.append((toy, row, client, saying))
+        return toy
+
+    return register
+
+
+@breaks("loads", "memorax_materialise")
+class MisspellsAHook(Toy):
+    @sdk.hookimpl
+    def memorax_materialise(self):
+        return None
+
+
+@breaks("samples", "no sample covers mid_turn_prompt, file_edit", client="toy-pair")
+@breaks("exact-turn", "no sample covers", client="toy-pair")
+class GivesNoReason(Toy):
+    @sdk.hookimpl
+    def memorax_samples(self, client):
+        return sdk.Samples(folder=self.samples / client.id)
+
+
+class CarriesTheAnswer(Toy):
+    """Gets the payload's text past the core, which blanks `TurnEnded.answer`."""
+
+    @sdk.hookimpl
+    def memorax_decode(self, client, payload):
+        event = super().memorax_decode(client, payload)
+        if isinstance(event, sdk.TurnEnded):
+            return attrs.evolve(event, clue=self.pack(event.answer))
+        return event
+
+    def pack(self, text):
+        return text.encode().hex()
+
+
+@breaks("declared-record", "clue that holds conversation")
+class PutsTextInTheClue(CarriesTheAnswer):
+    def pack(self, text):
+        return text
+
+
+@breaks("declared-record", "with other text in its payloads")
+class PrefersTheHooksAnswer(CarriesTheAnswer):
+    @sdk.hookimpl
+    def memorax_materialize(self, client, event, prompt):
+        turn = super().memorax_materialize(client, event, prompt)
+        if isinstance(turn, sdk.Turn):
+            return attrs.evolve(turn, assistant=bytes.fromhex(event.clue).decode())
+        return turn
+
+
+@breaks("declared-record", "without its prompt hooks", client="toy-pair")
+class MakesUpThePrompt(Toy):
+    @sdk.hookimpl
+    def memorax_materialize(self, client, event, prompt):
+        made_up = sdk.PromptSubmitted(session=event.session, cwd=None, prompt="(unknown)")
+        return super().memorax_materialize(client, event, prompt or made_up)
+
+
+@breaks("declared-record", "with its record files deleted", client="toy-delivered")
+class ReadsAFileInstead(Toy):
+    def turns(self, entries):
+        record = Path.home() / "sample" / "record.jsonl"
+        return super().turns(self.read(record))
+
+
+@breaks("exact-turn", "stored other turns")
+class TakesTheLatestTurn(Toy):
+    def turn(self, entries, name):
+        return super().turn(entries, entries[-1].turn)
+
+
+@breaks("completed-turn", "Rewrite it all in Rust")
+@breaks("completed-turn", "Rewrite it all in Rust", client="toy-delivered")
+class AcceptsAnyEnd(Toy):
+    def is_complete(self, own):
+        return bool(texts(own, "end"))
+
+
+@breaks("completed-turn", "record.jsonl cut before line")
+class DoesNotWaitForTheEnd(Toy):
+    def is_complete(self, own):
+        # Takes an edited file as proof, which no sample shows to be wrong until it is cut short.
+        return super().is_complete(own) or (texts(own, "edit") and not texts(own, "end"))
+
+
+@breaks("conversation-only", "Some thought text")
+class KeepsReasoning(Toy):
+    def turn(self, entries, name):
+        entries = [attrs.evolve(e, kind="answer") if e.kind == "thought" else e for e in entries]
+        return super().turn(entries, name)
+
+
+@breaks("missing-identity", "with session removed")
+class DefaultsTheSession(Toy):
+    def parse(self, payload):
+        hook = super().parse(payload)
+        return attrs.evolve(hook, session=hook.session or "default")
+
+
+@breaks("missing-identity", "with turn removed")
+class GuessesTheTurn(Toy):
+    def turn(self, entries, name):
+        return super().turn(entries, name or entries[-1].turn)
+
+
+@breaks("ids-apart", "different turns the id 'turn-0'")
+class NumbersTurnsPerSession(Toy):
+    def turn(self, entries, name):
+        turn = super().turn(entries, name)
+        return turn and attrs.evolve(turn, id=name)
+
+
+@breaks("ids-apart", "toy-pair disconnects toy")
+class SharesOneConfigHome(Toy):
+    @sdk.hookimpl
+    def memorax_clients(self):
+        home = Path.home() / ".toy"
+        return [attrs.evolve(client, config_home=home) for client in super().memorax_clients()]
+
+
+@breaks("import-agrees", "hooks:  Turn(")
+class DatesImportsToday(Toy):
+    @sdk.hookimpl
+    def memorax_history(self, session):
+        now = datetime.now(UTC)
+        return [attrs.evolve(turn, at=now) for turn in super().memorax_history(session)]
+
+
+@breaks("import-agrees", "import leaves out", client="toy-delivered")
+class ImportsNothing(Toy):
+    @sdk.hookimpl
+    def memorax_history(self, session):
+        return []
+
+
+@breaks("read-only", "memorax_recognize_scope changed")
+class MarksTheFolder(Toy):
+    @sdk.hookimpl
+    def memorax_recognize_scope(self, folder):
+        (folder / ".seen").mkdir(parents=True, exist_ok=True)
+
+
+@breaks("read-only", "last-payload")
+class KeepsState(Toy):
+    def parse(self, payload):
+        (Path.home() / "last-payload").write_bytes(payload)
+        return super().parse(payload)
+
+
+@attrs.frozen
+class Overwrite(sdk.CommandHooks):
+    def added(self, text):
+        return super().added("")
+
+
+@attrs.frozen
+class NoUndo(sdk.CommandHooks):
+    def removed(self, text):
+        return text
+
+
+class EditsBadly(Toy):
+    @sdk.hookimpl
+    def memorax_integration(self, client, runtime):
+        for edit in super().memorax_integration(client, runtime):
+            yield from self.instead(edit)
+
+
+@breaks("owned-edits", "changed or moved the user's 'model'")
+class OverwritesSettings(EditsBadly):
+    def instead(self, edit):
+        yield Overwrite(edit.path, edit.handlers, edit.marker)
+
+
+@breaks("owned-edits", "did not restore")
+class LeavesHooksBehind(EditsBadly):
+    def instead(self, edit):
+        yield NoUndo(edit.path, edit.handlers, edit.marker)
+
+
+@breaks("owned-edits", "uninstall without setup")
+class OwnsOtherToolsHooks(EditsBadly):
+    def instead(self, edit):
+        yield attrs.evolve(edit, marker="-hook")
+
+
+@breaks("owned-edits", "setup wrote 'model_provider'")
+class ChoosesTheProvider(EditsBadly):
+    def instead(self, edit):
+        yield edit
+        yield sdk.MarkedBlock(edit.path.with_name("config.toml"), 'model_provider = "x"', "memorax")
+
+
+@breaks("owned-edits", "outside the scratch home")
+class EditsAnotherHome(EditsBadly):
+    def instead(self, edit):
+        yield attrs.evolve(edit, path=self.samples / "settings.json")
+
+
+@breaks("valid-reply", "is not one JSON value")
+class PastesContextIntoJson(Toy):
+    @sdk.hookimpl
+    def memorax_reply(self, reply):
+        return f'{{"context": "{reply.context}"}}'
+
+
+@breaks("valid-reply", "blocks the user's prompt")
+class BlocksThePrompt(Toy):
+    @sdk.hookimpl
+    def memorax_reply(self, reply):
+        return json.dumps({"decision": "block", "reason": reply.context})
+
+
+@breaks("any-payload", "JSONDecodeError")
+class ExpectsJson(Toy):
+    def parse(self, payload):
+        return sdk.structure(json.loads(payload), Payload)
+
+
+@breaks("any-payload", "with transcript removed")
+class ExpectsATranscript(Toy):
+    @sdk.hookimpl
+    def memorax_materialize(self, event):
+        return self.turn(self.read(event.record), event.turn) or sdk.NotYet()
