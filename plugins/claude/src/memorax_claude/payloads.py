@@ -1,0 +1,60 @@
+"""What Claude Code's hook payloads mean."""
+
+import hashlib
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+
+
+@attrs.frozen(kw_only=True)
+class _Payload:
+    hook_event_name: str
+    session_id: str | None = None
+    transcript_path: str | None = None
+    cwd: str | None = None
+    agent_id: str | None = None
+    source: str | None = None
+    prompt_id: str | None = None
+    prompt: str | None = None
+    last_assistant_message: str | None = None
+
+
+def digest(text: str) -> str:
+    """Stand for a block of the answer where its text must not be kept."""
+    return hashlib.sha256(text.strip().encode(errors="surrogatepass")).hexdigest()
+
+
+def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
+    payload = sdk.parse_json(raw, _Payload)
+    if not (session := payload.session_id):
+        return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+    if not payload.transcript_path:
+        # Trae runs the hooks in Claude Code's settings too, and has no transcript.
+        return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+    if payload.agent_id:
+        return sdk.Skipped(sdk.SkipReason.SUBAGENT)
+    cwd = Path(payload.cwd) if payload.cwd else None
+    prompt = payload.prompt or ""
+    match payload.hook_event_name:
+        case "SessionStart" if payload.source == "compact":
+            return sdk.ContextCleared(session=session, cwd=cwd)
+        case "SessionStart":
+            return sdk.SessionStarted(session=session, cwd=cwd)
+        # Only its text tells a background task's report from a prompt. Whoever types the tag
+        # loses one recall; capture goes by the transcript's fields.
+        case "UserPromptSubmit" if not prompt.startswith("<task-notification>"):
+            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt)
+        case "Stop":
+            if not payload.prompt_id:
+                return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+            answer = payload.last_assistant_message
+            return sdk.TurnEnded(
+                session=session,
+                cwd=cwd,
+                turn=payload.prompt_id,
+                record=Path(payload.transcript_path),
+                clue=digest(answer) if answer else "",
+            )
+    return sdk.Skipped(sdk.SkipReason.IRRELEVANT)

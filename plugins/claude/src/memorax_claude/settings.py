@@ -1,0 +1,70 @@
+"""Claude Code's settings: where they are, what MemoraX adds, and what would switch that off."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
+_MANAGED_FOLDER = {
+    "darwin": Path("/Library/Application Support/ClaudeCode"),
+    "win32": Path("C:/Program Files/ClaudeCode"),
+}.get(sys.platform, Path("/etc/claude-code"))
+_VARIABLES_THAT_DISABLE_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+
+
+@attrs.frozen(kw_only=True)
+class _Switches:
+    disabled: bool | None = attrs.field(default=None, alias="disableAllHooks")
+    managed_only: bool | None = attrs.field(default=None, alias="allowManagedHooksOnly")
+
+
+def config_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
+
+
+def is_installed() -> bool:
+    return config_home().is_dir() or shutil.which("claude") is not None
+
+
+def hooks_edit(home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
+    # Not `async`: under `--print` such a Stop hook dies with the client.
+    handler = {"type": "command", "command": runtime.shell_command, "timeout": _TIMEOUT_SECONDS}
+    return sdk.CommandHooks(home / "settings.json", dict.fromkeys(_EVENTS, handler), runtime.marker)
+
+
+def findings(home: Path) -> Iterator[sdk.Finding]:
+    managed = _MANAGED_FOLDER / "managed-settings.json"
+    project = Path.cwd() / ".claude"
+    if _switches(managed).managed_only:
+        yield sdk.Finding(
+            problem=f'{managed} sets "allowManagedHooksOnly", so your own hooks do not run.',
+            hint="ask your administrator to allow user hooks.",
+        )
+    own = (home / "settings.json", project / "settings.json", project / "settings.local.json")
+    for path in dict.fromkeys((managed, *own)):  # the project may be the home folder
+        if _switches(path).disabled:
+            yield sdk.Finding(
+                problem=f'{path} sets "disableAllHooks", so no hook runs.',
+                hint="remove that setting, then start Claude Code again.",
+            )
+    for variable in _VARIABLES_THAT_DISABLE_HOOKS:
+        if os.environ.get(variable, "").lower() in ("1", "true", "yes", "on"):
+            yield sdk.Finding(
+                problem=f"{variable} is set, so Claude Code runs no hook.",
+                hint="unset it, then start Claude Code again.",
+            )
+
+
+def _switches(path: Path) -> _Switches:
+    try:
+        return sdk.parse_json(path.read_bytes(), _Switches)
+    except (OSError, sdk.Unreadable):
+        # What the client cannot read switches nothing off. The edit reports our own file.
+        return _Switches()
