@@ -1,0 +1,1 @@
+"""MemoraX for Codex. The entry point is `memorax_codex.plugin`; all names are private."""

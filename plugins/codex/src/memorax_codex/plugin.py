@@ -1,0 +1,81 @@
+"""What MemoraX asks of a client, answered for Codex."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from memorax import sdk
+from memorax_codex import diagnosis, payloads, projectless, sessions, trust, turns
+
+
+@sdk.hookimpl
+def memorax_clients() -> Iterable[sdk.Client]:
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+    return [
+        sdk.Client(
+            id="codex",
+            name="Codex",
+            authority=sdk.Authority.TRANSCRIPT,
+            config_home=home,
+            installed=home.is_dir() or shutil.which("codex") is not None,
+            sdk_version=1,
+        )
+    ]
+
+
+@sdk.hookimpl
+def memorax_samples() -> sdk.Samples:
+    return sdk.Samples(folder=Path(__file__).with_name("samples"))
+
+
+@sdk.hookimpl
+def memorax_decode(payload: bytes) -> sdk.Event | sdk.Skipped:
+    return payloads.decode(payload)
+
+
+@sdk.hookimpl
+def memorax_reply(reply: sdk.Reply) -> str:
+    return sdk.command_hook_reply(reply)
+
+
+@sdk.hookimpl
+def memorax_materialize(
+    client: sdk.Client, event: sdk.TurnEnded
+) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
+    if event.record is None:
+        return sdk.Skipped(sdk.SkipReason.NO_RECORD)
+    record = sessions.locate(client.config_home, event.record)
+    return turns.ended_turn(record, event) if record else sdk.NotYet()
+
+
+@sdk.hookimpl
+def memorax_sessions(
+    client: sdk.Client, record: Path | None
+) -> Iterable[sdk.PastSession | sdk.Damaged]:
+    return sessions.identify([record] if record else sessions.transcripts(client.config_home))
+
+
+@sdk.hookimpl
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+    return turns.completed_turns(session)
+
+
+@sdk.hookimpl
+def memorax_recognize_scope(folder: Path) -> sdk.Workspace | None:
+    return projectless.recognize(folder)
+
+
+@sdk.hookimpl
+def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
+    # The default of 600 s would let a stuck hook hold the user's prompt for that long.
+    handler = {"type": "command", "command": runtime.shell_command, "timeout": 10}
+    hooks = trust.TrustKeepingHooks(
+        client.config_home / "hooks.json", dict.fromkeys(payloads.EVENTS, handler), runtime.marker
+    )
+    return [hooks, trust.HookTrust(client.config_home / "config.toml", hooks)]
+
+
+@sdk.hookimpl
+def memorax_diagnose(client: sdk.Client) -> Iterable[sdk.Finding]:
+    return diagnosis.findings(client.config_home)
