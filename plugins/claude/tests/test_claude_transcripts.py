@@ -256,7 +256,7 @@ def test_capture_reads_nothing_before_its_turn_and_parses_no_bookkeeping(transcr
     bulk = "origin" * 1000
     snapshot = {"type": "prompt_snapshot", "systemPrompt": bulk}
     transcript.add(
-        *(prompt("old", "Earlier?"), answer("Earlier."), prompt("a", "Why?")),
+        *(prompt("old", "Earlier?"), answer("Earlier."), prompt("7f3e", "Why?")),
         {"type": "api-request-blob", "message": {"role": "user", "content": bulk}},
         {"parentUuid": "u", "isSidechain": False, "attachment": snapshot, "type": "attachment"},
         *(answer("Because."), prompt("later", "Next?"), answer(bulk)),
@@ -266,7 +266,7 @@ def test_capture_reads_nothing_before_its_turn_and_parses_no_bookkeeping(transcr
     monkeypatch.setattr(sdk, "lines_backward", lambda p: (read.append(x) or x for x in lines(p)))
     monkeypatch.setattr(sdk, "parse_json", lambda x, kind: parsed.append(x) or parse(x, kind))
 
-    assert transcript.stop("a", "Because.").assistant == "Because."
+    assert transcript.stop("7f3e", "Because.").assistant == "Because."
 
     assert len(read) == 6
     assert max(map(len, parsed)) < len(bulk)
