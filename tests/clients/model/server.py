@@ -1,0 +1,60 @@
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from tests.clients.model import anthropic_messages, openai_responses
+
+APIS: dict[str, Callable[[str], Iterator[str]]] = {
+    "/v1/messages": anthropic_messages.stream,
+    "/v1/responses": openai_responses.stream,
+}
+"""For each path, what turns an answer into server-sent events."""
+
+
+class MockModel(ThreadingHTTPServer):
+    """Gives one answer to every request, and keeps the requests."""
+
+    def __init__(self, answer: str) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.answer = answer
+        self.requests: list[object] = []
+
+    def was_told(self, text: str) -> bool:
+        return any(text in string for string in _strings(self.requests))
+
+
+@contextmanager
+def model_answering(answer: str) -> Iterator[MockModel]:
+    with MockModel(answer) as model:
+        threading.Thread(target=model.serve_forever).start()
+        try:
+            yield model
+        finally:
+            model.shutdown()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: MockModel
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if not (stream := APIS.get(urlsplit(self.path).path)):
+            self.send_error(404)
+            return
+        self.server.requests.append(json.loads(body))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write("".join(stream(self.server.answer)).encode())
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _strings(member)
