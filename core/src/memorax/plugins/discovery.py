@@ -56,8 +56,10 @@ def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
     return tuple(Adapter(client, name, manager.hook) for client in clients)
 
 
-def discover() -> Plugins:
-    plugins = [_load(entry) for entry in entry_points(group="memorax")]
+def discover(client: str = "") -> Plugins:
+    """Load all plugins or, if one is named after `client`, just that."""
+    entries = entry_points(group="memorax")
+    plugins = [_load(entry) for entry in entries.select(name=client) or entries]
     return Plugins(tuple(sorted(_refuse_rival_claims(plugins), key=lambda plugin: plugin.name)))
 
 

@@ -3,13 +3,13 @@
 import json
 import os
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
 import cattrs
 
 from memorax.sdk.values import Reply
+from memorax.settings.codec import explain, make_strict
 from memorax.settings.errors import MemoraxError
 
 _T = TypeVar("_T")
@@ -20,25 +20,7 @@ class Unreadable(MemoraxError):
     """A payload, record or settings file that is not what the client's format promises."""
 
 
-def _exactly(value: object, kind: type) -> object:
-    # cattrs would turn null into "None" and "false" into True.
-    if type(value) is not kind:
-        raise TypeError(f"expected {kind.__name__}")
-    return value
-
-
-def _moment(value: object, _: type) -> datetime:
-    if isinstance(value, int | float):
-        return datetime.fromtimestamp(value / 1000, UTC)
-    moment = datetime.fromisoformat(str(value))
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-_converter = cattrs.Converter(use_alias=True)
-for _kind in (str, int, bool):
-    _converter.register_structure_hook(_kind, _exactly)
-_converter.register_structure_hook(datetime, _moment)
-_converter.register_structure_hook(object, lambda value, _: value)
+_converter = make_strict(cattrs.Converter(use_alias=True))
 
 
 def structure(data: object, kind: type[_T]) -> _T:
@@ -50,7 +32,7 @@ def structure(data: object, kind: type[_T]) -> _T:
     try:
         return _converter.structure(data, kind)
     except (cattrs.BaseValidationError, TypeError, ValueError) as error:
-        raise Unreadable("; ".join(cattrs.transform_error(error)[:3])) from error
+        raise Unreadable(explain(error)) from error
 
 
 def parse_json(text: bytes | str, kind: type[_T]) -> _T:

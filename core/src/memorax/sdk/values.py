@@ -205,4 +205,5 @@ class Samples:
     folder: Path
     """Holds one folder per session."""
     not_applicable: dict[str, str] = attrs.field(factory=dict)
-    """For each situation that cannot occur with this client, the reason."""
+    """For each situation that cannot occur with this client, the reason. The key "history"
+    excuses a client that keeps no readable record."""

@@ -1,0 +1,1 @@
+"""The ways in: finished turns, and imports."""

@@ -1,0 +1,106 @@
+"""Storing memories that may be there already: repeats change nothing, later versions replace."""
+
+import enum
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax.redaction.secrets import well_formed
+from memorax.scope.locator import Location
+from memorax.scope.places import Place
+from memorax.settings.codec import derive_id
+from memorax.store.library import Library
+from memorax.store.memory import TURN, Memory, Revision, Source, Status
+
+
+class Outcome(enum.StrEnum):
+    STORED = "stored"
+    REPLACED = "replaced"
+    UNCHANGED = "unchanged"
+
+
+def source_now(location: Location, client: str = "", session: str = "") -> Source:
+    """The source of a memory that is being made at this moment."""
+    repository = location.place.repository
+    branch, commit = repository.head() if repository else ("", "")
+    return Source(
+        client=client,
+        session=well_formed(session),
+        checkout=location.checkout.id,
+        branch=branch,
+        commit=commit,
+    )
+
+
+def file_names(files: Iterable[str], place: Place, cwd: Path) -> tuple[str, ...]:
+    names = []
+    for file in files:
+        name = place.relative(cwd / well_formed(file).replace("\0", ""))
+        # A record from another machine, or of a folder that has moved, names its own root.
+        names.append(Place(root=cwd).relative(Path(name)) if Path(name).is_absolute() else name)
+    return tuple(dict.fromkeys(map(well_formed, names)))
+
+
+def memories_of(
+    turns: Iterable[sdk.Turn], location: Location, source: Source, cwd: Path
+) -> list[Memory]:
+    """Make memories of cleaned turns, leaving out those with a blank side."""
+    return [
+        Memory(
+            scope=location.scope,
+            id=derive_id(source.client, turn.id),
+            kind=TURN,
+            user=turn.user,
+            text=turn.assistant,
+            created_at=turn.at.astimezone(UTC),
+            source=source,
+            files=file_names(turn.files, location.place, cwd),
+        )
+        for turn in turns
+        if turn.user.strip() and turn.assistant.strip()
+    ]
+
+
+async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list[Outcome]:
+    """Store memories in one commit, and give the outcome of each."""
+    outcomes = []
+    shelf = await library.shelf(scope)
+    async with library.change(scope) as changed:
+        for memory in memories:
+            earlier = changed.get(memory.id) or shelf.get(memory.id)
+            if earlier is None:
+                changed[memory.id] = memory
+                outcomes.append(Outcome.STORED)
+            elif _is_news(memory, earlier):
+                changed[memory.id] = _revised(earlier, memory)
+                outcomes.append(Outcome.REPLACED)
+            else:
+                outcomes.append(Outcome.UNCHANGED)
+    return outcomes
+
+
+def _is_news(memory: Memory, earlier: Memory) -> bool:
+    if earlier.status is Status.FORGOTTEN:
+        return False
+    # A fork's copy, or an old export, may hold a version that has since been replaced.
+    said = (memory.user, memory.text)
+    if any((old.user, old.text) == said for old in earlier.history):
+        return False
+    return said != (earlier.user, earlier.text) or not set(memory.files) <= set(earlier.files)
+
+
+def _revised(earlier: Memory, memory: Memory) -> Memory:
+    history = earlier.history
+    if earlier.digest() != memory.digest():
+        history += (Revision(replaced_at=datetime.now(UTC), user=earlier.user, text=earlier.text),)
+    return attrs.evolve(
+        earlier,
+        user=memory.user,
+        text=memory.text,
+        files=tuple(dict.fromkeys(earlier.files + memory.files)),
+        revision=earlier.revision + 1,
+        history=history,
+    )

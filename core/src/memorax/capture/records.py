@@ -1,0 +1,92 @@
+"""The line format of `memorax import` and `memorax export`."""
+
+import json
+from datetime import UTC, datetime
+
+import attrs
+from attrs import validators
+
+from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, clean
+from memorax.redaction.secrets import well_formed
+from memorax.settings.codec import derive_id
+from memorax.store.memory import FACT, TURN, Memory, Revision, Source, Status
+
+_MAX_NAME = 500
+
+
+@attrs.frozen(kw_only=True)
+class Record:
+    id: str = attrs.field(default="", validator=validators.max_len(_MAX_NAME))
+    kind: str = attrs.field(default="", validator=validators.max_len(_MAX_NAME))
+    scope: str = attrs.field(default="", validator=validators.max_len(_MAX_NAME))
+    session: str = attrs.field(default="", validator=validators.max_len(_MAX_NAME))
+    created_at: datetime | None = None
+    text: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
+    user: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
+    assistant: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
+    files: tuple[str, ...] = ()
+    source: Source = attrs.field(factory=Source)
+    status: Status = Status.ACTIVE
+    revision: int = attrs.field(default=1, validator=[validators.ge(1), validators.lt(2**31)])
+    history: tuple[Revision, ...] = ()
+    data: dict[str, object] = attrs.field(factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.text + self.user + self.assistant).strip():
+            raise ValueError('there is no "text", nor "user" and "assistant"')
+        if self.text and (self.user or self.assistant):
+            raise ValueError('give either "text", or "user" and "assistant"')
+
+    def to_memory(self, scope: str, checkout: str) -> Memory:
+        user, text = clean(self.user), clean(self.text or self.assistant)
+        date = self.created_at.isoformat() if self.created_at else ""
+        source = attrs.asdict(self.source) | {"checkout": checkout}
+        source["session"] = self.session or self.source.session
+        return Memory(
+            scope=scope,
+            id=well_formed(self.id) or derive_id(user, text, self.session, date),
+            kind=well_formed(self.kind) or (FACT if self.text else TURN),
+            user=user,
+            text=text,
+            created_at=(self.created_at or datetime.now(UTC)).astimezone(UTC),
+            source=Source(**{name: well_formed(value) for name, value in source.items()}),
+            files=tuple(map(well_formed, self.files)),
+            status=self.status,
+            revision=self.revision,
+            history=tuple(
+                attrs.evolve(old, user=clean(old.user), text=clean(old.text))
+                for old in self.history
+            ),
+            data=json.dumps(_cleaned(self.data)),
+        )
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Record":
+        is_turn = bool(memory.user)
+        return cls(
+            id=memory.id,
+            kind=memory.kind,
+            scope=memory.scope,
+            session=memory.source.session[:_MAX_NAME],
+            created_at=memory.created_at,
+            text="" if is_turn else memory.text,
+            user=memory.user,
+            assistant=memory.text if is_turn else "",
+            files=memory.files,
+            source=memory.source,
+            status=memory.status,
+            revision=memory.revision,
+            history=memory.history,
+            data=json.loads(memory.data),
+        )
+
+
+def _cleaned(value: object) -> object:
+    match value:
+        case str():
+            return clean(value)
+        case list():
+            return [_cleaned(item) for item in value]
+        case dict():
+            return {key: _cleaned(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,144 @@
+"""Working through the inbox. An entry goes only once its turn is committed, or proven useless."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax.capture.intake import clean_turn
+from memorax.capture.keeping import keep, memories_of, source_now
+from memorax.inbox.queue import Entry, Inbox
+from memorax.plugins.adapter import Adapter, PluginFailed
+from memorax.plugins.discovery import Plugins
+from memorax.scope.locator import Locator
+from memorax.scope.sessions import Session, Sessions
+from memorax.settings.errors import MemoraxError
+from memorax.store.library import Library
+from memorax.trace.journal import Journal, TraceEvent
+
+_PATIENCE_SECONDS = 10
+_FIRST_RETRY_SECONDS = 0.05
+# Hooks on the slow path write entries without telling the backend.
+_POLL_SECONDS = 1.0
+logger = logging.getLogger(__name__)
+
+
+@attrs.frozen
+class _Retry:
+    since: float
+    due: float
+
+
+@attrs.define
+class Worker:
+    _inbox: Inbox
+    _plugins: Plugins
+    _sessions: Sessions
+    _locator: Locator
+    _library: Library
+    _journal: Journal
+    _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
+    _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    async def run_forever(self) -> None:
+        """Raises if the store fails, which leaves the entry in place for the next run."""
+        self._inbox.take_back_failed()
+        while True:
+            self._wake.clear()
+            for name in self._inbox.names():
+                if name not in self._retries or self._retries[name].due <= time.monotonic():
+                    await self._attempt(name)
+                    await asyncio.sleep(0)
+            waits = [retry.due - time.monotonic() for retry in self._retries.values()]
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), min([_POLL_SECONDS, *waits]))
+
+    async def _attempt(self, name: str) -> None:
+        retry = self._retries.pop(name, None)
+        since = retry.since if retry else time.monotonic()
+        try:
+            entry = self._inbox.read(name)
+            adapter = self._plugins.adapter(entry.client)
+        except MemoraxError as error:
+            return self._set_aside(name, error)
+        session = self._sessions.get(entry.client, entry.event.session)
+        try:
+            finished = await self._handle(name, entry, adapter, session)
+        except PluginFailed as error:
+            return self._set_aside(name, error)
+        except sdk.Unreadable as error:
+            self._trace(session, "skipped", f"unreadable: {error}")
+            finished = True
+        if not finished:
+            if (waited := time.monotonic() - since) < _PATIENCE_SECONDS:
+                delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
+                self._retries[name] = _Retry(since, time.monotonic() + delay)
+                return None
+            self._trace(session, "skipped", "incomplete")
+        return self._inbox.remove(name)
+
+    async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
+        event = entry.event
+        await self._locator.session(session, event.cwd, adapter)
+        if isinstance(event, sdk.PromptSubmitted):
+            session.prompt = event
+        elif isinstance(event, sdk.ContextCleared):
+            session.clear_context(event.at)
+        self._sessions.save(session)
+
+        if isinstance(event, sdk.TurnsDelivered):
+            await self._store(adapter, session, event.turns, event.cwd)
+        elif isinstance(event, sdk.TurnEnded):
+            prompt = entry.prompt if entry.paired else session.prompt
+            match await asyncio.to_thread(adapter.materialize, event, prompt):
+                case sdk.Turn() as turn:
+                    turn = await asyncio.to_thread(clean_turn, turn)
+                    await self._store(adapter, session, [turn], event.cwd)
+                case sdk.Skipped(reason):
+                    self._trace(session, "skipped", reason)
+                case sdk.NotYet():
+                    if not entry.paired:
+                        paired = attrs.evolve(entry, paired=True, prompt=prompt)
+                        await asyncio.to_thread(self._inbox.write, name, paired, durable=True)
+                    return False
+        return True
+
+    async def _store(
+        self, adapter: Adapter, session: Session, turns: Sequence[sdk.Turn], cwd: Path | None
+    ) -> None:
+        location = await self._locator.session(session, cwd, adapter)
+        if location is None:
+            return self._trace(session, "skipped", "no_folder")
+        source = source_now(location, session.client, session.id)
+        memories = memories_of(turns, location, source, cwd or location.place.root)
+        if len(memories) < len(turns):
+            self._trace(session, "skipped", "blank")
+        outcomes = await keep(self._library, location.scope, memories)
+        for memory, outcome in zip(memories, outcomes, strict=True):
+            self._trace(session, outcome, memory=memory.id)
+
+    def _trace(self, session: Session, outcome: str, detail: str = "", memory: str = "") -> None:
+        self._journal.record(
+            TraceEvent(
+                step="capture",
+                outcome=outcome,
+                detail=detail,
+                client=session.client,
+                session=session.id,
+                scope=self._locator.pinned_scope(session),
+                memories=(memory,) if memory else (),
+            )
+        )
+
+    def _set_aside(self, name: str, error: MemoraxError) -> None:
+        logger.warning("inbox entry %s waits for the next start: %s", name, error)
+        self._journal.record(TraceEvent(step="capture", outcome="failed", detail=str(error)))
+        self._inbox.set_aside(name)

@@ -1,0 +1,47 @@
+"""Printing for people and for programs."""
+
+import json
+import re
+import shutil
+from datetime import datetime
+
+import click
+
+# Stored text must not drive the terminal: no escapes, carriage returns or direction overrides.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def dim(text: str) -> str:
+    return click.style(plain(text), dim=True)
+
+
+def one_line(text: str, taken: int) -> str:
+    """Fit text into what is left of a terminal line."""
+    room = max(shutil.get_terminal_size((120, 0)).columns - taken - 1, 30)
+    line = plain(" ".join(text[: 4 * room].split()))
+    return line if len(line) <= room else line[: room - 1] + "…"
+
+
+def local_time(moment: str, form: str = "%Y-%m-%d") -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime(form)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def warn(label: str, cause: str, hint: str = "") -> None:
+    colour = "red" if label == "error" else "yellow"
+    click.echo(f"{click.style(f'{label}:', fg=colour, bold=True)} {plain(cause)}", err=True)
+    if hint:
+        click.echo(f"hint: {plain(hint)}", err=True)

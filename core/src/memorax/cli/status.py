@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import click
+
+from memorax.cli.output import counted, json_option, plain, print_json, warn
+from memorax.lifecycle.status import ClientStatus, read_status
+from memorax.settings import codec
+from memorax.settings.home import Home
+
+_STATES = {
+    "idle": "not running; the next hook or command starts it",
+    "stopped": "stopped; hooks do nothing until `memorax start`",
+}
+
+
+def _state(client: ClientStatus) -> str:
+    if client.integrated:
+        return "connected"
+    return "not connected; run `memorax setup`" if client.installed else "not found"
+
+
+@click.command()
+@json_option
+@click.pass_obj
+def status(home: Home, as_json: bool) -> None:
+    """Show the backend, this project's memory and the clients."""
+    found = read_status(home, Path.cwd())
+    if as_json:
+        return print_json(codec.converter.unstructure(found))
+    backend = found.backend
+    memories = counted(found.memories, "memory", "memories")
+    rows = [
+        (
+            "Backend",
+            f"running at {backend.url}"
+            if backend.running
+            else _STATES.get(backend.state, backend.state),
+        ),
+        ("Project", f"{found.scope.name} ({found.scope.kind})"),
+        ("Memory", memories + (f", {found.pending:,} pending" if found.pending else "")),
+        ("Home", found.home),
+        *((client.name, _state(client)) for client in found.clients),
+    ]
+    for name, value in rows:
+        click.echo(f"{click.style(f'{plain(name):12}', bold=True)} {plain(value)}")
+    for finding in found.findings:
+        warn("warning", finding.problem, finding.hint)

@@ -1,0 +1,1 @@
+"""The local model that turns text into vectors."""

@@ -1,0 +1,56 @@
+"""One file per event, named so that names sort by arrival."""
+
+import os
+import time
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax.settings import codec
+from memorax.settings.files import write_atomically
+from memorax.settings.home import Home
+
+_SUFFIX = ".json"
+
+
+@attrs.frozen(kw_only=True)
+class Entry:
+    client: str
+    event: sdk.Event
+    paired: bool = False
+    """Whether `prompt` has been looked up. A retry must not meet a later prompt."""
+    prompt: sdk.PromptSubmitted | None = None
+
+
+codec.tag_union(sdk.Event)
+
+
+class Inbox:
+    def __init__(self, home: Home) -> None:
+        self._folder = Path(home.inbox)
+
+    def new_name(self) -> str:
+        return f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIX}"
+
+    def write(self, name: str, entry: Entry, *, durable: bool) -> None:
+        write_atomically(self._folder / name, codec.encode(entry), durable=durable)
+
+    def names(self) -> list[str]:
+        return sorted(path.name for path in self._folder.glob(f"[0-9]*{_SUFFIX}"))
+
+    def read(self, name: str) -> Entry:
+        return codec.decode((self._folder / name).read_bytes(), Entry, f"inbox entry {name}")
+
+    def remove(self, name: str) -> None:
+        (self._folder / name).unlink(missing_ok=True)
+
+    def set_aside(self, name: str) -> None:
+        """Keep an entry that cannot be handled, but out of the queue."""
+        path = self._folder / name
+        path.replace(path.with_suffix(".failed"))
+
+    def take_back_failed(self) -> None:
+        """Give them another chance: the plugin may have been mended or installed since."""
+        for path in self._folder.glob("*.failed"):
+            path.replace(path.with_suffix(_SUFFIX))

@@ -1,0 +1,61 @@
+"""The files in the home that clients run. Their paths outlive every update of MemoraX."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import memorax
+from memorax import sdk
+from memorax.settings.files import write_atomically
+from memorax.settings.home import Home
+
+MARKER = "memorax-hook"
+# Isolated from the user's project, and without `site`, which is a third of a bare start.
+_FLAGS = ("-I", "-S")
+
+_PYTHON_LAUNCHER = """\
+# Written by `memorax setup`.
+import sys
+
+sys.path.append({packages!r})
+try:
+    from memorax.hook.relay import run
+except ImportError:  # MemoraX was removed; the agent must not notice
+    sys.exit(0)
+run({home!r}, sys.argv[-1])
+"""
+_SHELL_LAUNCHER = """\
+#!/bin/sh
+# Written by `memorax setup`.
+[ -x {python} ] && exec {python} {arguments} "$@"
+exit 0
+"""
+
+
+def _script(home: Home) -> Path:
+    return Path(home.launchers, f"{MARKER}.py")
+
+
+def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
+    argv: tuple[str, ...]
+    if os.name == "nt":
+        argv = (sys.executable, *_FLAGS, str(_script(home)), client.id)
+        command = subprocess.list2cmdline(part.replace("\\", "/") for part in argv)
+    else:
+        argv = (str(Path(home.launchers, MARKER)), client.id)
+        command = f"{shlex.join(argv)} 2>/dev/null || true"
+    folder = Path(home.launchers, client.id)
+    return sdk.HookRuntime(argv=argv, shell_command=command, marker=MARKER, folder=folder)
+
+
+def install_launcher(home: Home) -> None:
+    Path(home.launchers).mkdir(mode=0o700, exist_ok=True)
+    packages = str(Path(memorax.__file__).parent.parent)
+    python = _PYTHON_LAUNCHER.format(packages=packages, home=home.root)
+    write_atomically(_script(home), python.encode())
+    shell = _SHELL_LAUNCHER.format(
+        python=shlex.quote(sys.executable), arguments=shlex.join([*_FLAGS, str(_script(home))])
+    )
+    write_atomically(Path(home.launchers, MARKER), os.fsencode(shell), mode=0o700)

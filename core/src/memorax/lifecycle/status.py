@@ -1,0 +1,159 @@
+"""How things stand, found without starting the backend or writing a file."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax.connection import lock
+from memorax.connection.calls import call_port
+from memorax.connection.wire import backend_port
+from memorax.embedding.model_files import find_model
+from memorax.inbox.queue import Inbox
+from memorax.lifecycle.integration import Integration
+from memorax.plugins.adapter import Adapter
+from memorax.plugins.discovery import discover
+from memorax.scope.places import read_place
+from memorax.scope.registry import Registry
+from memorax.settings import codec
+from memorax.settings.config import load_config
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home, read_note
+from memorax.store.counts import Counts
+
+_ANSWER_SECONDS = 3
+
+
+@attrs.frozen(kw_only=True)
+class BackendStatus:
+    running: bool = False
+    state: str
+    url: str | None = None
+    pid: int | None = None
+    token_file: str
+
+
+@attrs.frozen(kw_only=True)
+class ScopeStatus:
+    id: str
+    kind: str
+    name: str
+
+
+@attrs.frozen(kw_only=True)
+class ClientStatus:
+    id: str
+    name: str
+    installed: bool
+    integrated: bool
+
+
+@attrs.frozen(kw_only=True)
+class Status:
+    backend: BackendStatus
+    scope: ScopeStatus
+    memories: int
+    pending: int
+    search: str
+    clients: list[ClientStatus]
+    findings: list[sdk.Finding]
+    home: str
+
+
+def finding_of(error: MemoraxError) -> sdk.Finding:
+    return sdk.Finding(problem=str(error), hint=error.hint)
+
+
+def read_status(home: Home, cwd: Path) -> Status:
+    findings: list[sdk.Finding] = []
+    backend, counts = _backend(home, cwd, findings)
+    place = read_place(cwd)
+    checkout = Registry(home).locate(place)
+    if place.notice:
+        findings.append(sdk.Finding(problem=place.notice, hint="see `git fsck`."))
+    has_model = counts.has_model if backend.running else find_model(home) is not None
+    if not has_model:
+        problem = "the model is missing or damaged, so search runs on keywords alone."
+        findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))
+    try:
+        load_config(home)
+    except MemoraxError as error:
+        findings.append(finding_of(error))
+    plugins = discover()
+    findings += [
+        sdk.Finding(
+            problem=f"the plugin {plugin.distribution} was not loaded: {plugin.error}.",
+            hint="update or remove it.",
+        )
+        for plugin in plugins.found
+        if plugin.error
+    ]
+    return Status(
+        backend=backend,
+        scope=ScopeStatus(
+            id=checkout.scope, kind=checkout.kind, name=checkout.remote or str(place.root)
+        ),
+        memories=counts.memories.get(checkout.scope, 0),
+        pending=counts.inbox + (counts.missing_vectors if has_model else 0),
+        search="hybrid" if has_model else "keywords",
+        clients=[_client(home, adapter, findings) for adapter in plugins.adapters],
+        findings=findings,
+        home=home.root,
+    )
+
+
+def _backend(home: Home, cwd: Path, findings: list[sdk.Finding]) -> tuple[BackendStatus, Counts]:
+    if port := backend_port(home):
+        try:
+            live = call_port(home, port, "counts", {"cwd": str(cwd)}, _ANSWER_SECONDS)
+        except MemoraxError as error:
+            state = "unresponsive"
+            findings.append(finding_of(error))
+        else:
+            url, pid = f"http://127.0.0.1:{port}", int(read_note(home.pid))
+            running = BackendStatus(
+                running=True, state="running", url=url, pid=pid, token_file=home.token
+            )
+            return running, codec.converter.structure(live, Counts)
+    else:
+        state = _state_when_down(home, findings)
+    saved = Counts()
+    with contextlib.suppress(MemoraxError):
+        saved = codec.decode(read_note(home.counts), Counts, home.counts)
+    counts = attrs.evolve(saved, inbox=len(Inbox(home).names()))
+    return BackendStatus(state=state, token_file=home.token), counts
+
+
+def _state_when_down(home: Home, findings: list[sdk.Finding]) -> str:
+    if lock.is_held(home.lock):
+        return "starting"
+    if os.path.exists(home.stopped):
+        return "stopped"
+    if failure := read_note(home.failure):
+        cause, _, hint = failure.partition("\n")
+        problem = f"the backend did not start: {cause}"
+        findings.append(sdk.Finding(problem=problem, hint=hint or "see `memorax logs`."))
+        return "failed"
+    if os.path.exists(home.port):
+        problem = "the last backend ended without shutting down."
+        findings.append(sdk.Finding(problem=problem, hint="the next hook or command starts one."))
+    return "idle"
+
+
+def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> ClientStatus:
+    client, integrated = adapter.client, False
+    try:
+        integration = Integration.of(home, adapter)
+        integrated = not integration.missing()
+        if integrated:
+            findings += adapter.diagnose()
+        elif integration.present():
+            problem = f"the hooks of {client.name} are incomplete, or belong to another home."
+            findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))
+    except MemoraxError as error:
+        findings.append(finding_of(error))
+    return ClientStatus(
+        id=client.id, name=client.name, installed=client.installed, integrated=integrated
+    )

@@ -1,0 +1,1 @@
+"""All that the backend can be asked."""

@@ -1,0 +1,81 @@
+"""Answering a client's hook."""
+
+import asyncio
+import logging
+import time
+
+from memorax import sdk
+from memorax.capture.intake import queue_event
+from memorax.operations.finding import recall_in_session
+from memorax.operations.services import Services
+from memorax.plugins.adapter import Adapter
+from memorax.recall.recollection import Recollection
+from memorax.settings.config import load_config
+from memorax.settings.errors import MemoraxError
+from memorax.trace.journal import TraceEvent
+
+# What is left of the hook's patience for the recall itself, once the index is there.
+_RECALL_SECONDS = 0.15
+logger = logging.getLogger(__name__)
+
+
+async def answer_hook(services: Services, client: str, payload: bytes, deadline: float) -> bytes:
+    """Returning acknowledges the payload; raising sends the hook down its slow path."""
+    adapter = services.plugins.adapter(client)
+
+    def trace(outcome: str, detail: str) -> bytes:
+        event = TraceEvent(step="hook", outcome=outcome, detail=detail, client=client)
+        services.journal.record(event)
+        return b""
+
+    try:
+        event = adapter.decode(payload)
+        if isinstance(event, sdk.Skipped):
+            return (
+                b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
+            )
+        await asyncio.to_thread(queue_event, services.home, adapter.client, event)
+        return await _react(services, adapter, event, deadline)
+    except MemoraxError as error:
+        logger.warning("hook %s: %s", client, error)
+        return trace("failed", str(error))
+    except TimeoutError:
+        return trace("skipped", "still_loading")
+    finally:
+        services.worker.wake()
+
+
+async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadline: float) -> bytes:
+    session = services.sessions.get(adapter.client.id, event.session)
+    if isinstance(event, sdk.ContextCleared):
+        session.clear_context(event.at)
+    if not isinstance(event, sdk.SessionStarted | sdk.PromptSubmitted):
+        return b""
+    location = await services.locator.session(session, event.cwd, adapter)
+    if location is None:
+        return b""
+    services.indexes.warm(location.scope)
+    if isinstance(event, sdk.SessionStarted):
+        return b""
+
+    # A recall that the hook no longer waits for must not count as shown.
+    async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
+        await services.indexes.of(location.scope)
+    found = await recall_in_session(services, location, session, event.prompt)
+    notices = [_notice(found)] if found.hits and load_config(services.home).recall.notice else []
+    if location.place.notice and not session.notified:
+        session.notified = True
+        notices.append(location.place.notice)
+    if not found.context and not notices:
+        return b""
+    services.sessions.save(session)
+    notice = f"MemoraX: {' '.join(notices)}" if notices else ""
+    return adapter.reply(sdk.Reply(context=found.context, notice=notice))
+
+
+def _notice(found: Recollection) -> str:
+    first = found.hits[0].memory
+    words = " ".join(first.whole_text[:200].split())
+    topic = "".join(filter(str.isprintable, words[:60])) + "…" * (len(words) > 60)
+    more = f" and {len(found.hits) - 1} more" if len(found.hits) > 1 else ""
+    return f"recalled “{topic}” ({first.created_at:%Y-%m-%d}){more}."

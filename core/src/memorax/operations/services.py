@@ -1,0 +1,87 @@
+"""The running backend's parts, as operations receive them."""
+
+import asyncio
+import logging
+import os
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from memorax.capture.worker import Worker
+from memorax.embedding.encoder import Encoder
+from memorax.embedding.model_files import find_model
+from memorax.inbox.queue import Inbox
+from memorax.plugins.discovery import Plugins, discover
+from memorax.recall.index import RECIPE
+from memorax.recall.indexes import Indexes
+from memorax.scope.locator import Location, Locator
+from memorax.scope.registry import Move, Registry
+from memorax.scope.sessions import Sessions
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
+from memorax.store.format import check_format
+from memorax.store.library import Library
+from memorax.store.vectors import VectorStore
+from memorax.trace.journal import Journal
+
+logger = logging.getLogger(__name__)
+
+
+@attrs.frozen(kw_only=True)
+class Services:
+    home: Home
+    plugins: Plugins
+    library: Library
+    vectors: VectorStore
+    indexes: Indexes
+    journal: Journal
+    locator: Locator
+    sessions: Sessions
+    worker: Worker
+    stopping: asyncio.Event = attrs.field(factory=asyncio.Event)
+
+    @classmethod
+    async def open(cls, home: Home) -> Self:
+        check_format(home)
+        plugins = discover()
+        for plugin in plugins.found:
+            if plugin.error:
+                logger.warning(
+                    "the plugin %s was not loaded: %s", plugin.distribution, plugin.error
+                )
+        library = await Library.open(home.store)
+        vectors = await VectorStore.open(home.store, RECIPE)
+        journal = await Journal.open(home.trace)
+        indexes = Indexes(library, vectors, _load_model(home), await vectors.missing(library.table))
+
+        async def carry_out(move: Move) -> None:
+            await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
+
+        locator, sessions = Locator(Registry(home), carry_out), Sessions(home)
+        await locator.settle()
+        return cls(
+            home=home,
+            plugins=plugins,
+            library=library,
+            vectors=vectors,
+            indexes=indexes,
+            journal=journal,
+            locator=locator,
+            sessions=sessions,
+            worker=Worker(Inbox(home), plugins, sessions, locator, library, journal),
+        )
+
+    async def locate(self, cwd: str) -> Location:
+        if not os.path.isabs(cwd) or "\0" in cwd:
+            raise MemoraxError(f"cwd {cwd[:200]!r} is not an absolute path.", "give one.")
+        return await self.locator.folder(Path(cwd))
+
+
+def _load_model(home: Home) -> Encoder | None:
+    folder = find_model(home)
+    try:
+        return Encoder(folder) if folder else None
+    except Exception:
+        logger.exception("the model in %s is damaged; search runs on keywords", folder)
+        return None

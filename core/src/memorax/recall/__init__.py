@@ -1,0 +1,1 @@
+"""Searching memories, and choosing what a prompt is told."""

@@ -1,0 +1,1 @@
+"""Which memories a folder, and a session in it, belong with."""

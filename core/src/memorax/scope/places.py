@@ -1,0 +1,57 @@
+"""What is on disk at a folder."""
+
+import os
+from pathlib import Path
+
+import attrs
+
+from memorax.scope.repository import Repository, read_repository
+
+
+@attrs.frozen(kw_only=True)
+class Place:
+    root: Path
+    """The top of the work tree or, outside one, the folder itself."""
+    repository: Repository | None = None
+    damaged: bool = False
+    """There is a `.git` at `root`, but it cannot be read."""
+    gone: bool = False
+    projectless: bool = False
+
+    @property
+    def notice(self) -> str:
+        if not self.damaged:
+            return ""
+        return (
+            f"{self.root / '.git'} is damaged, so this folder has a memory of its own "
+            "until it is repaired."
+        )
+
+    def relative(self, file: Path) -> str:
+        """Name a file so that it means the same in every checkout."""
+        for path in (Path(os.path.normpath(file)), Path(os.path.realpath(file))):
+            if path.is_relative_to(self.root):
+                return path.relative_to(self.root).as_posix()
+        return file.as_posix()
+
+
+def read_place(folder: Path, *, projectless: bool = False) -> Place:
+    folder = Path(os.path.realpath(folder))
+    if not os.path.isdir(folder):
+        return Place(root=folder, gone=True, projectless=projectless)
+    for root in (folder, *folder.parents):
+        dot_git = root / ".git"
+        if os.path.lexists(dot_git):
+            if repository := read_repository(dot_git):
+                return Place(root=root, repository=repository)
+            # Sandboxes leave an empty `.git` in folders such as /tmp; it claims nothing below.
+            if root == folder or not _is_empty_folder(dot_git):
+                return Place(root=root, damaged=True, projectless=projectless)
+    return Place(root=folder, projectless=projectless)
+
+
+def _is_empty_folder(path: Path) -> bool:
+    try:
+        return not os.listdir(path)
+    except OSError:
+        return False

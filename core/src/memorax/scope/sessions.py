@@ -1,0 +1,76 @@
+"""The durable record that the core keeps for each session of each client."""
+
+import logging
+import time
+from datetime import datetime
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax.settings import codec
+from memorax.settings.errors import MemoraxError
+from memorax.settings.files import write_atomically
+from memorax.settings.home import Home
+
+_KEPT_IN_MEMORY = 256
+_RETENTION_SECONDS = 180 * 24 * 3600
+logger = logging.getLogger(__name__)
+
+
+@attrs.define(kw_only=True)
+class Session:
+    client: str
+    id: str
+    checkout: str = ""
+    """Pins the scope. It names the checkout, so the session follows a change of remote."""
+    folder: Path | None = None
+    prompt: sdk.PromptSubmitted | None = None
+    context_since: datetime | None = None
+    """The model still sees the session's turns from then on; None means all of them."""
+    shown: list[str] = attrs.field(factory=list)
+    shown_characters: int = 0
+    notified: bool = False
+
+    def clear_context(self, at: datetime) -> None:
+        if self.context_since is None or at > self.context_since:
+            self.context_since, self.shown, self.shown_characters = at, [], 0
+
+
+class Sessions:
+    def __init__(self, home: Home) -> None:
+        self._folder = Path(home.sessions)
+        self._recent: dict[Path, Session] = {}
+
+    def get(self, client: str, session_id: str) -> Session:
+        path = self._path(client, session_id)
+        session = (
+            self._recent.pop(path, None) or _read(path) or Session(client=client, id=session_id)
+        )
+        self._recent[path] = session
+        if len(self._recent) > _KEPT_IN_MEMORY:
+            del self._recent[next(iter(self._recent))]
+        return session
+
+    def save(self, session: Session) -> None:
+        # Not synced: after a power cut a lost record costs a repeated recall, not a memory.
+        path = self._path(session.client, session.id)
+        write_atomically(path, codec.encode(session), durable=False)
+
+    def remove_expired(self) -> None:
+        for path in self._folder.glob("*.json"):
+            if time.time() - path.stat().st_mtime > _RETENTION_SECONDS:
+                path.unlink()
+
+    def _path(self, client: str, session_id: str) -> Path:
+        return self._folder / f"{codec.derive_id(client, session_id)}.json"
+
+
+def _read(path: Path) -> Session | None:
+    try:
+        return codec.decode(path.read_bytes(), Session, str(path))
+    except FileNotFoundError:
+        return None
+    except MemoraxError as error:
+        logger.warning("%s It is started afresh.", error)
+        return None

@@ -1,0 +1,83 @@
+"""The life of the backend: open the store, listen, work, stop."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import secrets
+import signal
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from aiohttp import web
+
+from memorax import __version__
+from memorax.operations.services import Services
+from memorax.server.routes import application
+from memorax.server.upkeep import Upkeep
+from memorax.settings.files import write_atomically
+from memorax.settings.home import Home, read_note
+
+_SHUTDOWN_SECONDS = 2
+_RESTART_SECONDS = 5
+logger = logging.getLogger(__name__)
+
+
+def serve(home: Home) -> None:
+    # Unlike asyncio.run, this does not wait at the end for a thread stuck in a plugin.
+    asyncio.new_event_loop().run_until_complete(_serve(home))
+
+
+async def _serve(home: Home) -> None:
+    services = await Services.open(home)
+    upkeep = Upkeep(services)
+    app = application(services, _token(home), upkeep.note_use)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    with contextlib.suppress(NotImplementedError):  # Windows has no such signal
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, services.stopping.set)
+    jobs = (
+        services.worker.run_forever,
+        services.indexes.embed_forever,
+        upkeep.tick_forever,
+        upkeep.sweep_forever,
+    )
+    tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+    gc.freeze()  # or each full collection walks all imported modules, in the middle of a prompt
+    _announce(home, runner.addresses[0][1])
+
+    await services.stopping.wait()
+    _withdraw(home)
+    await runner.cleanup()
+    for task in tasks:
+        task.cancel()
+    if os.path.exists(home.lock):  # noqa: ASYNC240
+        await upkeep.save()
+    logger.info("stopped")
+
+
+async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await job()
+        except Exception:
+            logger.exception("%s failed, and starts again shortly", job.__qualname__)
+            await asyncio.sleep(_RESTART_SECONDS)
+
+
+def _token(home: Home) -> str:
+    if not read_note(home.token):
+        write_atomically(Path(home.token), secrets.token_hex(32).encode())
+    return read_note(home.token)
+
+
+def _announce(home: Home, port: int) -> None:
+    Path(home.failure).unlink(missing_ok=True)
+    write_atomically(Path(home.port), b"%d" % port, durable=False)
+    logger.info("MemoraX %s listens on 127.0.0.1:%d", __version__, port)
+
+
+def _withdraw(home: Home) -> None:
+    Path(home.port).unlink(missing_ok=True)

@@ -1,0 +1,91 @@
+"""The HTTP face of the operations, for this user's processes alone."""
+
+import hmac
+import logging
+import time
+from collections.abc import Callable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from memorax.connection.calls import route_of
+from memorax.connection.wire import DEADLINE_HEADER, MAX_BODY_BYTES
+from memorax.operations.hooks import answer_hook
+from memorax.operations.services import Services
+from memorax.operations.table import OPERATIONS, Operation
+from memorax.settings import codec
+from memorax.settings.errors import MemoraxError
+
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost")
+_DEFAULT_HOOK_SECONDS = 30
+logger = logging.getLogger(__name__)
+
+
+def application(services: Services, token: str, on_use: Callable[[], None]) -> web.Application:
+    async def hook(request: web.Request) -> web.Response:
+        deadline = float(request.headers.get(DEADLINE_HEADER, time.time() + _DEFAULT_HOOK_SECONDS))
+        if deadline < time.time():
+            return _error(408, "the hook has given up, and has queued this itself.")
+        client = request.match_info["client"]
+        return web.Response(
+            body=await answer_hook(services, client, await request.read(), deadline)
+        )
+
+    app = web.Application(
+        middlewares=[_guard(token, on_use), _errors], client_max_size=MAX_BODY_BYTES + 1
+    )
+    app.router.add_post("/v1/hooks/{client}", hook)
+    for operation in OPERATIONS:
+        app.router.add_post(route_of(operation.name), _handler(services, operation))
+    return app
+
+
+def _handler(services: Services, operation: Operation) -> Handler:
+    request_type = operation.request_type
+
+    async def handle(request: web.Request) -> web.Response:
+        asked: object = codec.decode(await request.read(), request_type, "the request")
+        response = await operation.handler(services, asked)
+        return web.Response(body=codec.encode(response), content_type="application/json")
+
+    return handle
+
+
+def _error(status: int, cause: str, hint: str = "") -> web.Response:
+    return web.json_response({"error": cause, "hint": hint}, status=status)
+
+
+def _guard(token: str, on_use: Callable[[], None]) -> Middleware:
+    expected = f"Bearer {token}".encode()
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        # A web page can reach loopback, by its own name too if it rebinds that in DNS.
+        origin = request.headers.get("Origin", f"http://{request.host}")
+        if (
+            request.host.partition(":")[0] not in _LOOPBACK_NAMES
+            or origin != f"http://{request.host}"
+        ):
+            return _error(403, "the backend answers no other host or origin.")
+        given = request.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(given, expected):
+            return _error(401, "the token is missing or wrong.", "see `memorax status --json`.")
+        on_use()
+        return await handler(request)
+
+    return guard
+
+
+@web.middleware
+async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        if (request.content_length or 0) > MAX_BODY_BYTES:
+            return _error(413, f"the request is over {MAX_BODY_BYTES >> 20} MiB.", "send less.")
+        return await handler(request)
+    except MemoraxError as error:
+        return _error(400, str(error), error.hint)
+    except web.HTTPException as error:
+        return _error(error.status, error.reason)
+    except Exception as error:
+        logger.exception("%s failed", request.path)
+        return _error(500, f"the backend failed: {type(error).__name__}.", "see `memorax logs`.")

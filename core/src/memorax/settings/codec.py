@@ -1,0 +1,75 @@
+"""attrs values to JSON and back, for the home's records and the backend's routes."""
+
+import enum
+import hashlib
+import json
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import cattrs
+from cattrs.preconf.json import make_converter
+from cattrs.strategies import configure_tagged_union
+
+from memorax.settings.errors import MemoraxError
+
+_T = TypeVar("_T")
+
+
+def exactly(value: object, kind: type) -> object:
+    """A structure hook that does not coerce: cattrs turns null into "None", "false" into True."""
+    if issubclass(kind, enum.Enum):  # cattrs dispatches a StrEnum as a str
+        return kind(value)
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}")
+    return value
+
+
+def moment(value: object, _: object = None) -> datetime:
+    """Read ISO 8601 or epoch milliseconds. A time without a zone is taken as UTC."""
+    if isinstance(value, int | float):
+        return datetime.fromtimestamp(value / 1000, UTC)
+    parsed = datetime.fromisoformat(str(value))
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def make_strict(converter: cattrs.Converter) -> cattrs.Converter:
+    for kind in (str, int, bool):
+        converter.register_structure_hook(kind, exactly)
+    converter.register_structure_hook(datetime, moment)
+    converter.register_structure_hook_func(lambda kind: kind is object, lambda value, _: value)
+    return converter
+
+
+converter = make_strict(make_converter())
+
+
+def tag_union(union: object) -> None:
+    """Have the members of a union of attrs classes written with their class name."""
+    configure_tagged_union(union, converter, tag_name="type")
+
+
+def explain(error: Exception) -> str:
+    """Say in one line what is wrong, and where, in a value that could not be structured."""
+
+    def cause(error: BaseException, kind: type | None) -> str:
+        if type(error) in (ValueError, TypeError):
+            return str(error)
+        return cattrs.v.format_exception(error, kind)
+
+    return "; ".join(cattrs.transform_error(error, format_exception=cause)[:3])
+
+
+def encode(value: object) -> bytes:
+    return json.dumps(converter.unstructure(value)).encode()
+
+
+def decode(data: bytes | str, kind: type[_T], what: str, hint: str = "") -> _T:
+    try:
+        return converter.structure(json.loads(data), kind)
+    except (cattrs.BaseValidationError, TypeError, ValueError, RecursionError) as error:
+        raise MemoraxError(f"{what} is not valid: {explain(error)}.", hint) from error
+
+
+def derive_id(*parts: str) -> str:
+    """Give a short id that depends on nothing but the parts."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:14]

@@ -1,0 +1,60 @@
+"""The user's settings, from `config.toml` in the home."""
+
+import functools
+import tomllib
+from pathlib import Path
+
+import attrs
+import cattrs
+from attrs import validators
+
+from memorax.settings.codec import explain, make_strict
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
+
+
+@attrs.frozen
+class RecallConfig:
+    enabled: bool = True
+    notice: bool = True
+
+
+@attrs.frozen
+class TraceConfig:
+    retention_days: int = attrs.field(default=7, validator=[validators.ge(1), validators.le(3650)])
+
+
+@attrs.frozen
+class BackendConfig:
+    idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
+
+
+@attrs.frozen
+class Config:
+    recall: RecallConfig = RecallConfig()
+    trace: TraceConfig = TraceConfig()
+    backend: BackendConfig = BackendConfig()
+
+
+# A misspelt key must not pass for a setting that holds.
+_converter = make_strict(cattrs.Converter(forbid_extra_keys=True))
+
+
+def load_config(home: Home) -> Config:
+    """Cheap enough to call for every request, so a change needs no restart."""
+    try:
+        return parse_config(Path(home.config).read_bytes(), home.config)
+    except FileNotFoundError:
+        return Config()
+
+
+@functools.lru_cache(maxsize=1)
+def parse_config(data: bytes, path: str) -> Config:
+    try:
+        return _converter.structure(tomllib.loads(data.decode("utf-8-sig")), Config)
+    except (ValueError, cattrs.BaseValidationError) as error:
+        cause = str(error) if isinstance(error, ValueError) else explain(error)
+        raise MemoraxError(
+            f"{path} is not valid: {cause}.",
+            "fix it; until then nothing is recalled, and finished turns wait in the inbox.",
+        ) from error

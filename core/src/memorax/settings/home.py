@@ -1,0 +1,53 @@
+"""The folder that holds all of MemoraX's files.
+
+Paths are strings because every hook imports this, and pathlib would add a third to its time.
+"""
+
+import os
+
+
+class Home:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.config = os.path.join(root, "config.toml")
+        self.format = os.path.join(root, "format")
+        self.store = os.path.join(root, "store")
+        self.trace = os.path.join(root, "trace")
+        self.inbox = os.path.join(root, "inbox")
+        self.sessions = os.path.join(root, "sessions")
+        self.scopes = os.path.join(root, "scopes.json")
+        self.launchers = os.path.join(root, "hooks")
+        self.model_pointer = os.path.join(root, "model-folder")
+        self.log = os.path.join(root, "backend.log")
+        self.run = run = os.path.join(root, "run")
+        self.lock = os.path.join(run, "lock")
+        self.pid = os.path.join(run, "pid")
+        self.port = os.path.join(run, "port")
+        self.token = os.path.join(run, "token")
+        self.stopped = os.path.join(run, "stopped")
+        self.failure = os.path.join(run, "failure")
+        self.counts = os.path.join(run, "counts.json")
+
+    @classmethod
+    def find(cls) -> "Home":
+        root = os.environ.get("MEMORAX_HOME")
+        if not root:
+            import platformdirs
+
+            root = platformdirs.user_data_dir("memorax", appauthor=False)
+        return cls(os.path.abspath(os.path.expanduser(root)))
+
+    def create(self) -> None:
+        for folder in (self.root, self.run, self.inbox, self.sessions):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+        if os.stat(self.root).st_mode & 0o077:
+            os.chmod(self.root, 0o700)
+
+
+def read_note(path: str) -> str:
+    """Give the content of one of the home's one-value files, or "" if it is absent."""
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode().strip()
+    except FileNotFoundError:
+        return ""

@@ -1,0 +1,1 @@
+"""The record of all memories, in LanceDB."""

@@ -1,0 +1,22 @@
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Generic, TypeVar
+
+_T = TypeVar("_T")
+
+
+class LoadedOnce(Generic[_T]):
+    """One value per scope, loaded at first use. A caller that gives up does not stop the load."""
+
+    def __init__(self, load: Callable[[str], Coroutine[None, None, _T]]) -> None:
+        self._load = load
+        self._tasks: dict[str, asyncio.Task[_T]] = {}
+
+    def begin(self, scope: str) -> asyncio.Task[_T]:
+        task = self._tasks.get(scope)
+        if task is None or (task.done() and (task.cancelled() or task.exception())):
+            task = self._tasks[scope] = asyncio.create_task(self._load(scope))
+        return task
+
+    async def get(self, scope: str) -> _T:
+        return await asyncio.shield(self.begin(scope))

@@ -1,0 +1,87 @@
+"""A LanceDB table with one writer, synced commits and regular compaction."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Any, Self
+
+import lancedb
+import pyarrow as pa
+
+Row = Mapping[str, Any]
+
+# LanceDB syncs nothing by default, and ignores this option anywhere but on the table.
+_SYNCED = {"local_fsync": "true"}
+# Small fragments keep a compaction from rewriting the whole table.
+_COMPACTION = {"target_rows_per_fragment": 2000}
+_COMMITS_PER_COMPACTION = 100
+# Long enough for any reader, and leaves an older version to fall back on after a power cut.
+_KEEP_VERSIONS = timedelta(minutes=10)
+_CACHE_BYTES = 8 << 20
+
+
+class Table:
+    """Filters are `lancedb.col` expressions, never SQL text, so any id is safe in them."""
+
+    def __init__(self, table: Any, schema: pa.Schema) -> None:
+        self._table = table
+        self._schema = schema
+        self._writing = asyncio.Lock()
+        self._commits = 0
+
+    @classmethod
+    async def open(cls, folder: str, name: str, schema: pa.Schema) -> Self:
+        session = lancedb.Session(
+            index_cache_size_bytes=_CACHE_BYTES, metadata_cache_size_bytes=_CACHE_BYTES
+        )
+        database = await lancedb.connect_async(folder, session=session)
+        if name not in (await database.list_tables()).tables:
+            await database.create_table(name, schema=schema, storage_options=_SYNCED)
+        return cls(await database.open_table(name, storage_options=_SYNCED), schema)
+
+    async def scan(self, where: Any = None) -> AsyncIterator[list[Row]]:
+        """Give the rows in batches that are small enough not to hold up a prompt."""
+        query = self._table.query() if where is None else self._table.query().where(where)
+        async for batch in await query.to_batches(max_batch_length=256):
+            yield batch.to_pylist()
+
+    async def columns(self, *names: str, where: Any = None) -> pa.Table:
+        query = self._table.query().select(list(names))
+        return await (query if where is None else query.where(where)).to_arrow()
+
+    async def append(self, rows: Sequence[Row]) -> None:
+        async with self._commit():
+            await self._table.add(pa.Table.from_pylist(rows, schema=self._schema))
+
+    async def upsert(self, rows: Sequence[Row], key: Sequence[str]) -> None:
+        async with self._commit():
+            merge = self._table.merge_insert(key).when_matched_update_all()
+            batch = pa.Table.from_pylist(rows, schema=self._schema)
+            await merge.when_not_matched_insert_all().execute(batch)
+
+    async def delete(self, where: Any) -> None:
+        async with self._commit():
+            await self._table.delete(where)
+
+    async def compact(self) -> None:
+        async with self._writing:
+            await self._compact()
+
+    @asynccontextmanager
+    async def _commit(self) -> AsyncIterator[None]:
+        async with self._writing:
+            # Before, not after: a failed compaction must not make a commit look failed.
+            if self._commits >= _COMMITS_PER_COMPACTION:
+                await self._compact()
+            yield
+            self._commits += 1
+
+    async def _compact(self) -> None:
+        self._commits = 0
+        # Deleting what a crash left unverified is safe only because there is no other writer.
+        await self._table.optimize(
+            cleanup_older_than=_KEEP_VERSIONS,
+            delete_unverified=True,
+            compaction_options=_COMPACTION,
+        )

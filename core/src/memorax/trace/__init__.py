@@ -1,0 +1,1 @@
+"""What happened at each hook, kept for a few days."""

@@ -1,0 +1,71 @@
+"""The trace. It explains, and decides nothing: no failure here fails a hook or a capture."""
+
+import asyncio
+from collections import deque
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+import attrs
+import pyarrow as pa
+from lancedb import col
+
+from memorax.redaction.secrets import well_formed
+from memorax.store.table import Table
+
+_MAX_UNWRITTEN = 10_000
+
+
+@attrs.frozen(kw_only=True)
+class TraceEvent:
+    at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
+    step: str
+    """hook, recall or capture."""
+    outcome: str
+    client: str = ""
+    session: str = attrs.field(default="", converter=well_formed)
+    scope: str = ""
+    """Empty if the event failed before its scope was known."""
+    detail: str = attrs.field(default="", converter=well_formed)
+    memories: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    prompt: str = ""
+    """The beginning of the prompt, redacted."""
+    context: str = ""
+    """Exactly what was injected."""
+
+
+_TYPES = {"at": pa.timestamp("us", tz="UTC"), "memories": pa.list_(pa.string())}
+_SCHEMA = pa.schema(
+    [(name, _TYPES.get(name, pa.string())) for name in attrs.fields_dict(TraceEvent)]
+)
+
+
+class Journal:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._unwritten: deque[TraceEvent] = deque(maxlen=_MAX_UNWRITTEN)
+        self._flushing = asyncio.Lock()
+
+    @classmethod
+    async def open(cls, folder: str) -> Self:
+        return cls(await Table.open(folder, "events", _SCHEMA))
+
+    def record(self, event: TraceEvent) -> None:
+        self._unwritten.append(event)
+
+    async def flush(self) -> None:
+        async with self._flushing:
+            if events := list(self._unwritten):
+                self._unwritten.clear()
+                await self.table.append([attrs.asdict(event) for event in events])
+
+    async def expire(self, retention: timedelta) -> None:
+        await self.table.delete(col("at") < datetime.now(UTC) - retention)
+
+    async def latest(self, scope: str | None, session: str, limit: int) -> list[TraceEvent]:
+        """Give the last events of a scope, with those that have none, oldest first."""
+        await self.flush()
+        where = None if scope is None else col("scope").isin([scope, ""])
+        if session:
+            where = col("session") == session
+        events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
+        return sorted(events, key=lambda event: event.at)[-limit:]

@@ -1,0 +1,70 @@
+"""Every check of the project. `scripts/test` runs the default ones."""
+
+import os
+import shutil
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "types", "tests", "contracts"]
+
+ROOT = Path(__file__).parent
+PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/pyproject.toml"))
+DISTRIBUTIONS = ["core", "contracts", *PLUGINS]
+
+
+def install(session, folders, *groups):
+    project = nox.project.load_toml("pyproject.toml")
+    session.install(
+        *("--constraint", "constraints.txt", "--no-sources", "--compile-bytecode"),
+        *(part for folder in folders for part in ("--editable", folder)),
+        *nox.project.dependency_groups(project, *groups),
+    )
+
+
+@nox.session
+def lint(session):
+    install(session, DISTRIBUTIONS, "lint")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("lint-imports")
+
+
+@nox.session
+def types(session):
+    install(session, DISTRIBUTIONS, "types")
+    session.run("mypy", *(f"{folder}/src" for folder in DISTRIBUTIONS))
+
+
+@nox.session
+def tests(session):
+    install(session, DISTRIBUTIONS, "test")
+    session.run("pytest", "--numprocesses=auto", "--maxprocesses=4", *session.posargs)
+
+
+@nox.session
+def contracts(session):
+    """The authority map, on all plugins together."""
+    install(session, DISTRIBUTIONS)
+    session.run("pytest", "--pyargs", "memorax_contracts", *session.posargs)
+
+
+@nox.session
+def clients(session):
+    """The real clients from npm, against a mock model. Needs Node.js."""
+    install(session, DISTRIBUTIONS, "test")
+    folder = session.cache_dir.absolute() / "clients"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(ROOT / "tests/clients/package.json", folder)
+    session.run("npm", "install", "--no-package-lock", "--prefix", str(folder), external=True)
+    path = os.pathsep.join([session.bin, str(folder / "node_modules/.bin"), os.environ["PATH"]])
+    session.run("pytest", "tests/clients", *session.posargs, env={"PATH": path})
+
+
+@nox.session
+def package(session):
+    """Each way of installing, outside the checkout. Two of them install what is committed."""
+    install(session, [], "test", "package")
+    session.run("pytest", "tests/packaging", *session.posargs)
