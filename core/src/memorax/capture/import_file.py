@@ -27,7 +27,7 @@ def read_records(path: Path, *, own_scopes: bool) -> list[Record]:
             if record.id and _said(first) != _said(record):
                 raise ValueError(f"line {first_number} has the id {record.id!r} for another text")
         except json.JSONDecodeError as error:
-            cause = f"not valid JSON ({error.msg} at column {error.colno})"
+            cause = f"not valid JSON Lines, one object per line ({error.msg}: column {error.colno})"
             raise _bad_line(path, number, cause) from error
         except cattrs.BaseValidationError as error:
             raise _bad_line(path, number, codec.explain(error)) from error

@@ -71,19 +71,19 @@ class Worker:
             return self._set_aside(name, error)
         session = self._sessions.get(entry.client, entry.event.session)
         try:
-            finished = await self._handle(name, entry, adapter, session)
+            if await self._handle(name, entry, adapter, session):
+                return self._inbox.remove(name)
+            cause = "incomplete"
         except PluginFailed as error:
             return self._set_aside(name, error)
         except sdk.Unreadable as error:
-            self._trace(session, "skipped", f"unreadable: {error}")
-            finished = True
-        if not finished:
-            if (waited := time.monotonic() - since) < _PATIENCE_SECONDS:
-                delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
-                self._retries[name] = _Retry(since, time.monotonic() + delay)
-                return None
-            self._trace(session, "skipped", "incomplete")
-        return self._inbox.remove(name)
+            cause = f"unreadable: {error}"  # perhaps caught in the middle of a write
+        if (waited := time.monotonic() - since) < _PATIENCE_SECONDS:
+            delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
+            self._retries[name] = _Retry(since, time.monotonic() + delay)
+        else:
+            self._trace(session, "skipped", cause)
+            self._inbox.remove(name)
 
     async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
         event = entry.event
@@ -97,18 +97,31 @@ class Worker:
         if isinstance(event, sdk.TurnsDelivered):
             await self._store(adapter, session, event.turns, event.cwd)
         elif isinstance(event, sdk.TurnEnded):
-            prompt = entry.prompt if entry.paired else session.prompt
-            match await asyncio.to_thread(adapter.materialize, event, prompt):
-                case sdk.Turn() as turn:
-                    turn = await asyncio.to_thread(clean_turn, turn)
-                    await self._store(adapter, session, [turn], event.cwd)
-                case sdk.Skipped(reason):
-                    self._trace(session, "skipped", reason)
-                case sdk.NotYet():
-                    if not entry.paired:
-                        paired = attrs.evolve(entry, paired=True, prompt=prompt)
-                        await asyncio.to_thread(self._inbox.write, name, paired, durable=True)
-                    return False
+            prompt, done = entry.prompt if entry.paired else session.prompt, False
+            try:
+                done = await self._materialize(adapter, session, event, prompt)
+            finally:
+                if not done and not entry.paired:
+                    paired = attrs.evolve(entry, paired=True, prompt=prompt)
+                    self._inbox.write(name, paired, durable=True)
+            return done
+        return True
+
+    async def _materialize(
+        self,
+        adapter: Adapter,
+        session: Session,
+        event: sdk.TurnEnded,
+        prompt: sdk.PromptSubmitted | None,
+    ) -> bool:
+        match await asyncio.to_thread(adapter.materialize, event, prompt):
+            case sdk.Turn() as turn:
+                turn = await asyncio.to_thread(clean_turn, turn)
+                await self._store(adapter, session, [turn], event.cwd)
+            case sdk.Skipped(reason):
+                self._trace(session, "skipped", reason)
+            case sdk.NotYet():
+                return False
         return True
 
     async def _store(

@@ -35,7 +35,7 @@ async def search(indexes: Indexes, scope: str, query: str, limit: int) -> list[H
     if indexes.encoder:
         cosines = index.vectors[: len(keywords)] @ indexes.encoder.encode(query)
     scores = _standardised(keywords) + _standardised(cosines)
-    related = (keywords > 0) | (cosines > max(cosines.max() / 2, 0))
+    related = (keywords > 0) | (cosines > max(cosines.max() * 0.6, 0))
     rows = np.flatnonzero(related & np.array(index.listed, bool))
     hits = []
     for row in rows[np.argsort(-scores[rows])[:limit]]:

@@ -15,7 +15,8 @@ _SECRET_NAME = (
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
 _STAND_IN = re.compile(
-    r"(?i)[$%<{\[].*[>}\]%]|\$[a-z_]+|\$[{(].*|[x*.•…-]+|(?:your|my)[-_ ][a-z_ -]+|\[REDACTED.*"
+    r"(?i)[$%<{\[].*[>}\]%]|\$[a-z_]+|\$[{(].*|<[a-z_-]+"
+    r"|[x*.•…-]+|(?:your|my)[-_ ][a-z_ -]+|\[REDACTED.*"
     r"|example|sample|change_?me|placeholder|null|nil|none|undefined|true|false|required|optional"
     r"|str|string|bytes|int|bool|boolean|any|secretstr|include|omit|same-origin"
 )
@@ -47,7 +48,7 @@ def _is_bearer(found: re.Match[str]) -> bool:
 
 def _is_bare_value(found: re.Match[str]) -> bool:
     value = found["secret"]
-    if not _is_literal(found) or _CODE.fullmatch(value):
+    if not _is_literal(found) or _CODE.fullmatch(value.rstrip(")]}.")):
         return False
     if value.isdigit():
         return found["name"].lower() != "token" or len(value) > 7
@@ -153,7 +154,7 @@ _RULES = (
     _Rule(
         "EMAIL",
         r"(?<![\w.+-])(?!git@)(?P<secret>[\w.+-]{1,64}+@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24})"
-        r"(?![\w-]|:\S)",
+        r"(?![\w-]|\.\w|:\S)",
         ("@",),
     ),
     _Rule(

@@ -1,0 +1,64 @@
+"""A session that writes a Claude Code transcript and fires its hooks."""
+
+import json
+import uuid
+from datetime import UTC, datetime
+
+
+class ClaudeSession:
+    def __init__(self, product, cwd=None):
+        self.product = product
+        self.cwd = cwd or product.cwd
+        self.id = str(uuid.uuid4())
+        self.transcript = product.user_home / ".claude/projects/project" / f"{self.id}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        self.prompt_id = self.last_record = None
+
+    def payload(self, event, **fields):
+        return {
+            "hook_event_name": event,
+            "session_id": self.id,
+            "transcript_path": str(self.transcript),
+            "cwd": str(self.cwd),
+            "prompt_id": self.prompt_id,
+            **fields,
+        }
+
+    def fire(self, event, **fields):
+        return self.product.hook("claude", self.payload(event, **fields))
+
+    def line(self, **fields):
+        parent, self.last_record = self.last_record, str(uuid.uuid4())
+        common = {"uuid": self.last_record, "parentUuid": parent, "sessionId": self.id}
+        common |= {"cwd": str(self.cwd), "timestamp": datetime.now(UTC).isoformat()}
+        return json.dumps(common | fields) + "\n"
+
+    def append(self, text):
+        with self.transcript.open("a") as file:
+            file.write(text)
+
+    def write_prompt(self, text):
+        self.prompt_id = str(uuid.uuid4())
+        ids = {"promptId": self.prompt_id, "turnPromptId": self.prompt_id}
+        message = {"role": "user", "content": text}
+        self.append(self.line(type="user", origin={"kind": "human"}, message=message, **ids))
+
+    def answer_line(self, text):
+        message = {"id": str(uuid.uuid4()), "role": "assistant", "stop_reason": "end_turn"}
+        message["content"] = [{"type": "text", "text": text}]
+        return self.line(type="assistant", message=message)
+
+    def write_turn(self, user, assistant):
+        """Give the payload of the turn's Stop hook."""
+        self.write_prompt(user)
+        self.append(self.answer_line(assistant))
+        return self.payload("Stop", last_assistant_message=assistant)
+
+    def turn(self, user, assistant):
+        assert self.product.hook("claude", self.write_turn(user, assistant)) is None
+
+    def ask(self, prompt):
+        """Give the context that the prompt hook injects."""
+        self.prompt_id = str(uuid.uuid4())
+        reply = self.product.relay("claude", self.payload("UserPromptSubmit", prompt=prompt)) or {}
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")

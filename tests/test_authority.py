@@ -1,0 +1,152 @@
+"""The rows of the authority map that are about the core. Each has a test named after it."""
+
+import json
+import shutil
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from memorax import sdk
+from memorax.capture.intake import queue_event
+from memorax.inbox.queue import Inbox
+from memorax.plugins.discovery import discover
+from memorax.scope.sessions import Sessions
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
+from memorax_contracts.authority import CORE_ROWS
+from tests.support.claude_session import ClaudeSession
+from tests.support.product import DIRECT
+from tests.support.repository import Repo
+
+TESTED_ELSEWHERE = {
+    "scope-resolution": "test_f13",
+    "redaction": "test_f18",
+    "turn-never-fails": "test_a_hook_given_anything",
+}
+
+
+@pytest.mark.parametrize("row", [row.id for row in CORE_ROWS])
+def test_every_row_has_a_test(row):
+    name = TESTED_ELSEWHERE.get(row, f"test_{row.replace('-', '_')}")
+
+    assert any(f"def {name}" in path.read_text() for path in Path(__file__).parent.glob("*.py"))
+
+
+def post(backend, headers, body=b'{"cwd": "/", "query": "x"}'):
+    request = urllib.request.Request(f"{backend['url']}/v1/search", body, headers)
+    try:
+        with DIRECT.open(request) as response:
+            return response.status
+    except urllib.error.HTTPError as error:
+        with error:
+            return error.code
+
+
+def bearer(backend):
+    return {"Authorization": f"Bearer {Path(backend['token_file']).read_text()}"}
+
+
+def test_scope_pinning_outlasts_a_change_of_folder_and_a_restart(fresh, tmp_path):
+    session = ClaudeSession(fresh)
+    session.turn("first", "answer")
+    fresh.settle()
+    fresh.run("restart")
+    session.cwd = Repo.create(tmp_path / "elsewhere").path
+    session.turn("second", "answer")
+
+    assert fresh.texts() == ["first\n\nanswer", "second\n\nanswer"]
+    assert fresh.texts(session.cwd) == []
+
+
+def test_client_keys_keep_equal_native_ids_apart(memorax):
+    turn = {"id": "1", "user": "question", "at": "2026-01-01"}
+    for client in ("claude", "codex"):
+        about = {"client": client, "session": "same", "session_folder": str(memorax.cwd)}
+        memorax.call("import-turns", **about, turns=[{**turn, "assistant": client}])
+    sessions = Sessions(memorax.home)
+
+    assert sorted(memorax.texts()) == ["question\n\nclaude", "question\n\ncodex"]
+    assert sessions.get("claude", "same") is not sessions.get("codex", "same")
+
+
+def test_hook_text_is_dropped_unless_the_hooks_are_the_record(tmp_path):
+    home, client = Home(str(tmp_path)), discover().adapter("claude").client
+    home.create()
+    about = {"session": "s", "cwd": tmp_path}
+    queue_event(home, client, sdk.PromptSubmitted(**about, prompt="from the hook"))
+    queue_event(home, client, sdk.TurnEnded(**about, answer="from the hook"))
+
+    prompt, end = (Inbox(home).read(name).event for name in Inbox(home).names())
+
+    assert (prompt.prompt, end.answer) == ("", "")
+    with pytest.raises(MemoraxError, match="another authority"):
+        queue_event(home, client, sdk.TurnsDelivered(**about, turns=()))
+
+
+def test_backend_address_is_loopback_and_each_homes_own(memorax, fresh):  # F21
+    fresh.run("start")
+    first, second = (product.json("status")["backend"] for product in (memorax, fresh))
+
+    listening = [c.laddr for c in fresh.backends()[0].net_connections() if c.status == "LISTEN"]
+    assert [f"http://{ip}:{port}" for ip, port in listening] == [second["url"]]
+    assert post(first, bearer(second)) == 401
+
+
+def test_backend_token_host_and_origin_are_all_checked(memorax):  # F21
+    backend = memorax.json("status")["backend"]
+    token = bearer(backend)
+
+    assert post(backend, token) == 200
+    assert post(backend, {}) == post(backend, {"Authorization": "Bearer é"}) == 401
+    assert post(backend, {**token, "Origin": "https://example.com"}) == 403
+    assert post(backend, {**token, "Host": "example.com"}) == 403
+    assert post(backend, token, b"{") == post(backend, token, b'{"cwd": "a", "query": ""}') == 400
+
+
+def test_private_files_admit_only_their_owner(fresh):  # F21
+    fresh.root.mkdir(mode=0o755)
+    fresh.run("setup", "--yes")
+    ClaudeSession(fresh).turn("question", "answer")
+    fresh.settle()
+    fresh.run("stop")
+
+    paths = [fresh.root, *fresh.root.rglob("*")]
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_durable_turn_survives_a_kill_right_after_its_hook(fresh):
+    fresh.run("start")
+    session = ClaudeSession(fresh)
+    session.write_prompt("question")
+    fresh.relay("claude", session.payload("Stop", last_assistant_message="answer"))
+    fresh.kill()
+    session.append(session.answer_line("answer"))
+
+    assert fresh.json("status")["pending"] == 1
+    fresh.run("start")
+    assert fresh.texts() == ["question\n\nanswer"]
+
+
+def test_trace_not_authority_so_it_can_be_lost_or_damaged(fresh):
+    ClaudeSession(fresh).turn("question", "answer")
+    before = fresh.export()
+    fresh.run("stop")
+    for path in Path(fresh.home.trace).rglob("*.manifest"):
+        path.write_text("")
+    fresh.run("start")
+    assert fresh.export() == before
+    fresh.run("stop")
+    shutil.rmtree(fresh.home.trace)
+    fresh.run("start")
+    assert fresh.export() == before
+
+
+def test_store_format_of_a_newer_release_is_refused_untouched(fresh):
+    fresh.home.create()
+    Path(fresh.home.format).write_text("99\n")
+
+    assert "has format 99" in fresh.run("add", "text", status=1).stderr
+    assert not Path(fresh.home.store).exists()
+    assert "has format 99" in json.dumps(fresh.json("status")["findings"])

@@ -1,0 +1,56 @@
+"""What programs may rely on. A line may be added to the snapshot; none may go."""
+
+import inspect
+import re
+from pathlib import Path
+
+import click
+
+import memorax_contracts
+from memorax import sdk
+from memorax.cli.main import memorax
+from memorax.connection.calls import PUBLIC_OPERATIONS, route_of
+from memorax.operations.table import OPERATIONS
+from memorax.plugins.discovery import discover
+from memorax.sdk import hookspecs
+from memorax.settings import codec
+from memorax.settings.config import Config
+
+SNAPSHOT = Path(__file__).with_name("public_api.txt")
+
+
+def parameters(thing):
+    is_ours = getattr(thing, "__module__", "").startswith("memorax")
+    if is_ours and hasattr(thing, "__members__"):
+        return list(thing.__members__)
+    return list(inspect.signature(thing).parameters) if is_ours else []
+
+
+def surface():
+    for module in (sdk, memorax_contracts):
+        for name in module.__all__:
+            yield f"{module.__name__}.{name}", parameters(getattr(module, name))
+    for name, hook in vars(hookspecs).items():
+        if name.startswith("memorax_"):
+            yield f"hook {name}", parameters(hook)
+    context = click.Context(memorax)
+    for name in memorax.list_commands(context):
+        yield f"command {name}", [p.opts[0] for p in memorax.get_command(context, name).params]
+    for operation in OPERATIONS:
+        if operation.name in PUBLIC_OPERATIONS:
+            yield f"route {route_of(operation.name)}", parameters(operation.request_type)
+    for table, keys in codec.converter.unstructure(Config()).items():
+        yield f"config {table}", list(keys)
+
+
+def test_the_public_api_is_the_snapshot():
+    lines = sorted(" ".join([name, *parts]) for name, parts in surface())
+
+    assert lines == SNAPSHOT.read_text().splitlines()
+
+
+def test_the_core_names_no_client():
+    names = "|".join(adapter.client.id for adapter in discover().adapters)
+    sources = Path(sdk.__file__).parent.parent.rglob("*.py")
+
+    assert [path for path in sources if re.search(rf"(?i)\b({names})\b", path.read_text())] == []
