@@ -15,10 +15,11 @@ PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/
 DISTRIBUTIONS = ["core", "contracts", *PLUGINS]
 
 
-def install(session, folders, *groups):
+def install(session, folders, *groups, compiled=True):
     project = nox.project.load_toml("pyproject.toml")
     session.install(
-        *("--constraint", "constraints.txt", "--no-sources", "--compile-bytecode"),
+        *("--constraint", "constraints.txt", "--no-sources"),
+        *["--compile-bytecode"] * compiled,
         *(part for folder in folders for part in ("--editable", folder)),
         *nox.project.dependency_groups(project, *groups),
     )
@@ -26,7 +27,7 @@ def install(session, folders, *groups):
 
 @nox.session
 def lint(session):
-    install(session, DISTRIBUTIONS, "lint")
+    install(session, DISTRIBUTIONS, "lint", compiled=False)
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("lint-imports")
@@ -34,7 +35,7 @@ def lint(session):
 
 @nox.session
 def types(session):
-    install(session, DISTRIBUTIONS, "types")
+    install(session, DISTRIBUTIONS, "types", compiled=False)
     session.run("mypy", *(f"{folder}/src" for folder in DISTRIBUTIONS))
 
 
@@ -45,10 +46,12 @@ def tests(session):
 
 
 @nox.session
-def contracts(session):
-    """The authority map, on all plugins together."""
-    install(session, DISTRIBUTIONS)
-    session.run("pytest", "--pyargs", "memorax_contracts", *session.posargs)
+@nox.parametrize("plugins", [[plugin] for plugin in PLUGINS] + [PLUGINS], ids=[*PLUGINS, "all"])
+def contracts(session, plugins):
+    """The authority map, on each plugin alone with the core, and on all together."""
+    install(session, ["core", "contracts", *plugins], compiled=False)
+    session.chdir(session.create_tmp())
+    session.run("pytest", "-q", "-c", os.devnull, "--rootdir=.", "--pyargs", "memorax_contracts")
 
 
 @nox.session

@@ -16,7 +16,7 @@ FOLLOW_UP = "What did we decide about rounding invoice totals in the billing ser
 
 
 @pytest.fixture
-def machine(tmp_path):
+def machine(model, tmp_path):
     machine = Machine(tmp_path / "home")
     clients = [argument for client in DRIVERS for argument in ("--client", client)]
     try:
