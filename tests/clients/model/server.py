@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from tests.clients.model import anthropic_messages, openai_responses
+from tests.clients.model import anthropic_messages, openai_chat, openai_responses
 
 APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream,
     "/v1/responses": openai_responses.stream,
+    "/chat/completions": openai_chat.stream,
 }
-"""For each path, what turns an answer into server-sent events."""
+"""For each ending of a path, what turns an answer into server-sent events."""
 
 
 class MockModel(ThreadingHTTPServer):
@@ -42,7 +43,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if not (stream := APIS.get(urlsplit(self.path).path)):
+        path = urlsplit(self.path).path
+        if not (stream := next((APIS[end] for end in APIS if path.endswith(end)), None)):
             self.send_error(404)
             return
         self.server.requests.append(json.loads(body))
