@@ -54,12 +54,15 @@ def test_f26_a_legacy_code_page_breaks_nothing(memorax):
     assert "café ? ?? ?".encode("cp1252") in process.communicate()[0]
 
 
-def test_an_invalid_config_is_named_and_keeps_recall_off(memorax):
+def test_an_invalid_config_is_named_and_keeps_recall_off_and_turns_waiting(memorax):
     memorax.add("The staging queue is called heron")
     memorax.configure("[recall]\nenabeld = false\n")
 
     assert ClaudeSession(memorax).ask("what is the staging queue called?") == ""
+    ClaudeSession(memorax).turn("question", "answer")
     assert "enabeld" in memorax.run("status").stderr
+    memorax.configure("")
+    assert memorax.texts()[1:] == ["question\n\nanswer"]
 
 
 @pytest.mark.parametrize(

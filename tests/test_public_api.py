@@ -14,7 +14,7 @@ from memorax.operations.table import OPERATIONS
 from memorax.plugins.discovery import discover
 from memorax.sdk import hookspecs
 from memorax.settings import codec
-from memorax.settings.config import Config
+from memorax.settings.config import Config, ProjectRule
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 
@@ -26,6 +26,15 @@ def parameters(thing):
     return list(inspect.signature(thing).parameters) if is_ours else []
 
 
+def commands(title, group):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield f"{title} {name}", [parameter.opts[0] for parameter in command.params]
+        if isinstance(command, click.Group):
+            yield from commands(f"{title} {name}", command)
+
+
 def surface():
     for module in (sdk, memorax_contracts):
         for name in module.__all__:
@@ -33,14 +42,12 @@ def surface():
     for name, hook in vars(hookspecs).items():
         if name.startswith("memorax_"):
             yield f"hook {name}", parameters(hook)
-    context = click.Context(memorax)
-    for name in memorax.list_commands(context):
-        yield f"command {name}", [p.opts[0] for p in memorax.get_command(context, name).params]
+    yield from commands("command", memorax)
     for operation in OPERATIONS:
         if operation.name in PUBLIC_OPERATIONS:
             yield f"route {route_of(operation.name)}", parameters(operation.request_type)
     for table, keys in codec.converter.unstructure(Config()).items():
-        yield f"config {table}", list(keys)
+        yield f"config {table}", parameters(ProjectRule) if table == "projects" else list(keys)
 
 
 def test_the_public_api_is_the_snapshot():

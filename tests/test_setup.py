@@ -1,8 +1,4 @@
 import json
-import os
-import pty
-import subprocess
-import sys
 
 import pytest
 
@@ -63,12 +59,7 @@ def test_without_consent_setup_only_shows_its_plan(fresh, settings, flags):
 
 @pytest.mark.parametrize(("answer", "connected"), [(b"n\n", []), (b"y\n", ["claude"])])
 def test_on_a_terminal_setup_asks(fresh, settings, answer, connected):
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, answer)
-    command = [sys.executable, "-m", "memorax", "setup"]
-    subprocess.run(command, stdin=terminal, env=fresh.env, check=True, capture_output=True)
-    os.close(keyboard)
-    os.close(terminal)
+    fresh.run_typing(answer, "setup")
 
     assert integrated(fresh) == connected
 

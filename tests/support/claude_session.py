@@ -54,8 +54,8 @@ class ClaudeSession:
         self.append(self.answer_line(assistant))
         return self.payload("Stop", last_assistant_message=assistant)
 
-    def turn(self, user, assistant):
-        assert self.product.hook("claude", self.write_turn(user, assistant)) is None
+    def turn(self, user, assistant, **where):
+        assert self.product.hook("claude", self.write_turn(user, assistant), **where) is None
 
     def ask(self, prompt):
         """Give the context that the prompt hook injects."""

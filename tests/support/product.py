@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import subprocess
 import sys
 import time
@@ -59,6 +60,14 @@ class Product:
         assert process.returncode == status, out + err
         assert "Traceback" not in err
         return subprocess.CompletedProcess(args, status, out, err)
+
+    def run_typing(self, keys, *args):
+        """Run with a terminal as standard input, and give the output."""
+        keyboard, terminal = pty.openpty()
+        with open(keyboard, "wb", buffering=0) as keyboard, open(terminal, "rb") as terminal:
+            keyboard.write(keys)
+            command = [sys.executable, "-m", "memorax", *args]
+            return subprocess.check_output(command, stdin=terminal, env=self.env, timeout=180).decode()
 
     def json(self, *args, **where):
         return json.loads(self.run(*args, "--json", **where).stdout)

@@ -1,10 +1,15 @@
 """Putting a hook's event into the inbox, the same way in the backend and in the slow path."""
 
+from pathlib import Path
+
 import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import clean
 from memorax.inbox.queue import Entry, Inbox
+from memorax.scope.places import read_place
+from memorax.scope.rules import policy_at
+from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
@@ -13,12 +18,26 @@ def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
     """A turn's end is synced to disk when this returns."""
     inbox = Inbox(home)
     name = inbox.new_name()
-    entry = Entry(client=client.id, event=_with_authorised_text(client, event))
+    withheld = _is_ruled_out(home, client, event)
+    event = _with_authorised_text(client, event, withheld=withheld)
+    entry = Entry(client=client.id, event=event, withheld=withheld)
     inbox.write(name, entry, durable=isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered))
+    Path(home.last_hook(client.id)).touch(mode=0o600)
 
 
-def _with_authorised_text(client: sdk.Client, event: sdk.Event) -> sdk.Event:
-    is_record = client.authority is sdk.Authority.HOOK_PAIR
+def _is_ruled_out(home: Home, client: sdk.Client, event: sdk.Event) -> bool:
+    """Keep text off the disk where that is plain already. The worker has the last word."""
+    try:
+        rules = load_config(home).projects
+    except MemoraxError:
+        return False
+    if not rules or event.cwd is None:
+        return False
+    return not policy_at(rules, read_place(event.cwd)).captures(client.id)
+
+
+def _with_authorised_text(client: sdk.Client, event: sdk.Event, *, withheld: bool) -> sdk.Event:
+    is_record = client.authority is sdk.Authority.HOOK_PAIR and not withheld
     match event:
         case sdk.PromptSubmitted():
             return attrs.evolve(event, prompt=clean(event.prompt) if is_record else "")
@@ -27,7 +46,9 @@ def _with_authorised_text(client: sdk.Client, event: sdk.Event) -> sdk.Event:
         case sdk.TurnsDelivered() if client.authority is not sdk.Authority.DELIVERED:
             raise MemoraxError(f"{client.id} delivered turns, but declares another authority.")
         case sdk.TurnsDelivered():
-            return attrs.evolve(event, turns=tuple(map(clean_turn, event.turns)))
+            return attrs.evolve(
+                event, turns=() if withheld else tuple(map(clean_turn, event.turns))
+            )
     return event
 
 

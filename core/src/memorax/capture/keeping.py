@@ -10,7 +10,7 @@ import attrs
 from memorax import sdk
 from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location
-from memorax.scope.places import Place
+from memorax.scope.places import Place, relative_name
 from memorax.settings.codec import derive_id
 from memorax.store.library import Library
 from memorax.store.memory import TURN, Memory, Revision, Source, Status
@@ -38,9 +38,9 @@ def source_now(location: Location, client: str = "", session: str = "") -> Sourc
 def file_names(files: Iterable[str], place: Place, cwd: Path) -> tuple[str, ...]:
     names = []
     for file in files:
-        name = place.relative(cwd / well_formed(file).replace("\0", ""))
+        name = relative_name(cwd / well_formed(file).replace("\0", ""), place.root)
         # A record from another machine, or of a folder that has moved, names its own root.
-        names.append(Place(root=cwd).relative(Path(name)) if Path(name).is_absolute() else name)
+        names.append(relative_name(Path(name), cwd) if Path(name).is_absolute() else name)
     return tuple(dict.fromkeys(map(well_formed, names)))
 
 

@@ -17,7 +17,9 @@ from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
 from memorax.scope.locator import Locator
 from memorax.scope.sessions import Session, Sessions
+from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
 from memorax.store.library import Library
 from memorax.trace.journal import Journal, TraceEvent
 
@@ -36,7 +38,7 @@ class _Retry:
 
 @attrs.define
 class Worker:
-    _inbox: Inbox
+    _home: Home
     _plugins: Plugins
     _sessions: Sessions
     _locator: Locator
@@ -44,6 +46,10 @@ class Worker:
     _journal: Journal
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
+
+    @property
+    def _inbox(self) -> Inbox:
+        return Inbox(self._home)
 
     def wake(self) -> None:
         self._wake.set()
@@ -53,13 +59,21 @@ class Worker:
         self._inbox.take_back_failed()
         while True:
             self._wake.clear()
-            for name in self._inbox.names():
+            for name in self._inbox.names() if self._rules_are_readable() else ():
                 if name not in self._retries or self._retries[name].due <= time.monotonic():
                     await self._attempt(name)
                     await asyncio.sleep(0)
             waits = [retry.due - time.monotonic() for retry in self._retries.values()]
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), min([_POLL_SECONDS, *waits]))
+
+    def _rules_are_readable(self) -> bool:
+        try:
+            load_config(self._home)
+        except MemoraxError:
+            self._retries.clear()
+            return False
+        return True
 
     async def _attempt(self, name: str) -> None:
         retry = self._retries.pop(name, None)
@@ -87,16 +101,21 @@ class Worker:
 
     async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
         event = entry.event
-        await self._locator.session(session, event.cwd, adapter)
+        location = await self._locator.session(session, event.cwd, adapter)
+        allowed = location is None or location.policy.captures(entry.client)
         if isinstance(event, sdk.PromptSubmitted):
-            session.prompt = event
+            session.prompt = event if allowed and not entry.withheld else None
         elif isinstance(event, sdk.ContextCleared):
             session.clear_context(event.at)
         self._sessions.save(session)
 
-        if isinstance(event, sdk.TurnsDelivered):
+        if not isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered):
+            return True
+        if entry.withheld or not allowed:
+            self._trace(session, "skipped", "project_rule")
+        elif isinstance(event, sdk.TurnsDelivered):
             await self._store(adapter, session, event.turns, event.cwd)
-        elif isinstance(event, sdk.TurnEnded):
+        else:
             prompt, done = entry.prompt if entry.paired else session.prompt, False
             try:
                 done = await self._materialize(adapter, session, event, prompt)

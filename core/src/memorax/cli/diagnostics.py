@@ -22,6 +22,7 @@ _REASONS = {
     "ambiguous": "the record does not prove which answer belongs to the prompt",
     "incomplete": "the client never finished writing its record",
     "no_folder": "the session never told its folder",
+    "project_rule": "a project rule keeps it out; see `memorax rules`",
     "blank": "the prompt or the answer is blank",
     "still_loading": "the project's memory was still loading",
 }

@@ -12,10 +12,12 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
 _MODULES = {
-    "setup": ("setup", "uninstall"),
+    "setup": ("setup",),
+    "uninstall": ("uninstall",),
     "status": ("status",),
     "memories": ("search", "add", "list", "show"),
     "importing": ("import",),
+    "rules": ("off", "on", "rules"),
     "exporting": ("export",),
     "diagnostics": ("trace", "logs", "plugins"),
     "backend": ("start", "stop", "restart", "hook"),

@@ -1,18 +1,24 @@
-"""Connecting clients to MemoraX, and taking that back."""
+"""Connecting clients to MemoraX."""
 
 import functools
 import sys
 
 import click
 
+from memorax.cli.consent import agreed, yes_option
 from memorax.cli.fetch_model import fetch_or_warn
 from memorax.cli.output import json_option, plain, print_json, warn
+from memorax.cli.past_projects import choose_left_out, import_past, list_projects
 from memorax.connection.calls import ensure_running
 from memorax.lifecycle import control
 from memorax.lifecycle.integration import Change, Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
+from memorax.lifecycle.past import find_past
+from memorax.lifecycle.verification import note_connected
 from memorax.plugins.discovery import discover
+from memorax.scope.rules import switch_for
 from memorax.settings import codec
+from memorax.settings.config_file import add_rule
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
@@ -23,27 +29,19 @@ It stores no tool output and no reasoning. What it recalls is added to a later p
 to the model provider of the agent that receives it, which may not be the agent that wrote it.
 """
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-
-
-def _agreed(question: str, *, yes: bool, as_json: bool) -> bool:
-    if yes:
-        return True
-    if sys.stdin.isatty():
-        return click.confirm(question, default=True, err=as_json)
-    click.echo("Nothing was changed. Run this in a terminal, or add --yes.", err=as_json)
-    return False
-
 
 @click.command()
 @click.option(
     "--client", "wanted", multiple=True, metavar="ID", help="Only this one, found or not."
 )
+@click.option("--no-history", is_flag=True, help="Do not import past sessions.")
 @yes_option
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
 @json_option
 @click.pass_obj
-def setup(home: Home, wanted: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) -> None:
+def setup(
+    home: Home, wanted: tuple[str, ...], no_history: bool, yes: bool, dry_run: bool, as_json: bool
+) -> None:
     """Connect the coding agents on this machine. Safe to run again."""
     say = functools.partial(click.echo, err=as_json)
     plugins = discover()
@@ -68,10 +66,22 @@ def setup(home: Home, wanted: tuple[str, ...], yes: bool, dry_run: bool, as_json
     if not plan:
         say("No supported agent was found. Run `memorax setup` again once you have one.")
 
-    applied = not dry_run and _agreed("\nGo ahead?", yes=yes, as_json=as_json)
+    newcomers = [each.adapter for each in integrations if each.missing()]
+    past = find_past(home, [] if no_history else newcomers)
+    say(list_projects(past), nl=False)
+
+    asking = not (dry_run or yes) and sys.stdin.isatty()
+    left_out = choose_left_out(past, err=as_json) if asking else []
+    applied = not dry_run and agreed("\nGo ahead?", yes=yes, as_json=as_json)
     if applied:
+        for project in left_out:
+            add_rule(home, switch_for(project.place))
         _apply(home, integrations)
-        restart = " Sessions that are open now need a restart." * any(dict(plan).values())
+        for adapter in newcomers:
+            note_connected(home, adapter.client.id)
+        if past.projects or past.damaged:
+            say(import_past(home, past, left_out))
+        restart = " Sessions that are open now need a restart." * bool(newcomers)
         say(f"\nMemoraX is running.{restart}")
     if as_json:
         clients = [
@@ -82,7 +92,13 @@ def setup(home: Home, wanted: tuple[str, ...], yes: bool, dry_run: bool, as_json
             }
             for client, changes in plan
         ]
-        print_json({"applied": applied, "home": home.root, "clients": clients})
+        projects = [
+            {"path": str(project.place.main_root), "sessions": len(project.sessions)}
+            for project in past.projects
+        ]
+        print_json(
+            {"applied": applied, "home": home.root, "clients": clients, "projects": projects}
+        )
 
 
 def _apply(home: Home, integrations: list[Integration]) -> None:
@@ -95,32 +111,3 @@ def _apply(home: Home, integrations: list[Integration]) -> None:
     for integration in integrations:
         for finding in integration.adapter.diagnose():
             warn("note", finding.problem, finding.hint)
-
-
-@click.command()
-@yes_option
-@json_option
-@click.pass_obj
-def uninstall(home: Home, yes: bool, as_json: bool) -> None:
-    """Take MemoraX out of every client and stop it. Memories are kept."""
-    say = functools.partial(click.echo, err=as_json)
-    connected, failed = [], False
-    for adapter in discover().adapters:
-        try:
-            integration = Integration.of(home, adapter)
-            if paths := integration.present():
-                connected.append(integration)
-                say(plain(f"{adapter.client.name}: our entries leave {', '.join(map(str, paths))}"))
-        except MemoraxError as error:
-            warn("error", str(error), error.hint)
-            failed = True
-    applied = _agreed("Remove MemoraX from your agents and stop it?", yes=yes, as_json=as_json)
-    if applied:
-        control.stop(home)
-        for integration in connected:
-            integration.undo()
-        say(plain(f"MemoraX is stopped. Your memories stay in {home.root}"))
-    if as_json:
-        print_json({"applied": applied, "clients": [each.adapter.client.id for each in connected]})
-    if failed:
-        raise click.exceptions.Exit(1)

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from memorax.cli.output import counted, json_option, plain, print_json, warn
+from memorax.cli.rules import limits
 from memorax.lifecycle.status import ClientStatus, read_status
 from memorax.settings import codec
 from memorax.settings.home import Home
@@ -14,8 +15,10 @@ _STATES = {
 
 
 def _state(client: ClientStatus) -> str:
+    if client.verified and client.last_hook_at:
+        return f"verified; last hook {client.last_hook_at.astimezone():%Y-%m-%d %H:%M}"
     if client.integrated:
-        return "connected"
+        return "connected, but no hook has run yet"
     return "not connected; run `memorax setup`" if client.installed else "not found"
 
 
@@ -37,11 +40,12 @@ def status(home: Home, as_json: bool) -> None:
             else _STATES.get(backend.state, backend.state),
         ),
         ("Project", f"{found.scope.name} ({found.scope.kind})"),
+        ("Rules", limits(found.scope.mode, found.scope.clients, found.scope.sealed)),
         ("Memory", memories + (f", {found.pending:,} pending" if found.pending else "")),
         ("Home", found.home),
         *((client.name, _state(client)) for client in found.clients),
     ]
-    for name, value in rows:
+    for name, value in filter(all, rows):
         click.echo(f"{click.style(f'{plain(name):12}', bold=True)} {plain(value)}")
     for finding in found.findings:
         warn("warning", finding.problem, finding.hint)

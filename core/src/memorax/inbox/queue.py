@@ -18,6 +18,8 @@ _SUFFIX = ".json"
 class Entry:
     client: str
     event: sdk.Event
+    withheld: bool = False
+    """A project rule held when the hook ran, so the event has lost its text."""
     paired: bool = False
     """Whether `prompt` has been looked up. A retry must not meet a later prompt."""
     prompt: sdk.PromptSubmitted | None = None

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from datetime import datetime
 from pathlib import Path
 
 import attrs
@@ -13,12 +14,14 @@ from memorax.connection.wire import backend_port
 from memorax.embedding.model_files import find_model
 from memorax.inbox.queue import Inbox
 from memorax.lifecycle.integration import Integration
+from memorax.lifecycle.verification import last_hook_at, missed_sessions
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
+from memorax.scope.locator import location_of
 from memorax.scope.places import read_place
 from memorax.scope.registry import Registry
+from memorax.scope.rules import OFF
 from memorax.settings import codec
-from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home, read_note
 from memorax.store.counts import Counts
@@ -40,6 +43,9 @@ class ScopeStatus:
     id: str
     kind: str
     name: str
+    mode: str
+    clients: list[str] | None
+    sealed: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -48,6 +54,9 @@ class ClientStatus:
     name: str
     installed: bool
     integrated: bool
+    verified: bool
+    """One of its hooks has really run."""
+    last_hook_at: datetime | None
 
 
 @attrs.frozen(kw_only=True)
@@ -70,7 +79,8 @@ def read_status(home: Home, cwd: Path) -> Status:
     findings: list[sdk.Finding] = []
     backend, counts = _backend(home, cwd, findings)
     place = read_place(cwd)
-    checkout = Registry(home).locate(place)
+    registry = Registry(home)
+    checkout = registry.locate(place)
     if place.notice:
         findings.append(sdk.Finding(problem=place.notice, hint="see `git fsck`."))
     has_model = counts.has_model if backend.running else find_model(home) is not None
@@ -78,8 +88,9 @@ def read_status(home: Home, cwd: Path) -> Status:
         problem = "the model is missing or damaged, so search runs on keywords alone."
         findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))
     try:
-        load_config(home)
+        policy = location_of(home, registry, checkout, place).policy
     except MemoraxError as error:
+        policy = OFF
         findings.append(finding_of(error))
     plugins = discover()
     findings += [
@@ -93,7 +104,12 @@ def read_status(home: Home, cwd: Path) -> Status:
     return Status(
         backend=backend,
         scope=ScopeStatus(
-            id=checkout.scope, kind=checkout.kind, name=checkout.remote or str(place.root)
+            id=checkout.scope,
+            kind=checkout.kind,
+            name=checkout.remote or str(place.root),
+            mode=policy.mode,
+            clients=policy.clients,
+            sealed=policy.sealed,
         ),
         memories=counts.memories.get(checkout.scope, 0),
         pending=counts.inbox + (counts.missing_vectors if has_model else 0),
@@ -144,16 +160,22 @@ def _state_when_down(home: Home, findings: list[sdk.Finding]) -> str:
 
 def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> ClientStatus:
     client, integrated = adapter.client, False
+    last_hook = last_hook_at(home, client.id)
     try:
         integration = Integration.of(home, adapter)
         integrated = not integration.missing()
         if integrated:
-            findings += adapter.diagnose()
+            findings += filter(None, [*adapter.diagnose(), missed_sessions(home, adapter)])
         elif integration.present():
             problem = f"the hooks of {client.name} are incomplete, or belong to another home."
             findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))
     except MemoraxError as error:
         findings.append(finding_of(error))
     return ClientStatus(
-        id=client.id, name=client.name, installed=client.installed, integrated=integrated
+        id=client.id,
+        name=client.name,
+        installed=client.installed,
+        integrated=integrated,
+        verified=integrated and last_hook is not None,
+        last_hook_at=last_hook,
     )

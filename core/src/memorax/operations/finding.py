@@ -64,7 +64,7 @@ async def recall(services: Services, request: RecallRequest) -> RecallResponse:
 async def recall_in_session(
     services: Services, location: Location, session: Session, prompt: str
 ) -> Recollection:
-    if not load_config(services.home).recall.enabled:
+    if not (load_config(services.home).recall.enabled and location.policy.recalls(session.client)):
         return Recollection()
     prompt = well_formed(without_recalled_text(prompt))
     found = await recollect(services.indexes, location.scope, prompt, session)

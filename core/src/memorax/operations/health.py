@@ -1,9 +1,12 @@
 """The backend's counts, and its end."""
 
+import contextlib
+
 import attrs
 
 from memorax.inbox.queue import Inbox
 from memorax.operations.services import Services
+from memorax.settings.errors import MemoraxError
 from memorax.store.counts import Counts
 
 
@@ -27,7 +30,8 @@ class CountsRequest:
 
 
 async def counts(services: Services, request: CountsRequest) -> Counts:
-    await services.locate(request.cwd)  # so that a changed remote has had its effect
+    with contextlib.suppress(MemoraxError):  # `status` names an invalid config itself
+        await services.locate(request.cwd)  # so that a changed remote has had its effect
     return current_counts(services)
 
 

@@ -52,7 +52,7 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
     if not isinstance(event, sdk.SessionStarted | sdk.PromptSubmitted):
         return b""
     location = await services.locator.session(session, event.cwd, adapter)
-    if location is None:
+    if location is None or not location.policy.recalls(session.client):
         return b""
     services.indexes.warm(location.scope)
     if isinstance(event, sdk.SessionStarted):

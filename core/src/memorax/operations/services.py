@@ -11,12 +11,11 @@ import attrs
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import Encoder
 from memorax.embedding.model_files import find_model
-from memorax.inbox.queue import Inbox
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.index import RECIPE
 from memorax.recall.indexes import Indexes
 from memorax.scope.locator import Location, Locator
-from memorax.scope.registry import Move, Registry
+from memorax.scope.registry import Move
 from memorax.scope.sessions import Sessions
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -58,8 +57,7 @@ class Services:
         async def carry_out(move: Move) -> None:
             await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
 
-        locator, sessions = Locator(Registry(home), carry_out), Sessions(home)
-        await locator.settle()
+        locator, sessions = Locator(home, carry_out), Sessions(home)
         return cls(
             home=home,
             plugins=plugins,
@@ -69,7 +67,7 @@ class Services:
             journal=journal,
             locator=locator,
             sessions=sessions,
-            worker=Worker(Inbox(home), plugins, sessions, locator, library, journal),
+            worker=Worker(home, plugins, sessions, locator, library, journal),
         )
 
     async def locate(self, cwd: str) -> Location:

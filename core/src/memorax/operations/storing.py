@@ -62,10 +62,18 @@ class ImportRequest:
 class ImportResponse:
     outcomes: dict[Outcome, int]
     scopes: list[str]
+    withheld: bool = False
 
 
 async def import_records(services: Services, request: ImportRequest) -> ImportResponse:
     location = await services.locate(request.cwd)
+    if not request.own_scopes:
+        origins = {record.scope for record in request.records} - {location.scope}
+        if any(map(services.locator.is_sealed, origins)):
+            raise MemoraxError(
+                "the file holds memories of a sealed project, which cannot go into another.",
+                "import it with --all, or in that project.",
+            )
 
     def convert() -> dict[str, list[Memory]]:
         by_scope: dict[str, list[Memory]] = {}
@@ -96,15 +104,16 @@ class TurnsRequest:
 async def import_turns(services: Services, request: TurnsRequest) -> ImportResponse:
     turns = await asyncio.to_thread(list, map(clean_turn, request.turns))
     folder = Path(request.session_folder or request.into)
-    if request.into:
-        location = await services.locate(request.into)
-    else:
-        # A session that hooks have seen stays where it was pinned.
-        session = attrs.evolve(services.sessions.get(request.client, request.session))
-        adapter = services.plugins.adapter(request.client)
-        if (found := await services.locator.session(session, folder, adapter)) is None:
-            raise MemoraxError("the session names no folder.", "import its record by path.")
-        location = found
+    # A session that hooks have seen stays where it was pinned.
+    session = attrs.evolve(services.sessions.get(request.client, request.session))
+    own = await services.locator.session(session, folder, services.plugins.adapter(request.client))
+    location = await services.locate(request.into) if request.into else own
+    if location is None or not (location.policy | (own or location).policy).captures(
+        request.client
+    ):
+        return ImportResponse({}, [], withheld=True)
+    if own and own.policy.sealed and own.scope != location.scope:
+        return ImportResponse({}, [], withheld=True)
     source = Source(
         client=request.client, session=well_formed(request.session), checkout=location.checkout.id
     )

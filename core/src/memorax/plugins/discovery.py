@@ -76,7 +76,7 @@ def _load(entry: EntryPoint) -> Plugin:
 
 def _refuse_rival_claims(plugins: list[Plugin]) -> Iterable[Plugin]:
     def precedence(plugin: Plugin) -> tuple[bool, str]:
-        # A client belongs first to the distribution that is named after it.
+        # A distribution that is named after one of its clients comes first.
         names = {f"memorax-{adapter.client.id}" for adapter in plugin.adapters}
         return plugin.distribution not in names, plugin.distribution
 

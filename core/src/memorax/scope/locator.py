@@ -1,7 +1,7 @@
 """Finding the scope of a folder or a session, in the backend."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import attrs
@@ -9,13 +9,17 @@ import attrs
 from memorax.plugins.adapter import Adapter
 from memorax.scope.places import Place, read_place
 from memorax.scope.registry import Checkout, Move, Registry
+from memorax.scope.rules import OFF, Policy, policy_at, policy_for
 from memorax.scope.sessions import Session
+from memorax.settings.config import Mode, ProjectRule, load_config
+from memorax.settings.home import Home
 
 
 @attrs.frozen
 class Location:
     checkout: Checkout
     place: Place
+    policy: Policy
 
     @property
     def scope(self) -> str:
@@ -29,9 +33,23 @@ def place_for(adapter: Adapter | None, folder: Path) -> Place:
     return read_place(workspace.folder, projectless=workspace.projectless)
 
 
+def scope_policy(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
+    """Give what guards a scope's memories, in whichever of its checkouts it was set."""
+    checkouts = registry.sharing(scope) if rules else []
+    folders = [Path(path) for known in checkouts for path in (known.path, *known.roots) if path]
+    return policy_for(rules, folders, (known.remote for known in checkouts)).guarding_memories()
+
+
+def location_of(home: Home, registry: Registry, checkout: Checkout, place: Place) -> Location:
+    rules = load_config(home).projects
+    policy = policy_at(rules, place) | policy_for(rules, (), [checkout.remote])
+    return Location(checkout, place, policy | scope_policy(rules, registry, checkout.scope))
+
+
 class Locator:
-    def __init__(self, registry: Registry, carry_out: Callable[[Move], Awaitable[None]]) -> None:
-        self._registry = registry
+    def __init__(self, home: Home, carry_out: Callable[[Move], Awaitable[None]]) -> None:
+        self._home = home
+        self._registry = Registry(home)
         self._carry_out = carry_out
         self._moving = asyncio.Lock()
 
@@ -39,7 +57,7 @@ class Locator:
         place = place_for(adapter, folder)
         checkout = self._registry.locate(place)
         await self.settle()
-        return Location(checkout, place)
+        return location_of(self._home, self._registry, checkout, place)
 
     async def session(
         self, session: Session, cwd: Path | None, adapter: Adapter
@@ -49,10 +67,22 @@ class Locator:
         if folder is None or not folder.is_absolute():
             return None
         location = await self.folder(folder, adapter)
-        if pinned := self._registry.get(session.checkout):
-            return Location(pinned, location.place)
-        session.checkout, session.folder = location.checkout.id, folder
-        return location
+        pinned = self._registry.get(session.checkout)
+        if pinned is None:
+            session.checkout, session.folder = location.checkout.id, folder
+        elif pinned is not location.checkout:
+            location = location_of(self._home, self._registry, pinned, location.place)
+        policy = location.policy
+        if cwd and cwd != folder and cwd.is_absolute():
+            visited = await self.folder(cwd, adapter)
+            policy |= visited.policy
+            guarded = visited.policy.sealed or visited.policy.clients is not None
+            if visited.scope != location.scope and (guarded or visited.policy.mode is Mode.OFF):
+                session.strayed = True
+        return attrs.evolve(location, policy=OFF if session.strayed else policy)
+
+    def is_sealed(self, scope: str) -> bool:
+        return scope_policy(load_config(self._home).projects, self._registry, scope).sealed
 
     def pinned_scope(self, session: Session) -> str:
         checkout = self._registry.get(session.checkout)
@@ -64,6 +94,14 @@ class Locator:
         async with self._moving:
             while self._registry.moves:
                 move = self._registry.moves[0]
-                await self._carry_out(move)
+                if not self._breaks_seal(move):
+                    await self._carry_out(move)
                 self._registry.finish(move)
                 self._registry.save()
+
+    def _breaks_seal(self, move: Move) -> bool:
+        rules = load_config(self._home).projects
+        was_sealed = policy_for(rules, (), [move.source_remote]).sealed or self.is_sealed(
+            move.source
+        )
+        return was_sealed and not self.is_sealed(move.target)

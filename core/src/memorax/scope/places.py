@@ -10,6 +10,7 @@ from memorax.scope.repository import Repository, read_repository
 
 @attrs.frozen(kw_only=True)
 class Place:
+    folder: Path
     root: Path
     """The top of the work tree or, outside one, the folder itself."""
     repository: Repository | None = None
@@ -17,6 +18,12 @@ class Place:
     """There is a `.git` at `root`, but it cannot be read."""
     gone: bool = False
     projectless: bool = False
+
+    @property
+    def main_root(self) -> Path:
+        """The root of the main work tree, if this is a linked one."""
+        common_dir = self.repository and self.repository.common_dir
+        return common_dir.parent if common_dir and common_dir.name == ".git" else self.root
 
     @property
     def notice(self) -> str:
@@ -27,27 +34,28 @@ class Place:
             "until it is repaired."
         )
 
-    def relative(self, file: Path) -> str:
-        """Name a file so that it means the same in every checkout."""
-        for path in (Path(os.path.normpath(file)), Path(os.path.realpath(file))):
-            if path.is_relative_to(self.root):
-                return path.relative_to(self.root).as_posix()
-        return file.as_posix()
+
+def relative_name(file: Path, root: Path) -> str:
+    """Name a file so that it means the same in every checkout."""
+    for path in (Path(os.path.normpath(file)), Path(os.path.realpath(file))):
+        if path.is_relative_to(root):
+            return path.relative_to(root).as_posix()
+    return file.as_posix()
 
 
 def read_place(folder: Path, *, projectless: bool = False) -> Place:
     folder = Path(os.path.realpath(folder))
     if not os.path.isdir(folder):
-        return Place(root=folder, gone=True, projectless=projectless)
+        return Place(folder=folder, root=folder, gone=True, projectless=projectless)
     for root in (folder, *folder.parents):
         dot_git = root / ".git"
         if os.path.lexists(dot_git):
             if repository := read_repository(dot_git):
-                return Place(root=root, repository=repository)
+                return Place(folder=folder, root=root, repository=repository)
             # Sandboxes leave an empty `.git` in folders such as /tmp; it claims nothing below.
             if root == folder or not _is_empty_folder(dot_git):
-                return Place(root=root, damaged=True, projectless=projectless)
-    return Place(root=folder, projectless=projectless)
+                return Place(folder=folder, root=root, damaged=True, projectless=projectless)
+    return Place(folder=folder, root=folder, projectless=projectless)
 
 
 def _is_empty_folder(path: Path) -> bool:

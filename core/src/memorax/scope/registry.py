@@ -49,6 +49,7 @@ class Move:
     source: str
     target: str
     heir: str
+    source_remote: str
 
 
 @attrs.define
@@ -90,6 +91,9 @@ class Registry:
     def get(self, checkout_id: str) -> Checkout | None:
         checkout = self._by_id.get(checkout_id)
         return self._by_id[checkout.became] if checkout and checkout.became else checkout
+
+    def sharing(self, scope: str) -> list[Checkout]:
+        return [checkout for checkout in self._record.checkouts if checkout.scope == scope]
 
     def locate(self, place: Place) -> Checkout:
         if place.repository:
@@ -174,8 +178,8 @@ class Registry:
 
     def _review_clones(self, checkout: Checkout) -> None:
         # Another clone may have become another project since it was last used.
-        for other in list(self._record.checkouts):
-            if other.scope == checkout.scope and other is not checkout and other.path:
+        for other in self.sharing(checkout.scope):
+            if other is not checkout and other.path:
                 repository = read_repository(Path(other.path))
                 if repository and repository.stamp == other.stamp:
                     self._repository(repository)
@@ -183,7 +187,13 @@ class Registry:
     def _move(self, checkout: Checkout, target: str, heir: Checkout) -> None:
         if checkout.scope != target:
             self._record.moves.append(
-                Move(checkout=checkout.id, source=checkout.scope, target=target, heir=heir.id)
+                Move(
+                    checkout=checkout.id,
+                    source=checkout.scope,
+                    target=target,
+                    heir=heir.id,
+                    source_remote=checkout.remote,
+                )
             )
 
     def _seen_earlier(self, folder: Path) -> Checkout | None:

@@ -12,8 +12,8 @@ _CASE_BLIND_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
 
 
 @functools.lru_cache(maxsize=256)
-def remote_url(config: str) -> str:
-    """Give the URL of `origin` or else of the only remote, as `git remote get-url` would."""
+def remote_urls(config: str) -> dict[str, str]:
+    """Give the URL that each remote fetches from, by its name."""
     urls: dict[str, str] = {}
     section = ""
     for line in re.sub(r"\\\r?\n", "", config).split("\n"):
@@ -22,8 +22,12 @@ def remote_url(config: str) -> str:
             line = line[header.end() :]
         if section.startswith("remote.") and (url := _URL.match(line)):
             value = "".join(quoted or bare for quoted, bare in _VALUE_PART.findall(url[1]))
-            urls.setdefault(section, re.sub(r"\\(.)", r"\1", value).strip())
-    return urls.get("remote.origin") or (urls.popitem()[1] if len(urls) == 1 else "")
+            urls.setdefault(section.removeprefix("remote."), re.sub(r"\\(.)", r"\1", value).strip())
+    return urls
+
+
+def main_url(urls: dict[str, str]) -> str:
+    return urls.get("origin") or (next(iter(urls.values())) if len(urls) == 1 else "")
 
 
 def normalise(url: str) -> str:

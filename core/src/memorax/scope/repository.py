@@ -20,6 +20,7 @@ class Repository:
     """Tells this repository from an earlier one at the same path."""
     remote: str
     """Normalised; empty without a remote on another machine."""
+    all_remotes: tuple[str, ...]
     cloned_from: Path | None
     """The remote, if it is a folder on this machine."""
 
@@ -50,7 +51,8 @@ def read_repository(dot_git: Path) -> Repository | None:
     common_dir = (git_dir / _read(git_dir / "commondir")).resolve()
     if not (common_dir / "objects").is_dir():
         return None
-    url = remotes.remote_url(_read(common_dir / "config"))
+    urls = remotes.remote_urls(_read(common_dir / "config"))
+    url = remotes.main_url(urls)
     remote = remotes.normalise(url)
     is_local = url and not remote and "@" not in url
     return Repository(
@@ -58,6 +60,7 @@ def read_repository(dot_git: Path) -> Repository | None:
         common_dir=common_dir,
         stamp=_stamp(common_dir),
         remote=remote,
+        all_remotes=tuple(map(remotes.normalise, urls.values())),
         cloned_from=common_dir.parent / url.removeprefix("file://") if is_local else None,
     )
 

@@ -31,6 +31,8 @@ class Session:
     shown: list[str] = attrs.field(factory=list)
     shown_characters: int = 0
     notified: bool = False
+    strayed: bool = False
+    """It has worked in another project, of which nothing may be stored in the pinned one."""
 
     def clear_context(self, at: datetime) -> None:
         if self.context_since is None or at > self.context_since:
@@ -51,6 +53,9 @@ class Sessions:
         if len(self._recent) > _KEPT_IN_MEMORY:
             del self._recent[next(iter(self._recent))]
         return session
+
+    def exists(self, client: str, session_id: str) -> bool:
+        return self._path(client, session_id).exists()
 
     def save(self, session: Session) -> None:
         # Not synced: after a power cut a lost record costs a repeated recall, not a memory.

@@ -32,10 +32,18 @@ def moment(value: object, _: object = None) -> datetime:
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
+def _strings(value: object, _: object) -> tuple[str, ...]:
+    # cattrs would take a lone string for a list of its letters.
+    if not isinstance(value, list | tuple) or not all(type(item) is str for item in value):
+        raise TypeError("expected a list of strings")
+    return tuple(value)
+
+
 def make_strict(converter: cattrs.Converter) -> cattrs.Converter:
     for kind in (str, int, bool):
         converter.register_structure_hook(kind, exactly)
     converter.register_structure_hook(datetime, moment)
+    converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _strings)
     converter.register_structure_hook_func(lambda kind: kind is object, lambda value, _: value)
     return converter
 

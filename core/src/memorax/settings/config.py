@@ -1,5 +1,6 @@
 """The user's settings, from `config.toml` in the home."""
 
+import enum
 import functools
 import tomllib
 from pathlib import Path
@@ -29,8 +30,30 @@ class BackendConfig:
     idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
 
 
+class Mode(enum.StrEnum):
+    ON = "on"
+    CAPTURE_ONLY = "capture-only"
+    OFF = "off"
+
+
+@attrs.frozen(kw_only=True)
+class ProjectRule:
+    path: str = ""
+    remote: str = ""
+    mode: Mode = Mode.ON
+    clients: tuple[str, ...] | None = None
+    sealed: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.path or self.remote):
+            raise ValueError('a rule needs a "path" or a "remote"')
+        if self.path and not Path(self.path).expanduser().is_absolute():
+            raise ValueError('"path" must be absolute, or begin with ~')
+
+
 @attrs.frozen
 class Config:
+    projects: tuple[ProjectRule, ...] = ()
     recall: RecallConfig = RecallConfig()
     trace: TraceConfig = TraceConfig()
     backend: BackendConfig = BackendConfig()

@@ -37,6 +37,12 @@ class Home:
             root = platformdirs.user_data_dir("memorax", appauthor=False)
         return cls(os.path.abspath(os.path.expanduser(root)))
 
+    def last_hook(self, client: str) -> str:
+        return os.path.join(self.run, f"{client}.last-hook")
+
+    def connected(self, client: str) -> str:
+        return os.path.join(self.run, f"{client}.connected")
+
     def create(self) -> None:
         for folder in (self.root, self.run, self.inbox, self.sessions):
             os.makedirs(folder, mode=0o700, exist_ok=True)

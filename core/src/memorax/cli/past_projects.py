@@ -1,0 +1,49 @@
+"""The part of setup that offers to import past sessions."""
+
+import re
+
+import click
+
+from memorax.cli.importer import Importer
+from memorax.cli.output import counted, plain
+from memorax.lifecycle.past import Past, PastProject
+from memorax.settings.home import Home
+
+
+def list_projects(past: Past) -> str:
+    lines = [click.style("Past sessions to import", bold=True)] if past.projects else []
+    for number, project in enumerate(past.projects, 1):
+        clients = ", ".join(dict.fromkeys(adapter.client.name for adapter, _ in project.sessions))
+        sessions = counted(len(project.sessions), "session")
+        lines.append(plain(f"  {number:2}. {project.place.main_root}: {sessions} in {clients}"))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def choose_left_out(past: Past, *, err: bool) -> list[PastProject]:
+    by_number = {str(number): project for number, project in enumerate(past.projects, 1)}
+
+    def chosen(answer: str) -> list[PastProject]:
+        numbers = re.findall(r"[^\s,]+", answer)
+        if unknown := [number for number in numbers if number not in by_number]:
+            raise click.BadParameter(f"{unknown[0]} is not a number from 1 to {len(by_number)}.")
+        return [by_number[number] for number in numbers]
+
+    if not by_number:
+        return []
+    question = "\nNumbers of projects to leave out and switch off (Enter for none)"
+    left_out: list[PastProject] = click.prompt(
+        question, default="", show_default=False, value_proc=chosen, err=err
+    )
+    return left_out
+
+
+def import_past(home: Home, past: Past, left_out: list[PastProject]) -> str:
+    """Give a summary. Vectors follow in the background."""
+    importer = Importer(home)
+    importer.report(past.damaged)
+    wanted = [project for project in past.projects if project not in left_out]
+    try:
+        importer.sessions(pair for project in wanted for pair in project.sessions)
+    except KeyboardInterrupt:
+        return f"{importer.summary()} `memorax import --client ID` brings the rest."
+    return importer.summary()
