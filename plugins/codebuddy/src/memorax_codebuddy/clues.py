@@ -1,0 +1,35 @@
+"""What a hook notes down so that its turn can be found later, without any of the turn's text."""
+
+import hashlib
+from pathlib import Path
+
+import attrs
+
+
+def digest(text: str) -> str:
+    """White space does not count: the prompt hook gets the prompt without its line breaks."""
+    return hashlib.sha256("".join(text.split()).encode(errors="surrogatepass")).hexdigest()
+
+
+@attrs.frozen
+class Clue:
+    size: int
+    """The transcript's length in bytes when the hook ran."""
+    digest: str
+    """Of the prompt or of the answer. Empty if the payload had none."""
+
+    @classmethod
+    def take(cls, transcript: Path, text: str) -> "Clue":
+        try:
+            size = transcript.stat().st_size
+        except (OSError, ValueError):  # the first prompt comes before the file
+            size = 0
+        return cls(size, digest(text) if text else "")
+
+    @classmethod
+    def parse(cls, text: str) -> "Clue":
+        size, _, digest = text.partition(":")
+        return cls(int(size), digest)
+
+    def __str__(self) -> str:
+        return f"{self.size}:{self.digest}"

@@ -1,0 +1,52 @@
+"""What the hook payloads mean."""
+
+from pathlib import Path
+
+import attrs
+
+from memorax import sdk
+from memorax_codebuddy.clues import Clue
+from memorax_codebuddy.records import TASK_REPORT, is_subagent_transcript
+
+# The client sends these through the prompt hook too, and only their text tells. Whoever types
+# one loses a recall.
+_SENT_BY_CLIENT = (TASK_REPORT, "Stop hook feedback:")
+
+
+@attrs.frozen(kw_only=True)
+class _Payload:
+    hook_event_name: str
+    session_id: str | None = None
+    transcript_path: str | None = None
+    cwd: str | None = None
+    agent_id: str | None = None
+    source: str | None = None
+    prompt: str | None = None
+    is_internal_continuation: bool | None = None
+    last_assistant_message: str | None = None
+
+
+def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
+    payload = sdk.parse_json(raw, _Payload)
+    if not (session := payload.session_id):
+        return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+    if not payload.transcript_path:
+        return sdk.Skipped(sdk.SkipReason.NO_RECORD)
+    transcript = Path(payload.transcript_path)
+    if payload.agent_id or is_subagent_transcript(transcript):
+        return sdk.Skipped(sdk.SkipReason.SUBAGENT)
+    cwd = Path(payload.cwd) if payload.cwd else None
+    prompt = payload.prompt or ""
+    is_typed = not (payload.is_internal_continuation or prompt.startswith(_SENT_BY_CLIENT))
+    match payload.hook_event_name:
+        case "SessionStart" if payload.source in ("compact", "clear"):
+            return sdk.ContextCleared(session=session, cwd=cwd)
+        case "SessionStart":
+            return sdk.SessionStarted(session=session, cwd=cwd)
+        case "UserPromptSubmit" if is_typed:
+            clue = Clue.take(transcript, prompt)
+            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt, clue=str(clue))
+        case "Stop":
+            clue = Clue.take(transcript, payload.last_assistant_message or "")
+            return sdk.TurnEnded(session=session, cwd=cwd, record=transcript, clue=str(clue))
+    return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
