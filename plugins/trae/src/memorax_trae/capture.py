@@ -1,0 +1,22 @@
+"""Pairing a Stop hook with the session's latest prompt. The clue of each is the agent that ran."""
+
+from memorax import sdk
+
+_MAIN_AGENT = "solo_agent"
+
+
+def materialize(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> sdk.Turn | sdk.Skipped:
+    if prompt is None or not prompt.prompt.strip():
+        return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+    if event.clue not in ("", _MAIN_AGENT, prompt.clue):  # subagents share the session's id
+        return sdk.Skipped(sdk.SkipReason.SUBAGENT)
+    if not event.answer.strip():
+        return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+    return sdk.Turn(
+        # Trae names no turn. With the prompt hook's time as its name, a repeated Stop changes
+        # nothing, a later answer replaces the first, and the same words asked again are new.
+        id=f"{event.session}:{prompt.at.isoformat()}",
+        user=prompt.prompt,
+        assistant=event.answer,
+        at=event.at,  # turns of overlapping sessions keep the order in which they finished
+    )

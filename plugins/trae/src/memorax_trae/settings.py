@@ -1,0 +1,58 @@
+"""The homes of Trae's two editions, what MemoraX adds there, and what only the user can do."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from memorax import sdk
+
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
+
+
+def homes() -> list[Path]:
+    """The documented home, which both editions may read, and the international one if in use."""
+    found = [Path.home() / ".trae-cn"]
+    international = Path.home() / ".trae"
+    if international.is_dir() or _has_application("Trae"):
+        found.append(international)
+    return found
+
+
+def is_installed() -> bool:
+    return any(home.is_dir() for home in homes()) or any(map(_has_application, ("Trae", "Trae CN")))
+
+
+def hooks_edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
+    command = _powershell(runtime.argv) if sys.platform == "win32" else runtime.shell_command
+    handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+    for home in homes():
+        yield sdk.CommandHooks(home / "hooks.json", dict.fromkeys(_EVENTS, handler), runtime.marker)
+
+
+def findings() -> Iterator[sdk.Finding]:
+    yield sdk.Finding(
+        problem="Trae runs no hook until you allow it, and MemoraX cannot read that setting.",
+        hint="in Trae, open Settings > Hooks, switch on Global Hooks, let them run outside the "
+        "sandbox, then start a new session.",
+    )
+
+
+def _powershell(argv: tuple[str, ...]) -> str:
+    """Without `&`, PowerShell would print a quoted path instead of running it."""
+    return " ".join(["&", *("'" + part.replace("'", "''") + "'" for part in argv)])
+
+
+def _has_application(name: str) -> bool:
+    launcher = f"share/applications/{name.lower().replace(' ', '-')}.desktop"
+    places = [
+        Path("/Applications", f"{name}.app"),
+        Path.home() / "Applications" / f"{name}.app",
+        Path("/usr", launcher),
+        Path.home() / ".local" / launcher,
+    ]
+    for variable, below in (("LOCALAPPDATA", "Programs"), ("PROGRAMFILES", "")):
+        if parent := os.environ.get(variable):
+            places.append(Path(parent, below, name))
+    return any(place.exists() for place in places)
