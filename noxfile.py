@@ -36,7 +36,7 @@ def lint(session):
 @nox.session
 def types(session):
     install(session, DISTRIBUTIONS, "types", compiled=False)
-    session.run("mypy", *(f"{folder}/src" for folder in DISTRIBUTIONS))
+    session.run("mypy", *(f"{folder}/src" for folder in [*DISTRIBUTIONS, "docs/example-plugin"]))
 
 
 @nox.session

@@ -154,3 +154,16 @@ def test_the_trace_shows_what_was_injected(memorax):
         [memory],
         context,
     )
+
+
+def test_with_hooks_as_the_record_an_answer_whose_prompt_was_missed_replaces_nothing(memorax):
+    def fire(event, **fields):
+        common = {"session_id": str(memorax.cwd), "cwd": str(memorax.cwd)}
+        memorax.relay("trae", {"hook_event_name": event, **common, **fields})
+
+    fire("UserPromptSubmit", prompt="question")
+    fire("Stop", last_assistant_message="first")
+    fire("Stop", last_assistant_message="revised", stop_hook_active=True)
+    fire("Stop", last_assistant_message="to a prompt that never came")
+
+    assert memorax.texts() == ["question\n\nrevised"]

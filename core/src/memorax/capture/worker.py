@@ -105,6 +105,7 @@ class Worker:
         allowed = location is None or location.policy.captures(entry.client)
         if isinstance(event, sdk.PromptSubmitted):
             session.prompt = event if allowed and not entry.withheld else None
+            session.prompt_answered = False
         elif isinstance(event, sdk.ContextCleared):
             session.clear_context(event.at)
         self._sessions.save(session)
@@ -116,7 +117,8 @@ class Worker:
         elif isinstance(event, sdk.TurnsDelivered):
             await self._store(adapter, session, event.turns, event.cwd)
         else:
-            prompt, done = entry.prompt if entry.paired else session.prompt, False
+            prompt = entry.prompt if entry.paired else _prompt_for(event, session, adapter.client)
+            done = False
             try:
                 done = await self._materialize(adapter, session, event, prompt)
             finally:
@@ -137,6 +139,8 @@ class Worker:
             case sdk.Turn() as turn:
                 turn = await asyncio.to_thread(clean_turn, turn)
                 await self._store(adapter, session, [turn], event.cwd)
+                session.prompt_answered = prompt == session.prompt
+                self._sessions.save(session)
             case sdk.Skipped(reason):
                 self._trace(session, "skipped", reason)
             case sdk.NotYet():
@@ -174,3 +178,11 @@ class Worker:
         logger.warning("inbox entry %s waits for the next start: %s", name, error)
         self._journal.record(TraceEvent(step="capture", outcome="failed", detail=str(error)))
         self._inbox.set_aside(name)
+
+
+def _prompt_for(
+    event: sdk.TurnEnded, session: Session, client: sdk.Client
+) -> sdk.PromptSubmitted | None:
+    # If a prompt hook was missed, the next answer must not be paired with the prompt before it.
+    is_spent = session.prompt_answered and not event.revises
+    return None if is_spent and client.authority is sdk.Authority.HOOK_PAIR else session.prompt

@@ -165,7 +165,8 @@ def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> Client
         integration = Integration.of(home, adapter)
         integrated = not integration.missing()
         if integrated:
-            findings += filter(None, [*adapter.diagnose(), missed_sessions(home, adapter)])
+            findings += [f for f in adapter.diagnose() if not (f.until_verified and last_hook)]
+            findings += filter(None, [missed_sessions(home, adapter)])
         elif integration.present():
             problem = f"the hooks of {client.name} are incomplete, or belong to another home."
             findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))

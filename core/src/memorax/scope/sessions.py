@@ -26,6 +26,7 @@ class Session:
     """Pins the scope. It names the checkout, so the session follows a change of remote."""
     folder: Path | None = None
     prompt: sdk.PromptSubmitted | None = None
+    prompt_answered: bool = False
     context_since: datetime | None = None
     """The model still sees the session's turns from then on; None means all of them."""
     shown: list[str] = attrs.field(factory=list)

@@ -9,9 +9,11 @@ from memorax.sdk.json_edits import CommandHooks
 from memorax.sdk.native import (
     Unreadable,
     command_hook_reply,
+    digest,
     lines_backward,
     lines_forward,
     parse_json,
+    read_settings,
     structure,
 )
 from memorax.sdk.values import (
@@ -64,9 +66,11 @@ __all__ = [
     "Unreadable",
     "Workspace",
     "command_hook_reply",
+    "digest",
     "hookimpl",
     "lines_backward",
     "lines_forward",
     "parse_json",
+    "read_settings",
     "structure",
 ]

@@ -1,5 +1,6 @@
 """Reading what clients write, and answering in the form that most of them share."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 import cattrs
 
+from memorax.sdk._json_text import JsonText
 from memorax.sdk.values import Reply
 from memorax.settings.codec import explain, make_strict
 from memorax.settings.errors import MemoraxError
@@ -42,6 +44,22 @@ def parse_json(text: bytes | str, kind: type[_T]) -> _T:
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"not valid JSON: {error}") from error
     return structure(data, kind)
+
+
+def read_settings(path: Path, kind: type[_T], *, jsonc: bool = False) -> _T:
+    """Read a client's JSON settings into a class whose fields all have defaults.
+
+    A file that is missing or invalid sets nothing for the client either, so it gives the defaults.
+    """
+    try:
+        return structure(JsonText(path.read_text("utf-8-sig"), jsonc=jsonc).get(()), kind)
+    except (OSError, ValueError, Unreadable):
+        return kind()
+
+
+def digest(text: str) -> str:
+    """Stand for a text in a `clue`. White space does not count, as clients alter it."""
+    return hashlib.sha256("".join(text.split()).encode(errors="surrogatepass")).hexdigest()
 
 
 def lines_forward(path: Path, start: int = 0) -> Iterator[bytes]:

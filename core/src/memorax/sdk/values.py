@@ -47,7 +47,7 @@ class Turn:
     assistant: str
     """The final answer that the user saw."""
     at: datetime = attrs.field()
-    """When the prompt was sent, with a time zone."""
+    """When the turn took place, with a time zone. Memories are ordered by it."""
     files: tuple[str, ...] = ()
     """The files that the turn edited: absolute, or relative to the session's folder."""
 
@@ -82,7 +82,7 @@ class Skipped:
 
 @attrs.frozen
 class NotYet:
-    """The record may still be written. The core asks again, for a bounded time."""
+    """The record may still be written. The core asks again, for about ten seconds."""
 
 
 @attrs.frozen(kw_only=True)
@@ -91,7 +91,7 @@ class _SessionEvent:
     cwd: Path | None
     """The session's folder, if the payload tells. The first one given decides the scope."""
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
-    """When the hook ran."""
+    """When the hook ran. A plugin may set it from the payload."""
 
 
 @attrs.frozen(kw_only=True)
@@ -127,6 +127,9 @@ class TurnEnded(_SessionEvent):
     """Kept for `memorax_materialize`, redacted, only under `Authority.HOOK_PAIR`."""
     clue: str = ""
     """As `PromptSubmitted.clue`."""
+    revises: bool = False
+    """The agent went on after an earlier end of this turn. Under `Authority.HOOK_PAIR`, only such
+    an end is given a prompt that has its answer already."""
 
 
 @attrs.frozen(kw_only=True)
@@ -196,6 +199,8 @@ class Finding:
 
     problem: str
     hint: str
+    until_verified: bool = False
+    """A doubt that the plugin cannot check. It is dropped once a hook of the client has run."""
 
 
 @attrs.frozen(kw_only=True)

@@ -1,7 +1,6 @@
 """The hooks that connect Gemini CLI to MemoraX."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,7 +12,6 @@ from memorax import sdk
 from memorax_gemini import chat
 
 _ATTACHMENTS = "\n--- Content from referenced files ---"
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 @sdk.hookimpl
@@ -131,8 +129,7 @@ class Settings:
 @sdk.hookimpl
 def memorax_diagnose(client: sdk.Client) -> Iterator[sdk.Finding]:
     path = client.config_home / "settings.json"
-    text = path.read_text("utf-8-sig") if path.exists() else "{}"
-    hooks = sdk.parse_json(_STRING_OR_COMMENT.sub(r"\1", text), Settings).hooks
+    hooks = sdk.read_settings(path, Settings, jsonc=True).hooks
     if not hooks.enabled:
         yield sdk.Finding(problem="all hooks are off", hint=f"set hooksConfig.enabled in {path}.")
     if "memorax" in hooks.disabled:

@@ -11,7 +11,6 @@ import attrs
 from memorax import sdk
 from memorax_claude import records
 from memorax_claude.exchanges import Exchange, launching_call, prompt_id_of, turns_of
-from memorax_claude.payloads import digest
 
 _ORIGIN_KEY = b'rigin":'  # every opener has "origin" or "turnOrigin"
 
@@ -87,7 +86,7 @@ def _is_written(exchange: Exchange, clue: str) -> bool:
     if not clue:
         return bool(exchange.answer)
     return any(
-        digest(text) == clue
+        sdk.digest(text) == clue
         for response in exchange.responses
         if response.message.stop_reason == "end_turn"
         for text in records.texts(response.message.blocks)

@@ -1,6 +1,5 @@
 """What Claude Code's hook payloads mean."""
 
-import hashlib
 from pathlib import Path
 
 import attrs
@@ -19,11 +18,6 @@ class _Payload:
     prompt_id: str | None = None
     prompt: str | None = None
     last_assistant_message: str | None = None
-
-
-def digest(text: str) -> str:
-    """Stand for a block of the answer where its text must not be kept."""
-    return hashlib.sha256(text.strip().encode(errors="surrogatepass")).hexdigest()
 
 
 def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
@@ -55,6 +49,6 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
                 cwd=cwd,
                 turn=payload.prompt_id,
                 record=Path(payload.transcript_path),
-                clue=digest(answer) if answer else "",
+                clue=sdk.digest(answer) if answer else "",
             )
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)

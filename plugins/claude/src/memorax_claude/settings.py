@@ -42,14 +42,14 @@ def hooks_edit(home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
 def findings(home: Path) -> Iterator[sdk.Finding]:
     managed = _MANAGED_FOLDER / "managed-settings.json"
     project = Path.cwd() / ".claude"
-    if _switches(managed).managed_only:
+    if sdk.read_settings(managed, _Switches).managed_only:
         yield sdk.Finding(
             problem=f'{managed} sets "allowManagedHooksOnly", so your own hooks do not run.',
             hint="ask your administrator to allow user hooks.",
         )
     own = (home / "settings.json", project / "settings.json", project / "settings.local.json")
     for path in dict.fromkeys((managed, *own)):  # the project may be the home folder
-        if _switches(path).disabled:
+        if sdk.read_settings(path, _Switches).disabled:
             yield sdk.Finding(
                 problem=f'{path} sets "disableAllHooks", so no hook runs.',
                 hint="remove that setting, then start Claude Code again.",
@@ -60,11 +60,3 @@ def findings(home: Path) -> Iterator[sdk.Finding]:
                 problem=f"{variable} is set, so Claude Code runs no hook.",
                 hint="unset it, then start Claude Code again.",
             )
-
-
-def _switches(path: Path) -> _Switches:
-    try:
-        return sdk.parse_json(path.read_bytes(), _Switches)
-    except (OSError, sdk.Unreadable):
-        # What the client cannot read switches nothing off. The edit reports our own file.
-        return _Switches()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memorax import sdk
 from memorax_codebuddy import records
-from memorax_codebuddy.clues import Clue, digest
+from memorax_codebuddy.clues import Clue
 from memorax_codebuddy.exchanges import Exchange, exchanges_of
 
 _FIRST_STEP_BACK_BYTES = 1 << 14
@@ -31,8 +31,10 @@ def materialize(
     endings = [ending for ending in exchange.endings if ending.position >= asked.size]
     if stopped.digest:
         # Stop can fire before its answer is on disk, while a remark or a draft is the last text.
-        endings = [ending for ending in endings if digest(ending.response.text) == stopped.digest]
-    elif asked.digest not in map(digest, exchange.typed):
+        endings = [
+            ending for ending in endings if sdk.digest(ending.response.text) == stopped.digest
+        ]
+    elif asked.digest not in map(sdk.digest, exchange.typed):
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
     elif exchange.is_torn:
         return sdk.NotYet()

@@ -1,14 +1,10 @@
 """What a hook notes down so that its turn can be found later, without any of the turn's text."""
 
-import hashlib
 from pathlib import Path
 
 import attrs
 
-
-def digest(text: str) -> str:
-    """White space does not count: the prompt hook gets the prompt without its line breaks."""
-    return hashlib.sha256("".join(text.split()).encode(errors="surrogatepass")).hexdigest()
+from memorax import sdk
 
 
 @attrs.frozen
@@ -24,7 +20,7 @@ class Clue:
             size = transcript.stat().st_size
         except (OSError, ValueError):  # the first prompt comes before the file
             size = 0
-        return cls(size, digest(text) if text else "")
+        return cls(size, sdk.digest(text) if text else "")
 
     @classmethod
     def parse(cls, text: str) -> "Clue":

@@ -47,7 +47,7 @@ def findings(client: sdk.Client) -> Iterator[sdk.Finding]:
     project = Path.cwd() / ".codebuddy"
     own = client.config_home / "settings.json"
     for path in (project / "settings.local.json", project / "settings.json", own):
-        disabled = _switches(path).disabled
+        disabled = sdk.read_settings(path, _Switches).disabled
         if disabled:
             yield sdk.Finding(
                 problem=f'{path} sets "disableAllHooks", so {client.name} may run no hook.',
@@ -55,11 +55,3 @@ def findings(client: sdk.Client) -> Iterator[sdk.Finding]:
             )
         if disabled is not None:
             return  # the most specific file wins
-
-
-def _switches(path: Path) -> _Switches:
-    try:
-        return sdk.parse_json(path.read_bytes(), _Switches)
-    except (OSError, sdk.Unreadable):
-        # What the client cannot read switches nothing off. The edit reports our own file.
-        return _Switches()

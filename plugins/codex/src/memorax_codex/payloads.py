@@ -5,7 +5,6 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_codex.turns import answer_digest
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 
@@ -47,7 +46,7 @@ def decode(payload: bytes) -> sdk.Event | sdk.Skipped:
                 cwd=cwd,
                 turn=hook.turn_id,
                 record=Path(hook.transcript_path) if hook.transcript_path else None,
-                clue=answer_digest(answer) if answer else "",
+                clue=sdk.digest(answer) if answer else "",
             )
         case _:
             return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)

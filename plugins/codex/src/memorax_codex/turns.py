@@ -1,6 +1,5 @@
 """Putting a transcript's steps together into turns, by one rule for hooks and for history."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -52,10 +51,6 @@ class _Draft:
         )
 
 
-def answer_digest(answer: str) -> str:
-    return hashlib.sha256(answer.strip().encode(errors="surrogatepass")).hexdigest()[:16]
-
-
 def ended_turn(record: Path, event: sdk.TurnEnded) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
     draft = _drafts(transcript.steps_since(record, event.turn)).get(event.turn)
     if draft is None:
@@ -67,7 +62,7 @@ def ended_turn(record: Path, event: sdk.TurnEnded) -> sdk.Turn | sdk.NotYet | sd
         return sdk.Skipped(sdk.SkipReason.AMBIGUOUS)
     # Codex writes a turn's end only after its Stop hooks return. Until then, the proof is
     # that the record holds the very answer that the hook was told.
-    if draft.ended or draft.failure or answer_digest(draft.answer) == event.clue:
+    if draft.ended or draft.failure or sdk.digest(draft.answer) == event.clue:
         return draft.outcome(header.session)
     return sdk.NotYet()
 

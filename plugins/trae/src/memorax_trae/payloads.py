@@ -18,6 +18,7 @@ class _Payload:
     prompt: str | None = None
     last_assistant_message: str | None = None
     text_content: str | None = None
+    stop_hook_active: bool | None = None
 
 
 def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
@@ -41,5 +42,11 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
             answers = {copy.strip() for copy in copies if copy} - {""}
             if len(answers) > 1:
                 return sdk.Skipped(sdk.SkipReason.AMBIGUOUS)
-            return sdk.TurnEnded(session=session, cwd=cwd, answer="".join(answers), clue=agent)
+            return sdk.TurnEnded(
+                session=session,
+                cwd=cwd,
+                answer="".join(answers),
+                clue=agent,
+                revises=bool(payload.stop_hook_active),
+            )
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)

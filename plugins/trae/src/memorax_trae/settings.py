@@ -36,6 +36,7 @@ def findings() -> Iterator[sdk.Finding]:
         problem="Trae runs no hook until you allow it, and MemoraX cannot read that setting.",
         hint="in Trae, open Settings > Hooks, switch on Global Hooks, let them run outside the "
         "sandbox, then start a new session.",
+        until_verified=True,
     )
 
 
