@@ -1,0 +1,62 @@
+"""What MemoraX asks of a client, answered for DeepSeek Harness (DSH)."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from memorax import sdk
+from memorax_dsh import patch_file, payloads, sessions, transport
+
+
+@sdk.hookimpl
+def memorax_clients() -> Iterable[sdk.Client]:
+    home = Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
+    return [
+        sdk.Client(
+            id="dsh",
+            name="DeepSeek Harness",
+            authority=sdk.Authority.DELIVERED,
+            config_home=home,
+            installed=home.is_dir() or shutil.which("dsh") is not None,
+            sdk_version=1,
+        )
+    ]
+
+
+@sdk.hookimpl
+def memorax_samples() -> sdk.Samples:
+    return sdk.Samples(folder=Path(__file__).with_name("samples"))
+
+
+@sdk.hookimpl
+def memorax_decode(payload: bytes) -> sdk.Event | sdk.Skipped:
+    return payloads.decode(payload)
+
+
+@sdk.hookimpl
+def memorax_reply(reply: sdk.Reply) -> str:
+    return payloads.encode(reply)
+
+
+@sdk.hookimpl
+def memorax_sessions(
+    client: sdk.Client, record: Path | None
+) -> Iterable[sdk.PastSession | sdk.Damaged]:
+    return sessions.identify([record] if record else sessions.records(client.config_home))
+
+
+@sdk.hookimpl
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+    return sessions.completed_turns(session.record)
+
+
+@sdk.hookimpl
+def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
+    module = transport.module(runtime)
+    return [module, patch_file.PluginRow(client.config_home / patch_file.NAME, module.path)]
+
+
+@sdk.hookimpl
+def memorax_diagnose(client: sdk.Client) -> Iterable[sdk.Finding]:
+    return patch_file.findings(client.config_home / patch_file.NAME)

@@ -1,0 +1,102 @@
+// Carries DSH's events to MemoraX and its reply back. `transport.py` supplies SETTINGS.
+import { spawn } from "node:child_process";
+
+// A hook ends by itself before this. The limit is for one that is stuck.
+const WAIT_MS = 6000;
+const KILL_MS = 30000;
+
+export const name = "memorax";
+
+export function apply(ctx) {
+  // Turns are gathered as they happen: `sessionPersistence.readFrom` decodes the whole file.
+  const openTurns = new WeakMap();
+  const underWay = new Set();
+
+  function send(hook, session, fields, signal) {
+    const reply = runHook(JSON.stringify({ hook, header: session.header, ...fields }), signal);
+    underWay.add(reply);
+    return reply.finally(() => underWay.delete(reply));
+  }
+
+  function gather(session, { type, seq, time, data }) {
+    if (!Object.hasOwn(SETTINGS.events, type)) return;
+    const event = { type, time, data: pick(data, SETTINGS.events[type]) };
+    if (SETTINGS.sentAlone.includes(type)) return send(type, session, { events: [event] });
+    if (type === "turn/start") openTurns.set(session, new Map());
+    const turn = openTurns.get(session);
+    turn?.set(SETTINGS.latestOnly.includes(type) ? type : seq, event);
+    if (type === "turn/end" && openTurns.delete(session)) {
+      return send(type, session, { events: [...turn.values()] });
+    }
+  }
+
+  async function withRecall({ agent, messages, signal }, decision) {
+    if (decision.kind !== "enter" || !messages.length) return decision;
+    const fields = { messages: pick(messages, SETTINGS.message) };
+    const reply = JSON.parse(await send("agent/pre-step", agent.session, fields, signal));
+    return { ...decision, messages: [...decision.messages, ...reply.messages] };
+  }
+
+  ctx.on("agent/session-start", (start) => {
+    quietly(() => send("agent/session-start", start.agent.session));
+  });
+  ctx.on("session/event", (session, event) => {
+    quietly(() => gather(session, event));
+  });
+  ctx.on("agent/pre-step", async (step, next) => {
+    const decision = await next();
+    return (await quietly(() => withRecall(step, decision))) ?? decision;
+  });
+  // A headless run exits right after its turn.
+  ctx.effect(() => () => Promise.allSettled(underWay));
+}
+
+// A throw from a listener would fail the user's turn.
+async function quietly(work) {
+  try {
+    return await work();
+  } catch {
+    return undefined;
+  }
+}
+
+// Copy the fields that `shape` names. Text where it expects fields is JSON, as in a tool call.
+function pick(value, shape) {
+  if (shape === true || value == null) return value;
+  if (Array.isArray(value)) return value.map((item) => pick(item, shape));
+  try {
+    const whole = typeof value === "string" ? JSON.parse(value) : value;
+    return Object.fromEntries(Object.keys(shape).map((key) => [key, pick(whole[key], shape[key])]));
+  } catch {
+    return null;
+  }
+}
+
+// Give what the hook printed, or nothing if it is missing, late or no longer wanted.
+function runHook(payload, signal) {
+  return new Promise((resolve) => {
+    const [program, ...args] = SETTINGS.argv;
+    const child = spawn(program, args, {
+      stdio: ["pipe", "pipe", "ignore"],
+      // Ctrl-C right after an answer must not reach the process that is saving it.
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+    const giveUp = () => resolve("");
+    child.on("error", giveUp);
+    const timers = [
+      setTimeout(giveUp, WAIT_MS).unref(),
+      setTimeout(() => child.kill("SIGKILL"), KILL_MS).unref(),
+    ];
+    signal?.addEventListener("abort", giveUp);
+    let printed = "";
+    child.on("close", () => {
+      timers.forEach(clearTimeout);
+      signal?.removeEventListener("abort", giveUp);
+      resolve(printed);
+    });
+    child.stdout.setEncoding("utf8").on("error", giveUp);
+    child.stdout.on("data", (text) => (printed += text));
+    child.stdin.on("error", giveUp).end(payload);
+  });
+}

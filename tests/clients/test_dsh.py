@@ -1,0 +1,117 @@
+"""The real DSH with the MemoraX plugin inside. `dsh` and its Node must be on the PATH."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from memorax import sdk
+from memorax_dsh import plugin, transport
+from tests.clients.drivers import dsh
+from tests.clients.machine import Machine
+from tests.clients.model.server import model_answering
+
+QUESTION = "Which queue does the nightly export job publish to?"
+ANSWER = "The nightly export job publishes to the queue called heron."
+SETUP = ["memorax", "setup", "--yes", "--client", "dsh"]
+
+
+@pytest.fixture
+def machine(model, tmp_path):
+    machine = Machine(tmp_path / "home")
+    machine.environment["MEMORAX_HOME"] = str(tmp_path / "it's #1 home")
+    yield machine
+    machine.run(["memorax", "stop"])
+
+
+@pytest.fixture
+def patch(machine):
+    home = Path(machine.environment["HOME"], ".dsh")
+    home.mkdir()
+    return home / "cordis.patch.yml"
+
+
+def ask(machine, prompt=QUESTION, answer=ANSWER):
+    with model_answering(answer) as model:
+        assert answer in dsh.ask(machine, model.url, prompt)
+    return model
+
+
+def stored(machine):
+    machine.wait_until_stored()
+    return [json.loads(line) for line in machine.run(["memorax", "export"]).splitlines()]
+
+
+def test_a_turn_is_captured_once_and_recalled_in_the_next_session(machine):
+    machine.run(SETUP)
+    ask(machine)
+    machine.wait_until_stored()
+
+    model = ask(machine, "Remind me of the queue that the nightly export job publishes to.", "Ok.")
+
+    assert model.was_told(ANSWER), machine.trace()
+    first, second = captured = stored(machine)
+    assert (first["user"], first["assistant"]) == (QUESTION, ANSWER)
+    assert "heron" not in json.dumps(second)
+    records = list(Path(machine.environment["HOME"]).glob(".dsh/sessions/*/*/*.zstd"))
+    assert len(records) == 2
+    for record in records:
+        machine.run(["memorax", "import", "--client", "dsh", str(record)])
+    assert stored(machine) == captured
+
+
+@pytest.mark.parametrize(
+    "before", ["# mine\n[]\n", "---\n  - id: tool-web\n    disabled: !!js 1 > 0\n...\n"]
+)
+def test_dsh_loads_the_row_beside_the_users_own(machine, patch, before):
+    patch.write_text(before)
+    machine.run(SETUP)
+
+    ask(machine)
+
+    assert len(stored(machine)) == 1
+    machine.run(["memorax", "uninstall", "--yes"])
+    assert patch.read_text() == before
+
+
+def test_a_row_of_the_users_switches_the_plugin_off(machine, patch):
+    patch.write_text("- {id: memorax, disabled: true}\n")
+    machine.run(SETUP)
+
+    ask(machine)
+
+    assert stored(machine) == []
+
+
+@pytest.mark.parametrize("loss", ["home", "launcher", "sense"])
+def test_dsh_answers_when_memorax_is_gone_or_broken(machine, loss):
+    machine.run(SETUP)
+    machine.run(["memorax", "stop"])
+    home = Path(machine.environment["MEMORAX_HOME"])
+    launcher = home / "hooks" / "memorax-hook"
+    if loss == "home":
+        shutil.rmtree(home)
+    elif loss == "launcher":
+        launcher.unlink()
+    else:
+        launcher.write_text("#!/bin/sh\necho '{\"messages\": 7}'\nexit 2\n")
+
+    assert ask(machine).was_told(QUESTION)
+
+
+def test_a_payload_holds_one_turn_and_none_of_its_tool_traffic(tmp_path):
+    machine = Machine(tmp_path)
+    argv = ("sh", "-c", "cat > payload.json")
+    module = transport.module(
+        sdk.HookRuntime(argv=argv, shell_command="", marker="payload", folder=tmp_path)
+    )
+    module.apply()
+
+    machine.run(["node", str(Path(__file__).parent / "dsh/long_turn.mjs"), module.path.as_uri()])
+
+    payload = (machine.project / "payload.json").read_bytes()
+    [turn] = plugin.memorax_decode(payload).turns
+    assert (turn.user, turn.assistant, turn.files) == ("Question 2", "Answer 2", ("a.py",))
+    assert b"Question 1" not in payload
+    assert len(payload) < 20_000
