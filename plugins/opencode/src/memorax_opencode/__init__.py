@@ -1,0 +1,1 @@
+"""MemoraX for OpenCode. The entry point is `memorax_opencode.plugin`; all names are private."""

@@ -1,0 +1,64 @@
+"""What MemoraX asks of a client, answered for OpenCode."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from memorax import sdk
+from memorax_opencode import folders, history, payloads, transport
+
+
+@sdk.hookimpl
+def memorax_clients() -> Iterable[sdk.Client]:
+    home = folders.config_home()
+    return [
+        sdk.Client(
+            id="opencode",
+            name="OpenCode",
+            authority=sdk.Authority.DELIVERED,
+            config_home=home,
+            installed=home.is_dir() or shutil.which("opencode") is not None,
+            sdk_version=1,
+        )
+    ]
+
+
+@sdk.hookimpl
+def memorax_samples() -> sdk.Samples:
+    return sdk.Samples(folder=Path(__file__).with_name("samples"))
+
+
+@sdk.hookimpl
+def memorax_decode(payload: bytes) -> sdk.Event | sdk.Skipped:
+    return payloads.decode(payload)
+
+
+@sdk.hookimpl
+def memorax_reply(reply: sdk.Reply) -> str:
+    return payloads.encode(reply)
+
+
+@sdk.hookimpl
+def memorax_sessions(record: Path | None) -> Iterable[sdk.PastSession | sdk.Damaged]:
+    return history.sessions_in(record) if record else history.all_sessions()
+
+
+@sdk.hookimpl
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+    return history.turns_in(session)
+
+
+@sdk.hookimpl
+def memorax_recognize_scope(folder: Path) -> sdk.Workspace | None:
+    is_default = folder == folders.default_project()
+    return sdk.Workspace(folder=folder, projectless=True) if is_default else None
+
+
+@sdk.hookimpl
+def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
+    return [transport.edit(client.config_home, runtime)]
+
+
+@sdk.hookimpl
+def memorax_diagnose() -> Iterable[sdk.Finding]:
+    return transport.findings()
