@@ -23,6 +23,8 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answer = answer
         self.requests: list[object] = []
+        self.status_for: Callable[[object], int] = lambda request: 200
+        """Replace this to fail a request, or to hold it back."""
 
     def was_told(self, text: str) -> bool:
         return any(text in string for string in _strings(self.requests))
@@ -47,7 +49,11 @@ class _Handler(BaseHTTPRequestHandler):
         if not (stream := next((APIS[end] for end in APIS if path.endswith(end)), None)):
             self.send_error(404)
             return
-        self.server.requests.append(json.loads(body))
+        request = json.loads(body)
+        self.server.requests.append(request)
+        if (status := self.server.status_for(request)) != 200:
+            self.send_error(status)
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
