@@ -62,7 +62,14 @@ def clients(session):
     folder.mkdir(exist_ok=True)
     shutil.copy(ROOT / "tests/clients/package.json", folder)
     session.run("npm", "install", "--no-package-lock", "--prefix", str(folder), external=True)
-    path = os.pathsep.join([session.bin, str(folder / "node_modules/.bin"), os.environ["PATH"]])
+    # DSH needs pinned overrides, which npm cannot resolve, and brings the Node.js that it needs.
+    dsh = folder / "dsh"
+    dsh.mkdir(exist_ok=True)
+    shutil.copy(ROOT / "tests/clients/dsh/package.json", dsh)
+    pnpm = ("npx", "--yes", "pnpm@10.34.10", "install", "--config.node-linker=hoisted")
+    session.run(*pnpm, "--no-lockfile", "--dir", str(dsh), external=True)
+    programs = (str(each / "node_modules/.bin") for each in (dsh, folder))
+    path = os.pathsep.join([session.bin, *programs, os.environ["PATH"]])
     session.run("pytest", "tests/clients", *session.posargs, env={"PATH": path})
 
 

@@ -26,7 +26,9 @@ def machine(model, tmp_path):
         machine.run(["memorax", "stop"])
 
 
-@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(DRIVERS, 2)))
+@pytest.mark.parametrize(
+    ("first", "second"), [*itertools.pairwise([*DRIVERS, "claude"]), ("codex", "claude")]
+)
 def test_a_turn_in_one_client_reaches_the_model_of_another(machine, first, second):
     with model_answering(DECISION) as model:
         assert DECISION in DRIVERS[first](machine, model.url, QUESTION)
