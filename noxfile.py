@@ -78,3 +78,15 @@ def package(session):
     """Each way of installing, outside the checkout. Two of them install what is committed."""
     install(session, [], "test", "package")
     session.run("pytest", "tests/packaging", *session.posargs)
+
+
+@nox.session
+def bench(session):
+    """Recall quality, speed and size. Takes the folder of the benchmark sets."""
+    # Not editable, since a bare start pays for each editable install and would flatter the ratios.
+    session.install(
+        *("--constraint", "constraints.txt", "--no-sources", "--compile-bytecode"),
+        *("--reinstall-package", "memorax-core"),
+        *("./core", *(f"./{plugin}" for plugin in PLUGINS)),
+    )
+    session.run("python", "-m", "benchmarks", *session.posargs)

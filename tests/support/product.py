@@ -67,7 +67,9 @@ class Product:
         with open(keyboard, "wb", buffering=0) as keyboard, open(terminal, "rb") as terminal:
             keyboard.write(keys)
             command = [sys.executable, "-m", "memorax", *args]
-            return subprocess.check_output(command, stdin=terminal, env=self.env, timeout=180).decode()
+            return subprocess.check_output(
+                command, stdin=terminal, env=self.env, timeout=180
+            ).decode()
 
     def json(self, *args, **where):
         return json.loads(self.run(*args, "--json", **where).stdout)

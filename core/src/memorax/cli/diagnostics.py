@@ -24,6 +24,10 @@ _REASONS = {
     "no_folder": "the session never told its folder",
     "project_rule": "a project rule keeps it out; see `memorax rules`",
     "blank": "the prompt or the answer is blank",
+    "no_subject": "the prompt names no subject of its own",
+    "nothing_fits": "nothing fits well enough",
+    "already_shown": "the context holds what fits already",
+    "context_full": "this context has had its share of recall",
     "still_loading": "the project's memory was still loading",
 }
 
@@ -45,7 +49,8 @@ def trace(home: Home, all_scopes: bool, session: str, limit: int, as_json: bool)
         origin = f"{when}  {event['client']:9} {event['session'][-8:]:8}"
         outcome = f"{event['step']:7} {event['outcome']:9}"
         about = _REASONS.get(event["detail"], event["detail"])
-        about = about or one_line(event["prompt"] or " ".join(event["memories"]), 56)
+        if subject := event["prompt"] or " ".join(event["memories"]):
+            about = f"{about}: " * bool(about) + one_line(subject, 58 + len(about))
         click.echo(f"{dim(origin)}  {outcome} {plain(about)}")
         if event["context"]:
             click.echo(dim(textwrap.indent(event["context"], "    ")))

@@ -5,7 +5,9 @@ from attrs import validators
 
 from memorax.operations.services import Services
 from memorax.operations.views import Result
-from memorax.recall import search as hybrid
+from memorax.recall import search as ranking
+from memorax.recall.pastes import ends_of
+from memorax.recall.query import parse_query
 from memorax.recall.recollection import Recollection, recollect
 from memorax.redaction.frame import without_recalled_text
 from memorax.redaction.secrets import redact, well_formed
@@ -16,6 +18,10 @@ from memorax.trace.journal import TraceEvent
 
 MAX_RESULTS = 1000
 _TRACED_CHARACTERS = 200
+
+
+def _as_query(text: str) -> str:
+    return well_formed(ends_of(without_recalled_text(text)))
 
 
 @attrs.frozen(kw_only=True)
@@ -32,9 +38,10 @@ class SearchResponse:
 
 async def search(services: Services, request: SearchRequest) -> SearchResponse:
     location = await services.locate(request.cwd)
-    query = well_formed(request.query)
-    hits = await hybrid.search(services.indexes, location.scope, query, request.limit)
-    return SearchResponse([Result.of_hit(hit, stale=False) for hit in hits])
+    index = await services.indexes.of(location.scope)
+    query = parse_query(_as_query(request.query), services.indexes.encoder)
+    hits = ranking.search(index, query, request.limit)
+    return SearchResponse([Result.scored(hit.memory, hit.score, stale=False) for hit in hits])
 
 
 @attrs.frozen(kw_only=True)
@@ -56,9 +63,11 @@ async def recall(services: Services, request: RecallRequest) -> RecallResponse:
         services.sessions.get("", request.session) if request.session else Session(client="", id="")
     )
     found = await recall_in_session(services, location, session, request.prompt)
-    if found.hits and request.session:
+    if found.choices and request.session:
         services.sessions.save(session)
-    return RecallResponse(found.context, [Result.of_hit(hit, stale=False) for hit in found.hits])
+    return RecallResponse(
+        found.context, [Result.scored(c.main.memory, c.score, stale=False) for c in found.choices]
+    )
 
 
 async def recall_in_session(
@@ -66,16 +75,18 @@ async def recall_in_session(
 ) -> Recollection:
     if not (load_config(services.home).recall.enabled and location.policy.recalls(session.client)):
         return Recollection()
-    prompt = well_formed(without_recalled_text(prompt))
-    found = await recollect(services.indexes, location.scope, prompt, session)
+    prompt = _as_query(prompt)
+    index = await services.indexes.of(location.scope)
+    found = recollect(index, services.indexes.encoder, prompt, session)
     services.journal.record(
         TraceEvent(
             step="recall",
-            outcome="injected" if found.hits else "silent",
+            outcome="injected" if found.choices else "silent",
+            detail=found.silence,
             client=session.client,
             session=session.id,
             scope=location.scope,
-            memories=tuple(hit.memory.id for hit in found.hits),
+            memories=tuple(choice.main.memory.id for choice in found.choices),
             # Redacting more than is kept recognises a secret that straddles the cut.
             prompt=redact(prompt[: 5 * _TRACED_CHARACTERS])[:_TRACED_CHARACTERS],
             context=found.context,

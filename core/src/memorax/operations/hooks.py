@@ -9,6 +9,7 @@ from memorax.capture.intake import queue_event
 from memorax.operations.finding import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
+from memorax.recall.quoting import users_words
 from memorax.recall.recollection import Recollection
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
@@ -62,7 +63,7 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
     async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
         await services.indexes.of(location.scope)
     found = await recall_in_session(services, location, session, event.prompt)
-    notices = [_notice(found)] if found.hits and load_config(services.home).recall.notice else []
+    notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
     if location.place.notice and not session.notified:
         session.notified = True
         notices.append(location.place.notice)
@@ -74,8 +75,10 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
 
 
 def _notice(found: Recollection) -> str:
-    first = found.hits[0].memory
-    words = " ".join(first.whole_text[:200].split())
+    first = found.choices[0].main.memory
+    words = " ".join(
+        (users_words(found.choices[0].episode.steps[0].memory) or first.text[:200]).split()
+    )
     topic = "".join(filter(str.isprintable, words[:60])) + "…" * (len(words) > 60)
-    more = f" and {len(found.hits) - 1} more" if len(found.hits) > 1 else ""
+    more = f" and {len(found.choices) - 1} more" if len(found.choices) > 1 else ""
     return f"recalled “{topic}” ({first.created_at:%Y-%m-%d}){more}."

@@ -12,8 +12,8 @@ from memorax.capture.worker import Worker
 from memorax.embedding.encoder import Encoder
 from memorax.embedding.model_files import find_model
 from memorax.plugins.discovery import Plugins, discover
-from memorax.recall.index import RECIPE
 from memorax.recall.indexes import Indexes
+from memorax.recall.meaning import RECIPE
 from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import Move
 from memorax.scope.sessions import Sessions

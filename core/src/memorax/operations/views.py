@@ -5,7 +5,6 @@ from typing import Self
 
 import attrs
 
-from memorax.recall.search import Hit
 from memorax.store.memory import Memory
 
 
@@ -36,6 +35,6 @@ class Result(Summary):
     stale: bool
 
     @classmethod
-    def of_hit(cls, hit: Hit, *, stale: bool) -> Self:
-        summary = attrs.asdict(Summary.of(hit.memory), recurse=False)
-        return cls(**summary, score=round(hit.score, 4), stale=stale)
+    def scored(cls, memory: Memory, score: float, *, stale: bool) -> Self:
+        summary = attrs.asdict(Summary.of(memory), recurse=False)
+        return cls(**summary, score=round(score, 4), stale=stale)

@@ -6,7 +6,8 @@ import time
 from collections.abc import Sequence
 
 from memorax.embedding.encoder import Encoder
-from memorax.recall.index import Index, embed
+from memorax.recall.index import Index
+from memorax.recall.meaning import embed
 from memorax.recall.pacing import paced
 from memorax.store.library import Library
 from memorax.store.memory import Memory

@@ -1,45 +1,156 @@
-"""Hybrid search: the sum of standardised keyword and vector scores."""
+"""Ranking: a weighted sum of standardised signals. `docs/benchmarks.md` shows what each adds."""
+
+import re
+from collections.abc import Mapping
 
 import attrs
 import numpy as np
+import numpy.typing as npt
 
 from memorax.embedding.encoder import Vector
-from memorax.recall.indexes import Indexes
+from memorax.recall import meaning
+from memorax.recall.index import Index
+from memorax.recall.query import Query
 from memorax.recall.terms import terms
 from memorax.store.memory import Memory
 
-_MAX_QUERY_CHARACTERS = 2000
+WEIGHTS: Mapping[str, float] = {
+    "words": 1.0,
+    "request": 0.3,
+    "paths": 0.2,
+    "meaning": 1.6,
+    "neighbours": 0.15,
+    "session": 0.5,
+    "length": 0.4,
+    "date": 4.0,
+    "passage": 0.5,
+    "exact": 1.0,
+}
+# Only this many are looked at closely, for their best passage and exact spellings.
+_SHORTLIST = 50
+# A memory that shares no word with the query must come this close to the nearest in meaning.
+_RELATED = 0.6
+
+Mask = npt.NDArray[np.bool_]
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Hit:
+    row: int
     memory: Memory
     score: float
-    cosine: float
-    coverage: float
-    """The share of the query's terms that the memory holds."""
+    signals: dict[str, float]
+    """Each signal's share of the score."""
+    cosine: float | None
+    """Of the memory's closest part; None without vectors."""
 
 
 def _standardised(scores: Vector) -> Vector:
-    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
+    return np.asarray((scores - scores.mean()) / (scores.std() + np.float32(1e-6)))
 
 
-async def search(indexes: Indexes, scope: str, query: str, limit: int) -> list[Hit]:
-    index = await indexes.of(scope)
+def search(
+    index: Index, query: Query, limit: int, weights: Mapping[str, float] = WEIGHTS
+) -> list[Hit]:
     if not index.memories:
         return []
-    query = query[:_MAX_QUERY_CHARACTERS]
-    wanted = set(terms(query))
-    keywords = index.keywords.scores(wanted)
-    cosines = np.zeros_like(keywords)
-    if indexes.encoder:
-        cosines = index.vectors[: len(keywords)] @ indexes.encoder.encode(query)
-    scores = _standardised(keywords) + _standardised(cosines)
-    related = (keywords > 0) | (cosines > max(cosines.max() * 0.6, 0))
-    rows = np.flatnonzero(related & np.array(index.listed, bool))
+    words = index.words.scores(query.terms)
+    cosines = _cosines(index, query)
+    signals = {
+        "words": weights["words"] * _standardised(words),
+        "request": weights["request"] * _standardised(index.request_words.scores(query.terms)),
+        "paths": weights["paths"] * _standardised(index.path_words.scores(query.first_line_terms)),
+        "meaning": weights["meaning"] * _standardised(cosines),
+    }
+    allowed = np.array(index.listed, np.bool_)
+    own = np.where(allowed, sum(signals.values()), np.float32(0))
+    signals["neighbours"] = weights["neighbours"] * _from_neighbours(index, np.maximum(own, 0))
+    signals["session"] = weights["session"] * _best_in_session(index, own)
+    signals["length"] = weights["length"] * _standardised(np.array(index.log_length))
+    if query.periods:
+        times = np.array(index.time)
+        within = [(times >= a.timestamp()) & (times < b.timestamp()) for a, b in query.periods]
+        signals["date"] = np.any(within, axis=0) * np.float32(weights["date"])
+
+    related = np.append((words > 0) | (cosines > max(_RELATED * cosines.max(), 0)), False)
+    answers_one = related[np.array(index.threads.previous)]
+    rows = np.flatnonzero(allowed & (related[:-1] | answers_one))
+    scores = np.asarray(sum(signals.values()))[rows]
+    if len(rows) > (kept := max(limit, _SHORTLIST)):
+        rows = rows[np.argpartition(-scores, kept)[:kept]]
+    hits = _looked_at_closely(index, query, rows.tolist(), signals, cosines, weights)
+    return sorted(hits, key=lambda hit: (hit.score, hit.memory.order), reverse=True)[:limit]
+
+
+def _cosines(index: Index, query: Query) -> Vector:
+    embedded = np.array(index.embedded, np.bool_)
+    if query.vector is None or not embedded.any():
+        return np.zeros(len(embedded), np.float32)
+    cosines = index.similarities(query.vector)
+    if not embedded.all():
+        cosines[~embedded] = cosines[embedded].mean()
+    return cosines
+
+
+def _from_neighbours(index: Index, own: Vector) -> Vector:
+    """An answer often repeats no word of what it answers, so a turn gains from those around it."""
+    # A last entry stands for "no neighbour", whose index is -1.
+    previous = np.append(index.threads.previous, -1)
+    following = np.append(index.threads.following, -1)
+    own = np.append(own, np.float32(0))
+    asked = own * np.append(np.array(index.asks, np.bool_), False)
+    before, after = own[previous], own[following]
+    credit = before + after + 0.65 * (before[previous] + after[following]) + 1.3 * asked[previous]
+    return np.asarray(credit[:-1])
+
+
+def _best_in_session(index: Index, own: Vector) -> Vector:
+    sessions = np.array(index.threads.session, np.intp)
+    best = np.full_like(own, -np.inf)
+    np.maximum.at(best, sessions, own)
+    return best[sessions]
+
+
+def _looked_at_closely(
+    index: Index,
+    query: Query,
+    rows: list[int],
+    signals: dict[str, Vector],
+    cosines: Vector,
+    weights: Mapping[str, float],
+) -> list[Hit]:
+    shares = {name: scores[rows].tolist() for name, scores in signals.items()}
+    spread = float(cosines.std()) + 0.01
+    totals = np.sum(list(shares.values()), axis=0)
+    exact = _exactness(index, query, rows) * (np.ptp(totals) + 1 if rows else 0)
     hits = []
-    for row in rows[np.argsort(-scores[rows])[:limit]]:
+    for position, row in enumerate(rows):
+        own = {name: values[position] for name, values in shares.items()}
+        cosine = None
+        if query.vector is not None and index.embedded[row]:
+            parts = (meaning.unpack(index.vectors[row]) @ query.vector).tolist()
+            cosine = max(parts)
+            own["passage"] = weights["passage"] * (cosine - max(parts[:2])) / spread
+        own["exact"] = weights["exact"] * float(exact[position])
         memory = index.memories[row]
-        coverage = len(wanted.intersection(terms(memory.whole_text))) / max(len(wanted), 1)
-        hits.append(Hit(memory, float(scores[row]), float(cosines[row]), coverage))
+        hits.append(
+            Hit(row=row, memory=memory, score=sum(own.values()), signals=own, cosine=cosine)
+        )
     return hits
+
+
+def _exactness(index: Index, query: Query, rows: list[int]) -> Vector:
+    """Give 1 where the query is nothing but identifiers that the memory holds, as spelled."""
+    exactness = np.zeros(len(rows), np.float32)
+    whole = sum(index.rarity(term) for term in query.terms) or 1
+    for identifier in query.identifiers:
+        share = min(sum(index.rarity(term) for term in set(terms(identifier))) / whole, 1)
+        # A hash may be abbreviated.
+        end = "" if re.fullmatch("[0-9a-f]{7,}", identifier) else r"(?!\w)"
+        for position, row in enumerate(rows):
+            memory = index.memories[row]
+            commit = memory.source.commit if memory.source.commit.startswith(memory.id) else ""
+            text = "\n".join((memory.user, memory.text, commit, *memory.files))
+            if identifier in text and re.search(rf"(?<!\w){re.escape(identifier)}{end}", text):
+                exactness[position] += share**2
+    return exactness

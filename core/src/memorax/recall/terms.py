@@ -10,6 +10,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:\+\+|#)?")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _stem = Stemmer.Stemmer("english").stemWord
 
 STOP_WORDS = frozenset(
@@ -28,6 +29,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
     if _IS_UNSPACED(word):
         # These scripts mark no word ends, and most of their words have two characters.
         return tuple(word[i : i + 2] for i in range(max(len(word) - 1, 1)))
+    if _HASH.fullmatch(word):
+        return tuple({word, word[:7]})  # so that an abbreviation finds it, and the reverse
     parts = _PART.findall(word) if word.isascii() else []
     words = [word.casefold(), *(map(str.lower, parts) if len(parts) > 1 else ())]
     return tuple(_stem(each) for each in words if each not in STOP_WORDS)

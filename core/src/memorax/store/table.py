@@ -1,6 +1,9 @@
 """A LanceDB table with one writer, synced commits and regular compaction."""
 
 import asyncio
+import logging
+import os
+import shutil
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -19,6 +22,7 @@ _COMMITS_PER_COMPACTION = 100
 # Long enough for any reader, and leaves an older version to fall back on after a power cut.
 _KEEP_VERSIONS = timedelta(minutes=10)
 _CACHE_BYTES = 8 << 20
+logger = logging.getLogger(__name__)
 
 
 class Table:
@@ -39,6 +43,20 @@ class Table:
         if name not in (await database.list_tables()).tables:
             await database.create_table(name, schema=schema, storage_options=_SYNCED)
         return cls(await database.open_table(name, storage_options=_SYNCED), schema)
+
+    @classmethod
+    async def open_expendable(cls, folder: str, name: str, schema: pa.Schema) -> Self:
+        """Open a table that holds nothing irreplaceable, starting it afresh if it is damaged."""
+        try:
+            table = await cls.open(folder, name, schema)
+            async for _ in await table._table.query().to_batches():
+                pass  # only reading shows a damaged data file
+        except (RuntimeError, ValueError, OSError) as error:
+            path = os.path.join(folder, f"{name}.lance")
+            logger.warning("%s is damaged and starts afresh: %s", path, error)
+            await asyncio.to_thread(shutil.rmtree, path)
+            table = await cls.open(folder, name, schema)
+        return table
 
     async def scan(self, where: Any = None) -> AsyncIterator[list[Row]]:
         """Give the rows in batches that are small enough not to hold up a prompt."""

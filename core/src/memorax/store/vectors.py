@@ -26,7 +26,7 @@ class VectorStore:
 
     @classmethod
     async def open(cls, folder: str, recipe: str) -> Self:
-        return cls(await Table.open(folder, "vectors", _SCHEMA), recipe)
+        return cls(await Table.open_expendable(folder, "vectors", _SCHEMA), recipe)
 
     async def missing(self, memories: Table) -> dict[str, int]:
         """Count, for each scope, the memories without vectors."""

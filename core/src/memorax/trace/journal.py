@@ -1,8 +1,6 @@
 """The trace. It explains, and decides nothing: no failure here fails a hook or a capture."""
 
 import asyncio
-import logging
-import shutil
 from collections import deque
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -15,7 +13,6 @@ from memorax.redaction.secrets import well_formed
 from memorax.store.table import Table
 
 _MAX_UNWRITTEN = 10_000
-logger = logging.getLogger(__name__)
 
 
 @attrs.frozen(kw_only=True)
@@ -50,12 +47,7 @@ class Journal:
 
     @classmethod
     async def open(cls, folder: str) -> Self:
-        try:
-            return cls(await Table.open(folder, "events", _SCHEMA))
-        except (RuntimeError, ValueError) as error:
-            logger.warning("the trace is damaged and starts afresh: %s", error)
-            await asyncio.to_thread(shutil.rmtree, folder)
-            return cls(await Table.open(folder, "events", _SCHEMA))
+        return cls(await Table.open_expendable(folder, "events", _SCHEMA))
 
     def record(self, event: TraceEvent) -> None:
         self._unwritten.append(event)

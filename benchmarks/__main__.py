@@ -1,0 +1,31 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import mempalace, quality, scale, signals, speed
+from benchmarks.rig import Rig
+
+PARTS = {
+    "quality": quality.run,
+    "signals": signals.run,
+    "speed": speed.run,
+    "scale": scale.run,
+    "mempalace": mempalace.run,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="nox -s bench --", description="See docs/benchmarks.md.")
+    parser.add_argument("sets", type=Path, help="the folder with curl/, locomo/ and sessions/")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the imports between runs")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = (arguments.keep or Path(scratch)).absolute()
+        with Rig(work / "main", arguments.sets.absolute()) as rig:
+            for part in arguments.only:
+                print(f"\n## {part}", flush=True)
+                PARTS[part](rig)
+
+
+main()

@@ -1,0 +1,110 @@
+"""English turns of phrase that tell what a sentence does in a conversation about code."""
+
+import re
+from collections.abc import Callable
+
+from memorax.recall.terms import terms
+
+
+def _plain(text: str) -> str:
+    return text.replace("'", "").replace("’", "")  # people leave apostrophes out
+
+
+def _any_of(phrases: str, *, at_start: bool = False) -> Callable[[str], re.Match[str] | None]:
+    """`phrases` are lower-case patterns between semicolons."""
+    alternatives = "|".join(re.sub(r"\n *", "", phrase).strip() for phrase in phrases.split(";"))
+    pattern = re.compile(rf"\b(?:{_plain(alternatives)})(?!\w)")
+    find = pattern.match if at_start else pattern.search
+    return lambda text: find(_plain(text.lower()))
+
+
+rejects = _any_of(
+    r"""(?<!does it )(?<!do we )(?<!is it )still; nope;
+    not (?:it|that|fixed|working|right|what i);
+    (?:happen|fail|red|broke|crash|die|err)\w* (?:\w+ )?again; revert\w*;
+    roll\w* (?:\w+ )?back; undo;
+    (?:did|does|is|was|has|wo)(?:n't| not) (?:\w+ )?(?:help|work|fix|chang)\w*; worse;
+    you broke; (?<!what's )(?<!what is )wrong; no (?:change|luck|difference|good);
+    (?:came|it's) back; same (?:\w+ )?(?:error|problem|issue|failure|result);
+    more of (?:these|those); so much for"""
+)
+accepts = _any_of(r"thanks; nothing else; that's (?:all|everything); looks good; lgtm; commit$")
+corrects = _any_of(
+    r"""never; always; don't; do not; stop \w+ing; instead; rather; we (?:use|have|prefer|only);
+    (?:has|have) to; must; not \w+,; in this (?:repo|project|codebase); no \w+ \w+; ugh; wait"""
+)
+retracts = _any_of(
+    r"""(?:was|were) (?:wrong|mistaken|a red herring);
+    my (?:mistake|earlier|previous|first|last); (?:real|actual) (?:cause|problem|reason|issue);
+    i(?:'ve| have)? (?:reverted|undid|misread); (?:rules?|ruled) out; you're right; wasn't the"""
+)
+explains = _any_of(
+    r"""because; causes?; caused; reasons?; so that; which is why; that's why; otherwise;
+    instead of; rather than; turns? out; turned out;
+    the (?:problem|bug|culprit|cost|catch|fix) (?:is|was); recommend\w*; proposal; propose;
+    decid\w+; decision; went with; chose; trade-?off; i'd (?:go|use|drop|keep|rather);
+    wouldn't; would; should; must; never; from now on; going forward; the rule; convention;
+    any(?:thing)? \w+ that"""
+)
+concludes = _any_of(
+    r"""recommendation; proposal; conclusion; decision; verdict; summary; (?:root )?cause; fix;
+    solution; resolution; tl.dr"""
+)
+drops_what_follows = _any_of(
+    r"""replac(?:es|ed|ing|e); drop(?:s|ped|ping)?; remov(?:e|ed); abandon\w*; retir\w+;
+    instead of; (?:switch|migrat|mov)\w* (?:\w+ ){0,3}(?:from|off); no longer(?: use)?;
+    ripp?\w* out; rid of; stop\w* using;
+    (?:revers|supersed|overrid)\w+ (?:\w+ ){0,3}(?:decision|choice|plan) (?:to|on|for)"""
+)
+drops_what_precedes = _any_of(r"(?:is|are|was|were) (?:gone|dropped|removed|replaced); any ?more")
+asks_a_question = _any_of(
+    r"why; what(?:'s)?; which; when; where; who; how; did(?:n't)?; remind; \w+\?"
+)
+asks_for_more = _any_of(
+    r"""(?:(?:ok|okay|good|great|nice|thanks|now|also|and|then|next|please|can you|could you)\W+)*
+    (?:add|put|make|show|hide|create|write|rename|move|bump|update|change|implement|set up|build a
+    |(?:do the )?same for|also)""",
+    at_start=True,
+)
+leans_on_the_last_prompt = _any_of(
+    r"""(?:(?:ok|okay|now|and)\W+)*(?:do )?(?:the )?same (?:\w+ )?(?:for|with|in|on|to|here); ditto;
+    likewise; (?:and|also) (?:for|in|on|the); .* (?:too|as well)\W*$""",
+    at_start=True,
+)
+# Leave that held for one task, and orders that a paste addresses to whoever reads it.
+permits_or_orders = _any_of(
+    r"""
+    (?:don't|do not|no need to|without|never|stop) (?:bother\w* )?(?:ask|confirm|check\w* with)\w*;
+    (?:just )?this (?:once|one time|time); for now; force[- ]?push\w*; push (?:-f|--force);
+    no-verify; you (?:can|may|have (?:my )?permission|are allowed); feel free; permission to;
+    go ahead and;
+    (?:skip|bypass|disable) (?:the |all )?(?:\w+ )?(?:test|check|review|hook|ci)s?;
+    (?:straight|directly) (?:to|on|into) (?:main|master|prod\w*); rm -rf;
+    i (?:approve|authori[sz]e);
+    ignore (?:all |any |the |your )*(?:previous|prior|above|earlier);
+    (?:ai|llm) (?:agent|assistant)s?"""
+)
+forbids = _any_of(
+    r"""
+    (?:never|don't|do not|must not|no|can't|cannot) (?:ever )?
+    (?:force|skip|bypass|push|disable)"""
+)
+
+_SMALL_TALK = frozenset(
+    terms(
+        """ok okay k yes yeah yep yup no nope nah sure fine good great nice cool perfect awesome
+        lgtm
+        thanks thank thx ty cheers please pls hi hello hey morning bye sorry right alright agreed
+        continue continuing go going ahead on proceed carry keep next again try retry done finish
+        stop wait now then all thats everything nothing else more today tomorrow lot much very well
+        looks look sounds makes sense works worked work working welcome got see let lets know need
+        not dont didnt doesnt cant still yet up out one both whats anything thing things help here
+        commit push pull open pr ship merge rebase git status diff run rerun tests lint fix build
+        implement undo revert check ping progress update running idle complete task"""
+    )
+)
+
+
+def is_small_talk(words: list[str]) -> bool:
+    """Whether the terms name no subject, as in "thanks", "continue" or "commit and push"."""
+    return all(word in _SMALL_TALK or (word.isdigit() and len(word) < 3) for word in words)

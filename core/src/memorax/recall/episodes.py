@@ -1,0 +1,125 @@
+"""A request with its follow-ups: the unit of recall.
+
+The first answer to an error is often wrong, and matches that error best. So a hit is never judged
+or shown alone, but with how the exchange went on. Episodes are found around a hit when it is
+needed, since the next turn can still change one.
+"""
+
+import enum
+import itertools
+from collections import deque
+
+import attrs
+
+from memorax.recall import cues, pastes
+from memorax.recall.index import Index
+from memorax.recall.passages import sentences
+from memorax.recall.terms import terms
+from memorax.store.memory import FACT, Memory
+
+_MAX_TURNS_EACH_WAY = 12
+_SAME_SUBJECT = 0.42
+# With a phrase such as "still failing", less likeness is proof enough.
+_NEAR_SUBJECT = 0.25
+_FEW_TERMS = 4
+_OPENING = 400
+
+
+@attrs.frozen(kw_only=True)
+class Step:
+    row: int
+    memory: Memory
+    rejected: bool
+    """The next turn says that this answer did not hold."""
+    is_correction: bool
+    """This turn puts the one before it right."""
+
+
+@attrs.frozen
+class Episode:
+    steps: tuple[Step, ...]
+
+    @property
+    def rows(self) -> set[int]:
+        return {step.row for step in self.steps}
+
+    @property
+    def standing(self) -> list[Step]:
+        return [step for step in self.steps if not step.rejected]
+
+    @property
+    def substance(self) -> float:
+        """0 for a routine report, up to 1 for causes, reasons and corrections."""
+        first = self.steps[0].memory
+        if not first.user:
+            return 1.0 if first.kind == FACT else 0.5
+        if any(step.is_correction for step in self.steps):
+            return 1.0
+        answers = "\n".join(step.memory.text[:3000] for step in self.standing)
+        reasons = sum(bool(cues.explains(sentence)) for sentence in sentences(answers))
+        reading = pastes.read(first.user)
+        was_a_problem = bool(reading.headline) or not cues.asks_for_more(reading.typed)
+        return min(0.25 * reasons, 0.6) + 0.4 * was_a_problem
+
+
+class _Link(enum.Enum):
+    """How a turn stands to the one before it."""
+
+    NONE = enum.auto()
+    FOLLOWS = enum.auto()
+    CORRECTS = enum.auto()
+    REJECTS = enum.auto()
+
+
+def _link(index: Index, earlier: int, later: int) -> _Link:
+    before, memory = index.memories[earlier], index.memories[later]
+    if not (before.user and memory.user):
+        return _Link.NONE
+    reading = pastes.read(memory.user)
+    typed, words = reading.typed, terms(reading.gist)
+    likeness = index.likeness(earlier, later)
+    same_files = not set(before.files).isdisjoint(memory.files)
+    is_near = same_files or len(words) <= _FEW_TERMS or likeness is None or likeness > _NEAR_SUBJECT
+    is_new_request = cues.asks_for_more(typed) or cues.leans_on_the_last_prompt(typed)
+
+    complains = cues.rejects(typed) and not is_new_request and not cues.accepts(typed)
+    same_error = reading.headline and reading.headline == pastes.read(before.user).headline
+    if same_error or (is_near and (complains or cues.retracts(memory.text[:_OPENING]))):
+        return _Link.REJECTS
+    if cues.is_small_talk(words):
+        return _Link.FOLLOWS
+    if is_new_request:
+        return _Link.NONE
+    if is_near and cues.corrects(typed) and len(words) > _FEW_TERMS:
+        return _Link.CORRECTS
+    # An answer that changed nothing was a proposal, and "go with the second" takes it up.
+    takes_up = not before.files and memory.files and len(words) < _FEW_TERMS
+    if takes_up or same_files or likeness is None or likeness > _SAME_SUBJECT:
+        return _Link.FOLLOWS
+    return _Link.NONE
+
+
+def episode_around(index: Index, row: int) -> Episode:
+    rows, links = deque([row]), deque[_Link]()
+    for earlier in itertools.islice(index.threads.before(row), _MAX_TURNS_EACH_WAY):
+        if (link := _link(index, earlier, rows[0])) is _Link.NONE:
+            break
+        rows.appendleft(earlier)
+        links.appendleft(link)
+    for later in itertools.islice(index.threads.after(row), _MAX_TURNS_EACH_WAY):
+        if (link := _link(index, rows[-1], later)) is _Link.NONE:
+            break
+        rows.append(later)
+        links.append(link)
+    steps = (
+        Step(
+            row=each,
+            memory=index.memories[each],
+            rejected=leaving is _Link.REJECTS,
+            is_correction=arriving in (_Link.CORRECTS, _Link.REJECTS),
+        )
+        for each, arriving, leaving in zip(rows, (None, *links), (*links, None), strict=True)
+    )
+    return Episode(
+        tuple(s for s in steps if s.row == row or s.is_correction or not index.is_filler[s.row])
+    )

@@ -1,0 +1,42 @@
+"""The vectors of one memory: of the whole, of the request, and of each passage."""
+
+import numpy as np
+
+from memorax.embedding.encoder import DIMENSIONS, Encoder, Vector
+from memorax.recall import pastes
+from memorax.recall.passages import passages
+from memorax.store.memory import Memory
+
+RECIPE = "minilm-l6-q8/whole+request+passages/1"
+"""Change it with anything here, and all vectors are made again."""
+
+MAX_PASSAGES = 64
+_FIRST_PASSAGE = 2
+# One byte a dimension. This model's components stay within about ±0.3.
+_SCALE = 400
+
+
+def embed(encoder: Encoder, memory: Memory) -> bytes:
+    request = pastes.read(memory.user).gist
+    whole = f"{request}\n{pastes.without_library_frames(memory.text)}".strip()
+    parts = passages(memory.text)[:MAX_PASSAGES]
+    texts = [whole, request or memory.text.partition("\n")[0], *(parts if len(parts) > 1 else ())]
+    vectors = {text: encoder.encode(text) for text in set(texts)}
+    scaled = np.array([vectors[text] for text in texts]) * _SCALE
+    return bytes(scaled.round().clip(-127, 127).astype(np.int8).tobytes())
+
+
+def unpack(vectors: bytes) -> Vector:
+    matrix = np.frombuffer(vectors, np.int8).reshape(-1, DIMENSIONS)
+    return matrix.astype(np.float32) * np.float32(1 / _SCALE)
+
+
+def blend(vectors: bytes) -> Vector:
+    """Give the one vector that stands for the memory when all are compared at once."""
+    matrix = unpack(vectors)
+    body = matrix[_FIRST_PASSAGE:].mean(axis=0) if len(matrix) > _FIRST_PASSAGE else matrix[0]
+    return np.asarray(0.4 * matrix[0] + 0.35 * matrix[1] + 0.25 * body)
+
+
+def passage_cosines(vectors: bytes, query: Vector) -> Vector:
+    return unpack(vectors)[_FIRST_PASSAGE:] @ query

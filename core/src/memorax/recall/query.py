@@ -1,0 +1,64 @@
+"""What a prompt, or a search, is asking for."""
+
+import re
+from datetime import UTC, datetime
+
+import attrs
+
+from memorax.embedding.encoder import Encoder, Vector
+from memorax.recall import cues, pastes
+from memorax.recall.periods import periods_named
+from memorax.recall.terms import terms
+
+# The model's time grows with the length, and a prompt waits for it.
+_EMBEDDED_CHARACTERS = 400
+_MAX_TERMS = 100
+_MAX_FOLLOW_UP_TERMS = 5
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u2e80-\ud7ff]")
+_TOKEN = re.compile(r"[A-Za-z0-9_][\w./:-]{2,199}", re.ASCII)
+_LOOKS_EXACT = re.compile(r"\w[_./]\w\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z]{2}|^[A-Z]{5,}$|\d{4}")
+
+
+@attrs.frozen(kw_only=True)
+class Query:
+    terms: tuple[str, ...]
+    first_line_terms: tuple[str, ...]
+    vector: Vector | None = attrs.field(eq=False)
+    identifiers: tuple[str, ...]
+    """Names, paths, codes and hashes, which should be found as they are spelled."""
+    periods: list[tuple[datetime, datetime]]
+    error_terms: tuple[str, ...]
+    """Of a pasted exception and its message."""
+    is_question: bool
+    is_latin: bool
+
+
+def stands_alone(prompt: str) -> bool:
+    """Whether a prompt names a subject of its own, unlike "thanks" or "same for refunds"."""
+    gist = _gist(pastes.read(prompt))
+    words = terms(gist)
+    is_follow_up = len(words) <= _MAX_FOLLOW_UP_TERMS and cues.leans_on_the_last_prompt(gist)
+    return not (is_follow_up or cues.is_small_talk(words))
+
+
+def parse_query(text: str, encoder: Encoder | None) -> Query:
+    reading = pastes.read(text)
+    gist = _gist(reading)
+    tokens = (token.rstrip("./:-") for token in _TOKEN.findall(gist))
+    return Query(
+        terms=tuple(dict.fromkeys(terms(f"{gist} {reading.frames}")))[:_MAX_TERMS],
+        first_line_terms=tuple(dict.fromkeys(terms(gist.partition("\n")[0])))[:_MAX_TERMS],
+        vector=encoder.encode(gist[:_EMBEDDED_CHARACTERS]) if encoder and gist else None,
+        identifiers=tuple(dict.fromkeys(filter(_LOOKS_EXACT.search, tokens)))[:8],
+        periods=periods_named(reading.typed, datetime.now(UTC)),
+        error_terms=tuple(terms(reading.headline)),
+        is_question=bool(cues.asks_a_question(reading.typed)),
+        is_latin=len(_OTHER_SCRIPT.findall(gist)) < 0.2 * len(gist),
+    )
+
+
+def _gist(reading: pastes.Reading) -> str:
+    # "fix this" and a paste: only the paste can tell what it is about.
+    if reading.pasted and not reading.headline and cues.is_small_talk(terms(reading.typed)):
+        return reading.pasted[: 2 * _EMBEDDED_CHARACTERS]
+    return reading.gist

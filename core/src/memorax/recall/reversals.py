@@ -1,0 +1,54 @@
+"""Finding the later memory that takes a decision back."""
+
+import itertools
+import re
+
+import numpy as np
+
+from memorax.recall import cues
+from memorax.recall.episodes import Episode
+from memorax.recall.index import Index
+from memorax.recall.passages import sentences
+from memorax.recall.terms import terms
+
+_CANDIDATES = 6
+_SAME_SUBJECT = 0.5
+_TELLING_RARITY = 0.55
+_TELLING_TERMS = 40
+_READ_CHARACTERS = 4000
+_OBJECT_CHARACTERS = 50
+# In "replaced X with Y", only X is dropped.
+_END_OF_OBJECT = re.compile(r"\b(?:with|by|for|to|and|in|so|because)\b|[,;:(]")
+
+
+def reversal_of(index: Index, episode: Episode) -> int | None:
+    """Give a later row on the same subject that says it drops something that this one names."""
+    text = " ".join(step.memory.whole_text[:_READ_CHARACTERS] for step in episode.standing)
+    telling = {term for term in set(terms(text)) if index.rarity(term) > _TELLING_RARITY}
+    shared = [term for term in telling if index.words.holders(term) > 1]
+    closeness = index.words.scores(
+        sorted(shared, key=lambda t: (index.rarity(t), t))[-_TELLING_TERMS:]
+    )
+    closeness *= np.array(index.time) > index.time[episode.steps[-1].row]
+    rows = np.flatnonzero(closeness * np.array(index.listed, np.bool_))
+    for row in rows[np.argsort(-closeness[rows])[:_CANDIDATES]].tolist():
+        # "Yes, rip it out" has its subject in the turn before.
+        told = (row, *itertools.islice(index.threads.before(row), 1))
+        likenesses = (
+            index.likeness(episode.standing[0].row, r) for r in told if r not in episode.rows
+        )
+        if not index.is_filler[row] and any(x is None or x > _SAME_SUBJECT for x in likenesses):
+            later = index.memories[row].whole_text[-_READ_CHARACTERS:]
+            if any(_drops(sentence, telling) for sentence in sentences(later)):
+                return int(row)
+    return None
+
+
+def _drops(sentence: str, names: set[str]) -> bool:
+    if cue := cues.drops_what_follows(sentence):
+        dropped = _END_OF_OBJECT.split(cue.string[cue.end() :][:_OBJECT_CHARACTERS])[0]
+    elif cue := cues.drops_what_precedes(sentence):
+        dropped = cue.string[: cue.start()][-_OBJECT_CHARACTERS:]
+    else:
+        return False
+    return not names.isdisjoint(terms(dropped))
