@@ -192,6 +192,13 @@ def test_a_follow_up_or_an_unrelated_prompt_gets_silence(memorax, prompt):
     assert told(memorax, prompt) == ""
 
 
+def test_a_question_about_a_chore_is_no_filler(memorax):
+    remember(memorax, ("How do I run the tests here?", "Use `uv run pytest`."))
+
+    assert "uv run pytest" in told(memorax, "how do I run the tests?")
+    assert told(memorax, "run the tests") == ""
+
+
 def test_chinese_prompts_recall_by_their_words_not_by_their_script(memorax):
     remember(memorax, ("数据库连接池的超时是多少？", "连接池超时已改为三十秒。"))
 

@@ -90,21 +90,28 @@ forbids = _any_of(
     (?:force|skip|bypass|push|disable)"""
 )
 
-_SMALL_TALK = frozenset(
+_asks_how = _any_of(r"how (?:do|does|to|should|can|is|are)(?! it going); which; where; why")
+_CHATTER = frozenset(
     terms(
         """ok okay k yes yeah yep yup no nope nah sure fine good great nice cool perfect awesome
-        lgtm
-        thanks thank thx ty cheers please pls hi hello hey morning bye sorry right alright agreed
-        continue continuing go going ahead on proceed carry keep next again try retry done finish
+        lgtm thanks thank thx ty cheers please pls hi hello hey morning bye sorry right alright
+        agreed continue continuing go going ahead on proceed carry keep next again try done finish
         stop wait now then all thats everything nothing else more today tomorrow lot much very well
         looks look sounds makes sense works worked work working welcome got see let lets know need
         not dont didnt doesnt cant still yet up out one both whats anything thing things help here
-        commit push pull open pr ship merge rebase git status diff run rerun tests lint fix build
-        implement undo revert check ping progress update running idle complete task"""
+        ping progress idle complete task"""
+    )
+)
+_CHORES = _CHATTER.union(
+    terms(
+        """commit push pull open pr ship merge rebase git status diff run rerun retry tests lint
+        fix build implement undo revert check update"""
     )
 )
 
 
-def is_small_talk(words: list[str]) -> bool:
-    """Whether the terms name no subject, as in "thanks", "continue" or "commit and push"."""
-    return all(word in _SMALL_TALK or (word.isdigit() and len(word) < 3) for word in words)
+def is_small_talk(text: str) -> bool:
+    """Whether a text names no subject: "thanks" or "run the tests", but not "how do I run them"."""
+    empty = _CHATTER if _asks_how(text[:200]) else _CHORES
+    words = terms(text[:200])
+    return all(word in empty or (word.isdigit() and len(word) < 3) for word in words)

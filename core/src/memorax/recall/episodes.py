@@ -86,7 +86,7 @@ def _link(index: Index, earlier: int, later: int) -> _Link:
     same_error = reading.headline and reading.headline == pastes.read(before.user).headline
     if same_error or (is_near and (complains or cues.retracts(memory.text[:_OPENING]))):
         return _Link.REJECTS
-    if cues.is_small_talk(words):
+    if cues.is_small_talk(reading.gist):
         return _Link.FOLLOWS
     if is_new_request:
         return _Link.NONE

@@ -61,9 +61,9 @@ class Index:
         commit = terms(memory.source.commit) if memory.kind == COMMIT else []
         self.words.add(words + paths + commit)
         self.path_words.add(paths)
-        request = terms(pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700])
-        self.request_words.add(request)
-        self.is_filler.append(_is_filler(memory, request, words))
+        request = pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700]
+        self.request_words.add(terms(request))
+        self.is_filler.append(_is_filler(memory, request))
         self.asks.append(not memory.user and "?" in text[-80:])
         self.log_length.append(math.log(min(len(text), 2000) + 1))
         self.time.append(memory.created_at.timestamp())
@@ -114,8 +114,10 @@ class Index:
         return sum(w for term, w in weights.items() if term in held) / (sum(weights.values()) or 1)
 
 
-def _is_filler(memory: Memory, request: list[str], words: list[str]) -> bool:
+def _is_filler(memory: Memory, request: str) -> bool:
     """Whether this is a turn such as "commit it", with a short report and no file changed."""
-    if memory.files or not memory.user or len(memory.text) > _SHORT_REPORT_CHARACTERS:
-        return cues.is_small_talk(words)
-    return cues.is_small_talk(request) and not cues.explains(memory.text)
+    if memory.files or len(memory.text) > _SHORT_REPORT_CHARACTERS:
+        return False
+    return cues.is_small_talk(request if memory.user else memory.text) and not cues.explains(
+        memory.text
+    )

@@ -38,7 +38,7 @@ def stands_alone(prompt: str) -> bool:
     gist = _gist(pastes.read(prompt))
     words = terms(gist)
     is_follow_up = len(words) <= _MAX_FOLLOW_UP_TERMS and cues.leans_on_the_last_prompt(gist)
-    return not (is_follow_up or cues.is_small_talk(words))
+    return not (is_follow_up or cues.is_small_talk(gist))
 
 
 def parse_query(text: str, encoder: Encoder | None) -> Query:
@@ -59,6 +59,6 @@ def parse_query(text: str, encoder: Encoder | None) -> Query:
 
 def _gist(reading: pastes.Reading) -> str:
     # "fix this" and a paste: only the paste can tell what it is about.
-    if reading.pasted and not reading.headline and cues.is_small_talk(terms(reading.typed)):
+    if reading.pasted and not reading.headline and cues.is_small_talk(reading.typed):
         return reading.pasted[: 2 * _EMBEDDED_CHARACTERS]
     return reading.gist
