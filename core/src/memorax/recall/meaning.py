@@ -1,5 +1,8 @@
 """The vectors of one memory: of the whole, of the request, and of each passage."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
 from memorax.embedding.encoder import DIMENSIONS, Encoder, Vector
@@ -40,3 +43,11 @@ def blend(vectors: bytes) -> Vector:
 
 def passage_cosines(vectors: bytes, query: Vector) -> Vector:
     return unpack(vectors)[_FIRST_PASSAGE:] @ query
+
+
+def closest(memories: list[bytes], query: Vector) -> Iterator[tuple[float, float]]:
+    """Give for each memory the cosine of its closest part, and what a passage added to that."""
+    cosines = iter((unpack(b"".join(memories)) @ query).tolist())
+    for vectors in memories:
+        own = list(itertools.islice(cosines, len(vectors) // DIMENSIONS))
+        yield max(own), max(own) - max(own[:_FIRST_PASSAGE])

@@ -58,7 +58,10 @@ class Reading:
 def ends_of(text: str) -> str:
     if len(text) <= 2 * _END_CHARACTERS:
         return text
-    return f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+    head, tail = text[:_END_CHARACTERS], text[-_END_CHARACTERS:]
+    # Half a pasted line would pass for typed words.
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n{tail}"
 
 
 def read(text: str) -> Reading:

@@ -1,18 +1,18 @@
 """Ranking: a weighted sum of standardised signals. `docs/benchmarks.md` shows what each adds."""
 
+import itertools
 import re
 from collections.abc import Mapping
 
 import attrs
 import numpy as np
-import numpy.typing as npt
 
 from memorax.embedding.encoder import Vector
 from memorax.recall import meaning
 from memorax.recall.index import Index
 from memorax.recall.query import Query
 from memorax.recall.terms import terms
-from memorax.store.memory import Memory
+from memorax.store.memory import COMMIT, Memory
 
 WEIGHTS: Mapping[str, float] = {
     "words": 1.0,
@@ -31,7 +31,7 @@ _SHORTLIST = 50
 # A memory that shares no word with the query must come this close to the nearest in meaning.
 _RELATED = 0.6
 
-Mask = npt.NDArray[np.bool_]
+_WORD = re.compile(r"\w", re.ASCII)
 
 
 @attrs.frozen(kw_only=True)
@@ -122,16 +122,18 @@ def _looked_at_closely(
     shares = {name: scores[rows].tolist() for name, scores in signals.items()}
     spread = float(cosines.std()) + 0.01
     totals = np.sum(list(shares.values()), axis=0)
-    exact = _exactness(index, query, rows) * (np.ptp(totals) + 1 if rows else 0)
+    exact = (_exactness(index, query, rows) * (np.ptp(totals) + 1 if rows else 0)).tolist()
+    closest = {}
+    if query.vector is not None:
+        embedded = [row for row in rows if index.embedded[row]]
+        found = meaning.closest([index.vectors[row] for row in embedded], query.vector)
+        closest = dict(zip(embedded, found, strict=True))
     hits = []
     for position, row in enumerate(rows):
         own = {name: values[position] for name, values in shares.items()}
-        cosine = None
-        if query.vector is not None and index.embedded[row]:
-            parts = (meaning.unpack(index.vectors[row]) @ query.vector).tolist()
-            cosine = max(parts)
-            own["passage"] = weights["passage"] * (cosine - max(parts[:2])) / spread
-        own["exact"] = weights["exact"] * float(exact[position])
+        cosine, gain = closest.get(row, (None, 0))
+        own["passage"] = weights["passage"] * gain / spread
+        own["exact"] = weights["exact"] * exact[position]
         memory = index.memories[row]
         hits.append(
             Hit(row=row, memory=memory, score=sum(own.values()), signals=own, cosine=cosine)
@@ -143,14 +145,25 @@ def _exactness(index: Index, query: Query, rows: list[int]) -> Vector:
     """Give 1 where the query is nothing but identifiers that the memory holds, as spelled."""
     exactness = np.zeros(len(rows), np.float32)
     whole = sum(index.rarity(term) for term in query.terms) or 1
+    texts = [_spelled_out(index.memories[row]) for row in rows] if query.identifiers else []
     for identifier in query.identifiers:
         share = min(sum(index.rarity(term) for term in set(terms(identifier))) / whole, 1)
-        # A hash may be abbreviated.
-        end = "" if re.fullmatch("[0-9a-f]{7,}", identifier) else r"(?!\w)"
-        for position, row in enumerate(rows):
-            memory = index.memories[row]
-            commit = memory.source.commit if memory.source.commit.startswith(memory.id) else ""
-            text = "\n".join((memory.user, memory.text, commit, *memory.files))
-            if identifier in text and re.search(rf"(?<!\w){re.escape(identifier)}{end}", text):
+        is_hash = bool(re.fullmatch("[0-9a-f]{7,}", identifier))
+        for position, text in enumerate(texts):
+            if identifier in text and _stands_in(text, identifier, may_go_on=is_hash):
                 exactness[position] += share**2
     return exactness
+
+
+def _spelled_out(memory: Memory) -> str:
+    commit = memory.source.commit if memory.kind == COMMIT else ""
+    return "\n".join((memory.user, memory.text, commit, *memory.files))
+
+
+def _stands_in(text: str, identifier: str, *, may_go_on: bool) -> bool:
+    # Compiling a pattern for each identifier would cost more than the search.
+    pieces = f" {text} ".split(identifier)
+    return any(
+        not _WORD.match(before[-1:]) and (may_go_on or not _WORD.match(after))
+        for before, after in itertools.pairwise(pieces)
+    )

@@ -1,5 +1,6 @@
 """Becoming the home's one backend. The lock comes before any heavy import, so losers are cheap."""
 
+import gc
 import logging
 import os
 import sys
@@ -36,6 +37,8 @@ def main(home: Home) -> int:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Worker threads hand the interpreter back to a waiting prompt after this long.
     sys.setswitchinterval(0.0005)
+    # Nearly all that we allocate stays, so the collector's default pace only slows the start.
+    gc.set_threshold(100_000)
     try:
         from memorax.server.backend import serve
 
