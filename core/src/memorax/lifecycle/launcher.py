@@ -1,5 +1,6 @@
 """The files in the home that clients run. Their paths outlive every update of MemoraX."""
 
+import functools
 import os
 import shlex
 import subprocess
@@ -21,7 +22,13 @@ import sys
 
 sys.path.append({packages!r})
 try:
-    from memorax.hook.relay import run
+    if sys.argv[1] == "--mcp":
+        import site
+
+        site.main()
+        from memorax.mcp.server import run
+    else:
+        from memorax.hook.relay import run
 except ImportError:  # MemoraX was removed; the agent must not notice
     sys.exit(0)
 run({home!r}, sys.argv[-1])
@@ -38,16 +45,31 @@ def _script(home: Home) -> Path:
     return Path(home.launchers, f"{MARKER}.py")
 
 
+@functools.cache
+def _skill() -> dict[str, str]:
+    # A wheel holds the Skill; in a checkout, its one source is at the top.
+    package = Path(memorax.__file__).parent
+    folder = package / "skill" if (package / "skill").is_dir() else package.parents[2] / "skill"
+    pages = sorted(folder.rglob("*.md"))
+    return {page.relative_to(folder).as_posix(): page.read_text("utf-8") for page in pages}
+
+
 def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
-    argv: tuple[str, ...]
+    launcher: tuple[str, ...]
     if os.name == "nt":
-        argv = (sys.executable, *_FLAGS, str(_script(home)), client.id)
-        command = subprocess.list2cmdline(part.replace("\\", "/") for part in argv)
+        launcher = (sys.executable, *_FLAGS, str(_script(home)))
+        command = subprocess.list2cmdline(p.replace("\\", "/") for p in (*launcher, client.id))
     else:
-        argv = (str(Path(home.launchers, MARKER)), client.id)
-        command = f"{shlex.join(argv)} 2>/dev/null || true"
-    folder = Path(home.launchers, client.id)
-    return sdk.HookRuntime(argv=argv, shell_command=command, marker=MARKER, folder=folder)
+        launcher = (str(Path(home.launchers, MARKER)),)
+        command = f"{shlex.join([*launcher, client.id])} 2>/dev/null || true"
+    return sdk.HookRuntime(
+        argv=(*launcher, client.id),
+        shell_command=command,
+        marker=MARKER,
+        folder=Path(home.launchers, client.id),
+        mcp_argv=(*launcher, "--mcp", client.id),
+        skill=_skill(),
+    )
 
 
 def install_launcher(home: Home) -> None:

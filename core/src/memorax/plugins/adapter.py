@@ -61,6 +61,10 @@ class Adapter:
             found = self._hooks.memorax_recognize_scope(client=self.client, folder=real)
             return found or sdk.Workspace(folder=real)
 
+    def identify_session(self, call: sdk.ToolCall) -> str:
+        with self.guard("memorax_identify_session"):
+            return str(self._hooks.memorax_identify_session(client=self.client, call=call) or "")
+
     def integration(self, runtime: sdk.HookRuntime) -> list[sdk.Edit]:
         with self.guard("memorax_integration"):
             return list(self._hooks.memorax_integration(client=self.client, runtime=runtime) or ())

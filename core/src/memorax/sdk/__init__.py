@@ -3,9 +3,9 @@
 `memorax.sdk.hookspecs` documents the hooks.
 """
 
-from memorax.sdk.edits import Edit, ManagedFile, MarkedBlock
+from memorax.sdk.edits import Edit, ManagedFile, MarkedBlock, skill_files
 from memorax.sdk.hookspecs import hookimpl
-from memorax.sdk.json_edits import CommandHooks
+from memorax.sdk.json_edits import CommandHooks, JsonEntry
 from memorax.sdk.native import (
     Unreadable,
     command_hook_reply,
@@ -33,6 +33,7 @@ from memorax.sdk.values import (
     SessionStarted,
     Skipped,
     SkipReason,
+    ToolCall,
     Turn,
     TurnEnded,
     TurnsDelivered,
@@ -50,6 +51,7 @@ __all__ = [
     "Event",
     "Finding",
     "HookRuntime",
+    "JsonEntry",
     "ManagedFile",
     "MarkedBlock",
     "NotYet",
@@ -60,6 +62,7 @@ __all__ = [
     "SessionStarted",
     "SkipReason",
     "Skipped",
+    "ToolCall",
     "Turn",
     "TurnEnded",
     "TurnsDelivered",
@@ -72,5 +75,6 @@ __all__ = [
     "lines_forward",
     "parse_json",
     "read_settings",
+    "skill_files",
     "structure",
 ]

@@ -2,6 +2,7 @@
 
 import abc
 import codecs
+import contextlib
 import re
 import stat
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import attrs
 
 from memorax.sdk.native import Unreadable
+from memorax.sdk.values import HookRuntime
 from memorax.settings.files import write_atomically
 
 
@@ -135,3 +137,30 @@ class MarkedBlock(Edit):
             line = text.count("\n", 0, half.start()) + 1
             raise self.unreadable("around our block", line, "this marker has no partner")
         return found
+
+
+@attrs.frozen
+class _SkillFile(ManagedFile):
+    folder: Path
+
+    def describe(self) -> str:
+        return "install the Skill"
+
+    def undo(self) -> None:
+        super().undo()
+        for parent in self.path.parents:
+            if parent.is_relative_to(self.folder):
+                with contextlib.suppress(OSError):  # it is gone, or holds more
+                    parent.rmdir()
+
+
+def skill_files(skills: Path, runtime: HookRuntime) -> list[Edit]:
+    """Give the edits that put the Skill into `skills`, the client's folder of all its skills."""
+    folder = skills / "memorax"
+    stamp = (
+        f"\n<!-- Installed by `memorax setup` ({runtime.marker}). Changes are overwritten. -->\n"
+    )
+    return [
+        _SkillFile(folder / name, text + stamp, runtime.marker, folder)
+        for name, text in runtime.skill.items()
+    ]

@@ -25,6 +25,7 @@ from memorax.sdk.values import (
     Reply,
     Samples,
     Skipped,
+    ToolCall,
     Turn,
     TurnEnded,
     Workspace,
@@ -107,6 +108,14 @@ def memorax_recognize_scope(client: Client, folder: Path) -> Workspace | None:
     """Say what a session's folder stands for, or return None if it is what it seems.
 
     `folder` is a real path, and may be gone. Write nothing: the core resolves and pins the scope.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_identify_session(client: Client, call: ToolCall) -> str | None:
+    """Name the session behind an MCP call, if the client tells. Its pinned scope is then used.
+
+    Otherwise the folder in which the client started the MCP server decides.
     """
 
 

@@ -91,5 +91,43 @@ class CommandHooks(_JsonEdit):
         ]
 
 
+@attrs.frozen
+class JsonEntry(_JsonEdit):
+    """One value under a path of keys, such as `("mcpServers", "memorax")`.
+
+    It is ours if the marker occurs in it. A stranger's value under that key is never touched.
+    """
+
+    keys: tuple[str, ...]
+    value: Mapping[str, object]
+    marker: str
+
+    def describe(self) -> str:
+        return f"add {'.'.join(self.keys)}"
+
+    def added(self, text: str) -> str:
+        document = self._parse(text)
+        for depth in range(1, len(self.keys) + 1):
+            self._expect(document, self.keys[:depth], dict)
+        if document.get(self.keys) is not None and not self._is_ours(document):
+            cause = f"{'.'.join(self.keys)} was not written by MemoraX"
+            raise self.unreadable("for setup", document.line_of(self.keys), cause)
+        # Key by key, since the user or the client may have added to our entry.
+        for key, value in self.value.items():
+            if document.get((*self.keys, key)) != value:
+                document.put((*self.keys, key), value)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = self._parse(text)
+        if not self._is_ours(document):
+            return text
+        self._remove_with_emptied_parents(document, self.keys)
+        return self._text_after_removal(document)
+
+    def _is_ours(self, document: JsonText) -> bool:
+        return self.marker in json.dumps(document.get(self.keys))
+
+
 def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else []

@@ -1,6 +1,7 @@
 """The values that pass between the core and a plugin. All are frozen and keyword-only."""
 
 import enum
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -191,6 +192,19 @@ class HookRuntime:
     """Occurs in `argv` and `shell_command`, and so tells our entries from other tools'."""
     folder: Path
     """A folder in the MemoraX home for files that this client has to load."""
+    mcp_argv: tuple[str, ...]
+    """Starts the MCP server on stdio. It holds `marker` too, and needs no environment."""
+    skill: Mapping[str, str]
+    """The text of each file of the Skill, by relative path. See `skill_files`."""
+
+
+@attrs.frozen(kw_only=True)
+class ToolCall:
+    """What the MCP server knows of where a call comes from."""
+
+    environment: Mapping[str, str]
+    meta: Mapping[str, object]
+    """The request's `_meta`."""
 
 
 @attrs.frozen(kw_only=True)
