@@ -110,6 +110,9 @@ class Toy:
         else:
             handlers = {"Stop": {"type": "command", "command": runtime.shell_command}}
             yield sdk.CommandHooks(client.config_home / "settings.json", handlers, runtime.marker)
+        server, keys = {"command": list(runtime.mcp_argv)}, ("servers", "memorax")
+        yield sdk.JsonEntry(client.config_home / "mcp.json", keys, server, runtime.marker)
+        yield from sdk.skill_files(client.config_home / "skills", runtime)
 
     def parse(self, payload):
         return sdk.parse_json(payload, Payload)

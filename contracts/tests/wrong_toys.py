@@ -180,7 +180,13 @@ class EditsBadly(Toy):
     @sdk.hookimpl
     def memorax_integration(self, client, runtime):
         for edit in super().memorax_integration(client, runtime):
-            yield from self.instead(edit)
+            yield from self.instead(edit) if isinstance(edit, sdk.CommandHooks) else [edit]
+
+
+@breaks("owned-edits", "no edit makes the client call MemoraX")
+class InstallsAllButHooks(EditsBadly):
+    def instead(self, edit):
+        return []
 
 
 @breaks("owned-edits", "changed or moved the user's 'model'")

@@ -15,6 +15,12 @@ from memorax_contracts.home import Home
 from memorax_contracts.trial import Trial
 
 _MARKER = "memorax-hook"
+# The MCP entry and the Skill hold the marker too, but capture nothing.
+_HOOK_COMMAND = re.compile(rf"[/\\]{_MARKER}(?!-mcp)".encode())
+_SKILL = {
+    "SKILL.md": "---\nname: memorax\ndescription: Search the memory.\n---\n",
+    "references/search.md": "# Search\n",
+}
 _JSON = (".json", ".jsonc")
 _PARSED = (*_JSON, ".toml")
 _YAML = (".yml", ".yaml")
@@ -27,7 +33,7 @@ _OWN_ONLY = "add and remove only entries that hold HookRuntime.marker, as the SD
 def owned_edits(trial: Trial) -> None:
     adapter, home = trial.adapter, trial.home
     installed = _round_trip(home, adapter, {}, "in an empty home")
-    if not any(_MARKER.encode() in data for data in installed.values()):
+    if not any(_HOOK_COMMAND.search(data) for data in installed.values()):
         raise Breach(
             "no edit makes the client call MemoraX.",
             "let memorax_integration write HookRuntime.shell_command or argv for the client.",
@@ -65,6 +71,8 @@ def runtime_for(home: Home, adapter: Adapter) -> sdk.HookRuntime:
         shell_command=f"{shlex.join(argv)} 2>/dev/null || true",
         marker=_MARKER,
         folder=memorax_home / "clients" / adapter.client.id,
+        mcp_argv=(str(memorax_home / f"{_MARKER}-mcp"), "--mcp", adapter.client.id),
+        skill=_SKILL,
     )
 
 
