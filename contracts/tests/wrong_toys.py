@@ -127,7 +127,7 @@ class NumbersTurnsPerSession(Toy):
         return turn and attrs.evolve(turn, id=name)
 
 
-@breaks("ids-apart", "toy-pair disconnects toy")
+@breaks("ids-apart", "toy-delivered disconnects toy")
 class SharesOneConfigHome(Toy):
     @sdk.hookimpl
     def memorax_clients(self):
