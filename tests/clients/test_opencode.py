@@ -15,6 +15,8 @@ from tests.clients.model.server import model_answering
 QUESTION = "Which queue does the nightly export job publish to?"
 FACT = "The nightly export job publishes to the queue called heron."
 SETUP = ["memorax", "setup", "--yes", "--client", "opencode"]
+TOOLS = ("search", "show", "save", "feedback", "forget")
+SKILL = "Search, save and correct this project"
 
 
 @pytest.fixture
@@ -36,7 +38,9 @@ def turns(machine):
 
 
 def install(config_home, hook):
-    runtime = sdk.HookRuntime(argv=(str(hook),), shell_command="", marker=hook.name, folder=hook)
+    runtime = sdk.HookRuntime(
+        argv=(str(hook),), shell_command="", marker=hook.name, folder=hook, mcp_argv=(), skill={}
+    )
     edit = transport.edit(config_home, runtime)
     edit.apply()
     return edit.path
@@ -62,6 +66,29 @@ def test_recall_reaches_the_real_request_its_retry_and_the_next_turn(machine):
     assert len(model.requests) == len(real) + 1, "OpenCode also asks for a title"
     assert [request.count(FACT) for request in real] == [1, 1, 1]
     assert set(turns(machine)) == {(QUESTION, "It is heron.")}
+
+
+def test_the_model_is_offered_the_tools_and_the_skill(machine):
+    machine.run(SETUP)
+    settings = Path(machine.environment["HOME"], ".config/opencode")
+    (settings / "opencode.jsonc").write_text('// mine\n{"mcp": {"other": {"enabled": false}}}\n')
+
+    with model_answering(FACT) as model:
+        opencode.ask(machine, model.url, QUESTION)
+
+    [request] = [request for request in model.requests if "tools" in request]
+    offered = {tool["function"]["name"] for tool in request["tools"]}
+    assert offered >= {f"memorax_{name}" for name in TOOLS}
+    assert model.was_told(SKILL)
+
+
+def test_opencode_answers_when_the_memorax_home_is_gone(machine):
+    machine.run(SETUP)
+    machine.run(["memorax", "stop"])
+    shutil.rmtree(machine.environment["MEMORAX_HOME"])
+
+    with model_answering(FACT) as model:
+        assert opencode.ask(machine, model.url, QUESTION).strip() == FACT
 
 
 def test_hook_fork_export_and_database_give_each_turn_once(machine, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -8,19 +9,45 @@ from memorax_opencode import plugin
 
 def edits(home):
     [client] = plugin.memorax_clients()
-    runtime = sdk.HookRuntime(argv=("our-hook",), shell_command="", marker="our-hook", folder=home)
-    return plugin.memorax_integration(client, runtime)
+    runtime = sdk.HookRuntime(
+        argv=("our-hook",),
+        shell_command="",
+        marker="our-hook",
+        folder=home,
+        mcp_argv=("our-hook", "--mcp"),
+        skill={"SKILL.md": "Search first."},
+    )
+    return list(plugin.memorax_integration(client, runtime))
 
 
-def test_setup_writes_one_file_into_the_folder_that_always_loads(home, monkeypatch):
+def test_setup_writes_into_the_folder_that_always_loads(home, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("OPENCODE_CONFIG_DIR", str(home / "extra"))
 
-    assert [edit.path for edit in edits(home)] == [home / "config/opencode/plugins/memorax.js"]
+    assert [edit.path for edit in edits(home)] == [
+        home / "config/opencode" / name
+        for name in ("plugins/memorax.js", "opencode.json", "skills/memorax/SKILL.md")
+    ]
+
+
+def test_the_mcp_server_joins_commented_settings_and_leaves_without_a_trace(home):
+    before = '{\n  // mine\n  "mcp": {\n    "other": {"enabled": false}\n  }\n}\n'
+    edit = edits(home)[1]
+    edit.path.parent.mkdir(parents=True)
+    edit.path.write_text(before)
+
+    edit.apply()
+
+    assert json.loads(edit.read().replace("// mine", ""))["mcp"] == {
+        "other": {"enabled": False},
+        "memorax": {"type": "local", "command": ["our-hook", "--mcp"]},
+    }
+    edit.undo()
+    assert edit.read() == before
 
 
 def test_a_users_plugin_of_the_same_name_is_left_alone(home):
-    [edit] = edits(home)
+    edit = edits(home)[0]
     edit.path.parent.mkdir(parents=True)
     edit.path.write_text("// mine")
 

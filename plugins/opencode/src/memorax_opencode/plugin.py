@@ -56,7 +56,16 @@ def memorax_recognize_scope(folder: Path) -> sdk.Workspace | None:
 
 @sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
-    return [transport.edit(client.config_home, runtime)]
+    yield transport.edit(client.config_home, runtime)
+    # OpenCode merges this file with an opencode.jsonc beside it, and allows comments in both.
+    yield sdk.JsonEntry(
+        client.config_home / "opencode.json",
+        keys=("mcp", "memorax"),
+        value={"type": "local", "command": list(runtime.mcp_argv)},
+        marker=runtime.marker,
+        jsonc=True,
+    )
+    yield from sdk.skill_files(client.config_home / "skills", runtime)
 
 
 @sdk.hookimpl

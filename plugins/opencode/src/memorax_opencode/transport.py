@@ -12,7 +12,7 @@ from memorax_opencode import payloads
 def edit(config_home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
     template = Path(__file__).with_name("transport.js").read_text("utf-8")
     settings = json.dumps({"argv": runtime.argv, "keys": payloads.KEYS})
-    # OpenCode loads every .js file in this folder, so its settings stay untouched.
+    # OpenCode loads every .js file in this folder, with no entry in its settings.
     path = config_home / "plugins" / "memorax.js"
     return sdk.ManagedFile(path, template.replace("__SETTINGS__", settings), runtime.marker)
 
