@@ -15,6 +15,8 @@ from tests.clients.model.server import model_answering
 QUESTION = "Which queue does the nightly export job publish to?"
 ANSWER = "The nightly export job publishes to the queue called heron."
 SETUP = ["memorax", "setup", "--yes", "--client", "dsh"]
+TOOLS = ("search", "show", "save", "feedback", "forget")
+SKILL = "Search, save and correct this project"
 
 
 @pytest.fixture
@@ -61,6 +63,17 @@ def test_a_turn_is_captured_once_and_recalled_in_the_next_session(machine):
     assert stored(machine) == captured
 
 
+def test_the_model_is_offered_the_tools_and_the_skill(machine):
+    machine.run(SETUP)
+
+    model = ask(machine)
+
+    [request] = [request for request in model.requests if "tools" in request]
+    offered = {tool["function"]["name"] for tool in request["tools"]}
+    assert offered >= {f"mcp__memorax__{name}" for name in TOOLS}
+    assert model.was_told(SKILL)
+
+
 @pytest.mark.parametrize(
     "before", ["# mine\n[]\n", "---\n  - id: tool-web\n    disabled: !!js 1 > 0\n...\n"]
 )
@@ -104,7 +117,9 @@ def test_a_payload_holds_one_turn_and_none_of_its_tool_traffic(tmp_path):
     machine = Machine(tmp_path)
     argv = ("sh", "-c", "cat > payload.json")
     module = transport.module(
-        sdk.HookRuntime(argv=argv, shell_command="", marker="payload", folder=tmp_path)
+        sdk.HookRuntime(
+            argv=argv, shell_command="", marker="payload", folder=tmp_path, mcp_argv=(), skill={}
+        )
     )
     module.apply()
 

@@ -32,7 +32,9 @@ def client(tmp_path, monkeypatch):
 @pytest.fixture
 def row(client):
     return patch_file.PluginRow(
-        client.config_home / "cordis.patch.yml", client.config_home / "it's #1" / "plugin.mjs"
+        client.config_home / "cordis.patch.yml",
+        client.config_home / "it's #1" / "plugin.mjs",
+        ("/it's #1/hook", "--mcp", "dsh"),
     )
 
 
@@ -49,6 +51,12 @@ def test_our_row_precedes_the_users_and_leaves_without_a_trace(row, before):
 
     ours, *rest = rows(row)
     assert ours["insert"][0]["name"] == row.module.as_uri()
+    assert ours["insert"][1]["config"] == {
+        "serverName": "memorax",
+        "transport": "stdio",
+        "command": "/it's #1/hook",
+        "args": ["--mcp", "dsh"],
+    }
     assert rest == theirs
     assert row.is_applied()
     row.undo()
@@ -83,7 +91,7 @@ def test_uninstall_leaves_a_list_behind_a_symlink(row, tmp_path):
 
 def test_setup_from_another_memorax_home_replaces_the_row(row, tmp_path):
     row.apply()
-    moved = patch_file.PluginRow(row.path, tmp_path / "moved.mjs")
+    moved = patch_file.PluginRow(row.path, tmp_path / "moved.mjs", ("moved",))
 
     moved.apply()
 
@@ -100,6 +108,8 @@ def test_setup_from_another_memorax_home_replaces_the_row(row, tmp_path):
         ("!!seq\n- id: a\n", "cannot add a row"),
         ("# >>> MemoraX\n- id: a\n", "no partner"),
         ("- insert: [{id: memorax, name: x}]\n", "outside the markers"),
+        ("- insert: [{id: memorax-mcp, name: x}]\n", "outside the markers"),
+        ("- insert: [{id: mine, config: {serverName: memorax}}]\n", "outside the markers"),
     ],
 )
 def test_a_file_that_cannot_take_the_row_is_refused_unchanged(row, text, cause):
@@ -118,7 +128,7 @@ def test_diagnosis_names_the_row_that_switches_memorax_off(client, row):
     row.path.write_text(row.read() + "- {id: memorax, disabled: true}\n")
 
     [finding] = plugin.memorax_diagnose(client)
-    assert "line 7" in finding.hint
+    assert "line 11" in finding.hint
 
 
 def test_diagnosis_names_an_invalid_patch_file(client, row):

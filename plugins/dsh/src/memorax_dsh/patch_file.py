@@ -16,7 +16,8 @@ import yaml
 from memorax import sdk
 
 NAME = "cordis.patch.yml"
-_ID = "memorax"
+_ID, _MCP_ID = "memorax", "memorax-mcp"
+_MCP_CLIENT = "@deepseek-ai/dsh-mcp-client"
 _BEGIN, _END = "# >>> MemoraX", "# <<< MemoraX"
 _HAD_NO_LIST = " (this file held no list before)"
 _BLOCK = re.compile(rf"(?m)^ *{_BEGIN}(?P<note>.*)\n(?s:.*?)^ *{_END}$")
@@ -29,9 +30,10 @@ class PluginRow(sdk.Edit):
     """Comes first in the list, so that the user's own rows can switch it off."""
 
     module: Path
+    mcp_argv: tuple[str, ...]
 
     def describe(self) -> str:
-        return "add a row that loads the MemoraX plugin"
+        return "add a row that loads the MemoraX plugin and MCP server"
 
     def added(self, text: str) -> str:
         rows = self.rows(text)
@@ -79,16 +81,24 @@ class PluginRow(sdk.Edit):
         raise self.unreadable("as a patch file", root.start_mark.line + 1, "expected a list")
 
     def _block(self, rows: yaml.SequenceNode | None, note: str = "") -> str:
+        if rows and rows.flow_style:
+            entries = ("{" + ", ".join(fields) + "}" for fields in self._entries())
+            row, indent = "{insert: [" + ", ".join(entries) + "]},", 2
+        else:
+            entries = ("\n    - " + "\n      ".join(fields) for fields in self._entries())
+            row = "- insert:" + "".join(entries)
+            indent = rows.start_mark.column if rows else 0
+        return textwrap.indent(f"{_BEGIN}{note}\n{row}\n{_END}", " " * indent)
+
+    def _entries(self) -> Iterator[tuple[str, ...]]:
         url = self.module.as_uri()
         # A missing module would keep DSH from starting, as after the MemoraX home is deleted.
         is_gone = f"!process.getBuiltinModule('node:fs').existsSync(new URL('{url}'))"
-        fields = (f"id: {_ID}", f"name: {json.dumps(url)}", f"disabled: !!js {json.dumps(is_gone)}")
-        if rows and rows.flow_style:
-            row, indent = "{insert: [{" + ", ".join(fields) + "}]},", 2
-        else:
-            row = "- insert:\n    - " + "\n      ".join(fields)
-            indent = rows.start_mark.column if rows else 0
-        return textwrap.indent(f"{_BEGIN}{note}\n{row}\n{_END}", " " * indent)
+        disabled = f"disabled: !!js {json.dumps(is_gone)}"
+        yield f"id: {_ID}", f"name: {json.dumps(url)}", disabled
+        command, *args = self.mcp_argv
+        server = {"serverName": _ID, "transport": "stdio", "command": command, "args": args}
+        yield f"id: {_MCP_ID}", f'name: "{_MCP_CLIENT}"', disabled, f"config: {json.dumps(server)}"
 
     def _find(self, text: str) -> re.Match[str] | None:
         found = _BLOCK.search(text)
@@ -106,15 +116,20 @@ class PluginRow(sdk.Edit):
                 "remove any tag or anchor before the list, then run the command again.",
             ) from error
         inserted = [entry for row in _items(rows) for entry in _items(_field(row, "insert"))]
-        if sum(_scalar(entry, "id") == _ID for entry in inserted) > 1:
-            raise sdk.Unreadable(
-                f'{self.path} inserts "{_ID}" outside the markers of MemoraX. It was not changed.',
-                "delete that row, then run the command again.",
-            )
+        ids = [_scalar(entry, "id") for entry in inserted]
+        servers = [_scalar(_field(entry, "config"), "serverName") for entry in inserted]
+        # DSH fails to load a second entry with the same id, or with the same server name.
+        for name, taken in ((_ID, ids), (_MCP_ID, ids), (_ID, servers)):
+            if taken.count(name) > 1:
+                raise sdk.Unreadable(
+                    f'{self.path} inserts "{name}" outside the markers of MemoraX. '
+                    "It was not changed.",
+                    "delete that row, then run the command again.",
+                )
 
 
 def findings(path: Path) -> Iterator[sdk.Finding]:
-    file = PluginRow(path, module=Path())  # only read
+    file = PluginRow(path, module=Path(), mcp_argv=())  # only read
     try:
         rows = file.rows(file.read())
     except sdk.Unreadable as error:
@@ -134,11 +149,11 @@ def _items(node: yaml.Node | None) -> list[yaml.Node]:
     return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
-def _field(node: yaml.Node, name: str) -> yaml.Node | None:
+def _field(node: yaml.Node | None, name: str) -> yaml.Node | None:
     pairs = node.value if isinstance(node, yaml.MappingNode) else []
     return next((value for key, value in pairs if key.value == name), None)
 
 
-def _scalar(node: yaml.Node, name: str) -> str:
+def _scalar(node: yaml.Node | None, name: str) -> str:
     value = _field(node, name)
     return value.value if isinstance(value, yaml.ScalarNode) else ""

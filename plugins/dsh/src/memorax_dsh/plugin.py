@@ -54,7 +54,9 @@ def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
 @sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     module = transport.module(runtime)
-    return [module, patch_file.PluginRow(client.config_home / patch_file.NAME, module.path)]
+    yield module
+    yield patch_file.PluginRow(client.config_home / patch_file.NAME, module.path, runtime.mcp_argv)
+    yield from sdk.skill_files(client.config_home / "skills", runtime)
 
 
 @sdk.hookimpl
