@@ -21,13 +21,68 @@ def write(path, value):
     path.write_text(json.dumps(value))
 
 
-def edit_of(client):
+def edits_of(client):
     argv = ("memorax-hook", client.id)
     runtime = sdk.HookRuntime(
-        argv=argv, shell_command=" ".join(argv), marker=argv[0], folder=client.config_home
+        argv=argv,
+        shell_command=" ".join(argv),
+        marker=argv[0],
+        folder=client.config_home,
+        mcp_argv=(argv[0], "--mcp", client.id),
+        skill={"SKILL.md": "Search first."},
     )
-    [edit] = plugin.memorax_integration(client, runtime)
-    return edit
+    return list(plugin.memorax_integration(client, runtime))
+
+
+def set_up(client):
+    for edit in edits_of(client):
+        edit.apply()
+
+
+def uninstall(client):
+    for edit in reversed(edits_of(client)):
+        edit.undo()
+
+
+def files(folder):
+    return {path: path.read_text() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("name", "existing", "in_use"),
+    [
+        ("codebuddy", [], ".codebuddy/.mcp.json"),
+        ("codebuddy", [".codebuddy.json"], ".codebuddy.json"),
+        ("codebuddy", [".codebuddy/mcp.json", ".codebuddy.json"], ".codebuddy/mcp.json"),
+        ("workbuddy", [".codebuddy.json"], ".workbuddy/mcp.json"),
+    ],
+)
+def test_the_mcp_server_joins_the_file_that_the_client_reads(tmp_path, name, existing, in_use):
+    client = getattr(clients, name)()
+    for file in existing:
+        write(tmp_path / file, {"mcpServers": {"other": {"command": "other"}}})
+    before = files(tmp_path)
+
+    set_up(client)
+
+    changed = {path for path, _ in files(tmp_path).items() - before.items()}
+    root = client.config_home
+    assert changed == {tmp_path / in_use, root / "settings.json", root / "skills/memorax/SKILL.md"}
+    server = json.loads((tmp_path / in_use).read_text())["mcpServers"]["memorax"]
+    assert server == {"type": "stdio", "command": "memorax-hook", "args": ["--mcp", name]}
+    uninstall(client)
+    assert files(tmp_path) == before
+
+
+def test_uninstall_clears_an_mcp_file_that_a_newer_one_hides(tmp_path):
+    write(tmp_path / ".codebuddy/mcp.json", {"mcpServers": {"other": {"command": "other"}}})
+    before = files(tmp_path)
+    set_up(clients.codebuddy())
+    write(tmp_path / ".codebuddy/.mcp.json", {})
+
+    uninstall(clients.codebuddy())
+
+    assert files(tmp_path) == before | {tmp_path / ".codebuddy/.mcp.json": "{}"}
 
 
 def test_each_client_is_found_by_its_own_root(tmp_path):
@@ -48,13 +103,13 @@ def test_a_shared_root_serves_codebuddy_alone(tmp_path):
     write(tmp_path / ".codebuddy/projects/p/damaged.jsonl", [])
     (tmp_path / ".workbuddy").symlink_to(tmp_path / ".codebuddy")
     codebuddy, workbuddy = plugin.memorax_clients()
-    edit_of(codebuddy).apply()
+    set_up(codebuddy)
 
     with pytest.raises(sdk.Unreadable, match="can serve only one"):
-        edit_of(workbuddy).apply()
-    edit_of(workbuddy).undo()
+        set_up(workbuddy)
+    uninstall(workbuddy)
 
-    assert edit_of(codebuddy).is_applied()
+    assert all(edit.is_applied() for edit in edits_of(codebuddy))
     assert not workbuddy.installed
     assert list(plugin.memorax_sessions(codebuddy, None))
     assert not list(plugin.memorax_sessions(workbuddy, None))

@@ -57,7 +57,7 @@ def memorax_recognize_scope(client: sdk.Client, folder: Path) -> sdk.Workspace |
 
 @sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
-    yield settings.hooks_edit(client, runtime)
+    return settings.edits(client, runtime)
 
 
 @sdk.hookimpl

@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_codebuddy.clients import lacks_own_root
+from memorax_codebuddy.clients import WORKBUDDY, lacks_own_root
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
@@ -35,12 +35,31 @@ class _SharedSettings(sdk.Edit):
         return text
 
 
-def hooks_edit(client: sdk.Client, runtime: sdk.HookRuntime) -> sdk.Edit:
+def edits(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
     path = client.config_home / "settings.json"
     if lacks_own_root(client):
-        return _SharedSettings(path)
+        yield _SharedSettings(path)
+        return
     handler = {"type": "command", "command": runtime.shell_command, "timeout": _TIMEOUT_SECONDS}
-    return sdk.CommandHooks(path, dict.fromkeys(_EVENTS, handler), runtime.marker)
+    yield sdk.CommandHooks(path, dict.fromkeys(_EVENTS, handler), runtime.marker)
+    command, *args = runtime.mcp_argv
+    server = {"type": "stdio", "command": command, "args": args}
+    for file in _mcp_files(client, runtime.marker):
+        yield sdk.JsonEntry(file, ("mcpServers", "memorax"), server, runtime.marker, jsonc=True)
+    yield from sdk.skill_files(client.config_home / "skills", runtime)
+
+
+def _mcp_files(client: sdk.Client, marker: str) -> list[Path]:
+    root = client.config_home
+    if client.id == WORKBUDDY:
+        return [root / "mcp.json"]
+    # CodeBuddy reads only the first of these that exists: a new one would hide the user's servers.
+    candidates = [root / ".mcp.json", root / "mcp.json"]
+    if root == Path.home() / ".codebuddy":
+        candidates.append(Path.home() / ".codebuddy.json")
+    in_use, *hidden = [path for path in candidates if path.is_file()] or candidates[:1]
+    # A file may have become hidden since setup, and uninstall must still clear it.
+    return [in_use, *(path for path in hidden if marker.encode() in path.read_bytes())]
 
 
 def findings(client: sdk.Client) -> Iterator[sdk.Finding]:
