@@ -15,7 +15,12 @@ def _scratch_home(tmp_path, monkeypatch):
 def edits(folder, launcher="memorax-hook"):
     argv = (launcher, "trae")
     runtime = sdk.HookRuntime(
-        argv=argv, shell_command=" ".join(argv), marker="memorax-hook", folder=folder
+        argv=argv,
+        shell_command=" ".join(argv),
+        marker="memorax-hook",
+        folder=folder,
+        mcp_argv=(launcher, "--mcp", "trae"),
+        skill={"SKILL.md": "Search first."},
     )
     return list(plugin.memorax_integration(runtime))
 
@@ -34,7 +39,11 @@ def test_either_edition_is_found_and_connected(tmp_path, present, homes):
     [client] = plugin.memorax_clients()
 
     assert client.installed
-    assert [edit.path for edit in edits(tmp_path)] == [tmp_path / h / "hooks.json" for h in homes]
+    assert [edit.path for edit in edits(tmp_path)] == [
+        tmp_path / home / name
+        for home in homes
+        for name in ("hooks.json", "skills/memorax/SKILL.md")
+    ]
 
 
 def test_on_windows_the_command_is_quoted_for_powershell(tmp_path, monkeypatch):

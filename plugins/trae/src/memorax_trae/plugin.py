@@ -53,7 +53,7 @@ def memorax_materialize(
 
 @sdk.hookimpl
 def memorax_integration(runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
-    return settings.hooks_edits(runtime)
+    return settings.edits(runtime)
 
 
 @sdk.hookimpl

@@ -24,11 +24,14 @@ def is_installed() -> bool:
     return any(home.is_dir() for home in homes()) or any(map(_has_application, ("Trae", "Trae CN")))
 
 
-def hooks_edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
+def edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
+    # No MCP server: Trae documents neither where its global servers are listed nor the folder in
+    # which they start, and that folder would decide the scope.
     command = _powershell(runtime.argv) if sys.platform == "win32" else runtime.shell_command
     handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     for home in homes():
         yield sdk.CommandHooks(home / "hooks.json", dict.fromkeys(_EVENTS, handler), runtime.marker)
+        yield from sdk.skill_files(home / "skills", runtime)
 
 
 def findings() -> Iterator[sdk.Finding]:
