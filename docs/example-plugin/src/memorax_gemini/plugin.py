@@ -35,6 +35,15 @@ def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterato
         marker=runtime.marker,
         jsonc=True,
     )
+    command, *args = runtime.mcp_argv
+    yield sdk.JsonEntry(
+        client.config_home / "settings.json",
+        keys=("mcpServers", "memorax"),
+        value={"command": command, "args": args},
+        marker=runtime.marker,
+        jsonc=True,
+    )
+    yield from sdk.skill_files(client.config_home / "skills", runtime)
 
 
 @attrs.frozen
