@@ -21,6 +21,18 @@ def client():
     return next(iter(plugin.memorax_clients()))
 
 
+def edits(folder):
+    runtime = sdk.HookRuntime(
+        argv=("run",),
+        shell_command="run",
+        marker="run",
+        folder=folder,
+        mcp_argv=("run", "--mcp"),
+        skill={"SKILL.md": "Search."},
+    )
+    return list(plugin.memorax_integration(client(), runtime))
+
+
 def problems():
     return [finding.problem for finding in plugin.memorax_diagnose(client())]
 
@@ -38,14 +50,46 @@ def test_the_client_counts_as_installed_once_its_home_exists(tmp_path):
 
 def test_setup_follows_claude_config_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "moved"))
-    runtime = sdk.HookRuntime(argv=("run",), shell_command="run", marker="run", folder=tmp_path)
 
-    for edit in plugin.memorax_integration(client(), runtime):
+    for edit in edits(tmp_path):
         edit.apply()
 
     hooks = json.loads((tmp_path / "moved" / "settings.json").read_text())["hooks"]
     assert list(hooks) == ["SessionStart", "UserPromptSubmit", "Stop"]
-    assert not (tmp_path / ".claude").exists()
+    assert "memorax" in json.loads((tmp_path / "moved/.claude.json").read_text())["mcpServers"]
+    assert (tmp_path / "moved/skills/memorax/SKILL.md").exists()
+    assert list(tmp_path.glob(".claude*")) == []
+
+
+@pytest.mark.parametrize(
+    "permissions",
+    [{"allow": ["Bash(ls)"]}, {"allow": [], "deny": []}, {"deny": ["mcp__memorax__forget"]}],
+)
+def test_our_tools_are_allowed_beside_the_users_rules_until_uninstall(tmp_path, permissions):
+    path = tmp_path / ".claude/settings.json"
+    write(path, before := json.dumps({"permissions": permissions}, indent=2))
+
+    for edit in edits(tmp_path):
+        edit.apply()
+    allowed = [*permissions.get("allow", []), "mcp__memorax"]
+    assert json.loads(path.read_text())["permissions"] == permissions | {"allow": allowed}
+    for edit in reversed(edits(tmp_path)):
+        edit.undo()
+
+    assert path.read_text() == before
+
+
+def test_the_plan_says_that_tools_will_run_unasked(tmp_path):
+    assert any("without asking" in edit.describe() for edit in edits(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("environment", "session"), [({"CLAUDE_CODE_SESSION_ID": "s"}, "s"), ({}, None)]
+)
+def test_a_tool_call_names_its_session(environment, session):
+    call = sdk.ToolCall(environment=environment, meta={})
+
+    assert plugin.memorax_identify_session(call) == session
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,12 @@ STOP_HASH = "sha256:e58a572d2f54d7fd2dcc2f832a83a1351b7754ce5db5c469d97eae55073c
 
 def edits(client, command=COMMAND):
     runtime = sdk.HookRuntime(
-        argv=tuple(command.split()), shell_command=command, marker="memorax-hook", folder=Path()
+        argv=tuple(command.split()),
+        shell_command=command,
+        marker="memorax-hook",
+        folder=Path(),
+        mcp_argv=(command.split()[0], "--mcp", "codex"),
+        skill={},
     )
     return plugin.memorax_integration(client, runtime)
 
@@ -64,7 +69,7 @@ def entry(key, body):
 def test_the_plan_asks_for_trust_and_writes_nothing(client):
     plan = edits(client)
 
-    assert [edit.is_applied() for edit in plan] == [False, False]
+    assert [edit.is_applied() for edit in plan] == [False, False, False]
     assert "trust" in plan[1].describe()
     assert list(client.config_home.iterdir()) == []
 
@@ -89,6 +94,11 @@ def test_only_our_hooks_are_trusted(client, config, hooks):
         '[hooks.state]\n[hooks.state."a"]\ntrusted_hash = "1"\n[tui]\n[[hooks.Stop]]\n',
         'hooks.state."a".trusted_hash = "1"\n',
         "hooks = {}\n",
+        "mcp_servers = {}\n",
+        'mcp_servers = { other = { command = "x" } }\n',
+        'mcp_servers.other.command = "x"\n',
+        '[mcp_servers]\nother = { command = "x" }\n[tui]\n',
+        '[mcp_servers.memorax-cloud]\ncommand = "x"\n[tui]\n# last\n',
         "hooks = { Stop = [] }\n",
         '# state = { }\nhooks = { state = { "a" = { enabled = false } } }\n',
         "hooks = {\n  state = {}, # none yet\n}\n",
@@ -165,7 +175,7 @@ def test_dropping_a_duplicate_of_ours_keeps_the_trust_behind_it(client, config, 
 def test_setup_repairs_trust_after_another_tool_went_in_front(client, config, hooks):
     set_up(client)
     change_stop_groups(hooks, lambda groups: groups.insert(0, group("a")))
-    assert [edit.is_applied() for edit in edits(client)] == [True, False]
+    assert [edit.is_applied() for edit in edits(client)] == [True, False, True]
 
     set_up(client)
 
@@ -200,6 +210,39 @@ def test_codex_home_is_honoured_and_resolved(client, tmp_path, monkeypatch):
 
     assert f"{real / 'hooks.json'}:stop:0:0" in states(real / "config.toml")
     assert list(client.config_home.iterdir()) == []
+
+
+def test_a_server_added_behind_ours_survives_setup_and_uninstall(client, config):
+    set_up(client)
+    append(config, 'tool_timeout_sec = 5\n\n[mcp_servers.memorax.env]\nA = "1"\n')
+    append(config, other := '\n# theirs\n[mcp_servers.other]\ncommand = "x"\n')
+    assert all(edit.is_applied() for edit in edits(client))
+
+    set_up(client, "/new/memorax-hook codex")
+    assert tomlkit.parse(config.read_text())["mcp_servers"]["memorax"] == {
+        "command": "/new/memorax-hook",
+        "args": ["--mcp", "codex"],
+        "tool_timeout_sec": 5,
+        "env": {"A": "1"},
+    }
+    uninstall(client)
+
+    assert config.read_text() == other.lstrip()
+
+
+def test_a_strangers_server_of_our_name_is_left_alone(client, config):
+    config.write_text(theirs := '[mcp_servers.memorax]\ncommand = "other"\n')
+
+    with pytest.raises(sdk.Unreadable, match="not written by MemoraX"):
+        set_up(client)
+    uninstall(client)
+
+    assert config.read_text() == theirs
+
+
+@pytest.mark.parametrize(("meta", "session"), [({"threadId": "t"}, "t"), ({}, None)])
+def test_a_tool_call_names_its_session(meta, session):
+    assert plugin.memorax_identify_session(sdk.ToolCall(environment={}, meta=meta)) == session
 
 
 def test_a_broken_config_is_named_with_its_line_and_left_alone(client, config):

@@ -1,10 +1,23 @@
+import json
 from collections.abc import Iterator
 from uuid import uuid4
 
+from tests.clients.model.calls import McpCall
 from tests.clients.model.events import event
 
 
 def stream(answer: str) -> Iterator[str]:
+    delta = {"type": "text_delta", "text": answer}
+    return _message({"type": "text", "text": ""}, delta, "end_turn")
+
+
+def stream_call(call: McpCall) -> Iterator[str]:
+    block = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": call.name, "input": {}}
+    delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
+    return _message(block, delta, "tool_use")
+
+
+def _message(block: object, delta: object, stop_reason: str) -> Iterator[str]:
     yield event(
         "message_start",
         message={
@@ -16,8 +29,8 @@ def stream(answer: str) -> Iterator[str]:
             "usage": {"input_tokens": 1, "output_tokens": 0},
         },
     )
-    yield event("content_block_start", index=0, content_block={"type": "text", "text": ""})
-    yield event("content_block_delta", index=0, delta={"type": "text_delta", "text": answer})
+    yield event("content_block_start", index=0, content_block=block)
+    yield event("content_block_delta", index=0, delta=delta)
     yield event("content_block_stop", index=0)
-    yield event("message_delta", delta={"stop_reason": "end_turn"}, usage={"output_tokens": 1})
+    yield event("message_delta", delta={"stop_reason": stop_reason}, usage={"output_tokens": 1})
     yield event("message_stop")

@@ -1,11 +1,12 @@
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from tests.clients.model import anthropic_messages, openai_chat, openai_responses
+from tests.clients.model.calls import McpCall
 
 APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream,
@@ -13,15 +14,21 @@ APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/chat/completions": openai_chat.stream,
 }
 """For each ending of a path, what turns an answer into server-sent events."""
+_CALL_APIS: dict[str, Callable[[McpCall], Iterator[str]]] = {
+    "/v1/messages": anthropic_messages.stream_call,
+    "/v1/responses": openai_responses.stream_call,
+}
+_TOOL_RESULTS = ("tool_result", "custom_tool_call_output")
 
 
 class MockModel(ThreadingHTTPServer):
-    """Gives one answer to every request, and keeps the requests."""
+    """Makes its calls, one per request, then gives one answer to all. It keeps the requests."""
 
-    def __init__(self, answer: str) -> None:
+    def __init__(self, answer: str, calls: Iterable[McpCall] = ()) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answer = answer
+        self.calls = list(calls)
         self.requests: list[object] = []
         self.status_for: Callable[[object], int] = lambda request: 200
         """Replace this to fail a request, or to hold it back."""
@@ -29,10 +36,14 @@ class MockModel(ThreadingHTTPServer):
     def was_told(self, text: str) -> bool:
         return any(text in string for string in _strings(self.requests))
 
+    def tool_output(self) -> str:
+        """Give what tools answered, without the prompts and whatever hooks added to them."""
+        return "\n".join(_strings(list(_tool_results(self.requests[-1]))))
+
 
 @contextmanager
-def model_answering(answer: str) -> Iterator[MockModel]:
-    with MockModel(answer) as model:
+def model_answering(answer: str, *, after: Iterable[McpCall] = ()) -> Iterator[MockModel]:
+    with MockModel(answer, after) as model:
         threading.Thread(target=model.serve_forever).start()
         try:
             yield model
@@ -57,7 +68,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        self.wfile.write("".join(stream(self.server.answer)).encode())
+        calls = self.server.calls
+        events = _CALL_APIS[path](calls.pop(0)) if calls else stream(self.server.answer)
+        self.wfile.write("".join(events).encode())
+
+
+def _tool_results(value: object) -> Iterator[object]:
+    if isinstance(value, dict) and value.get("type") in _TOOL_RESULTS:
+        yield value
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _tool_results(member)
 
 
 def _strings(value: object) -> Iterator[str]:

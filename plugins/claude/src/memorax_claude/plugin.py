@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_claude import capture, history, payloads, settings
+from memorax_claude import capture, history, mcp, payloads, settings
 
 
 @sdk.hookimpl
@@ -52,8 +52,15 @@ def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
 
 
 @sdk.hookimpl
+def memorax_identify_session(call: sdk.ToolCall) -> str | None:
+    return mcp.session_of(call)
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     yield settings.hooks_edit(client.config_home, runtime)
+    yield from mcp.edits(client.config_home, runtime)
+    yield from sdk.skill_files(client.config_home / "skills", runtime)
 
 
 @sdk.hookimpl

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import attrs
 import tomlkit
@@ -18,6 +18,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from memorax import sdk
 
+_T = TypeVar("_T")
 _NOTE = " # MemoraX"
 _REPLACED = f"{_NOTE} replaced "
 _INLINE_OPENING = re.compile(r"""(?:hooks|state)["']?[ \t]*=[ \t]*\{""")
@@ -46,6 +47,18 @@ class _Settings:
     features: _Features = attrs.field(factory=_Features)
 
 
+def parse_toml(path: Path, text: str, kind: type[_T]) -> tuple[dict[str, Any], _T]:
+    """Give all settings, to see that an edit left them alone, and those that `kind` names."""
+    try:
+        document = tomlkit.parse(text).unwrap()
+        return document, sdk.structure(document, kind)
+    except (TOMLKitError, sdk.Unreadable) as error:
+        raise sdk.Unreadable(
+            f"{path} is not valid as Codex's TOML settings ({error}). It was not changed.",
+            "fix that line, then run the command again.",
+        ) from error
+
+
 @attrs.frozen
 class Config:
     """The text of a config.toml. A change gives a new one."""
@@ -58,14 +71,7 @@ class Config:
 
     @classmethod
     def parse(cls, path: Path, text: str) -> Self:
-        try:
-            document = tomlkit.parse(text).unwrap()
-            settings = sdk.structure(document, _Settings)
-        except (TOMLKitError, sdk.Unreadable) as error:
-            raise sdk.Unreadable(
-                f"{path} is not valid as Codex's TOML settings ({error}). It was not changed.",
-                "fix that line, then run the command again.",
-            ) from error
+        document, settings = parse_toml(path, text, _Settings)
         document.setdefault("hooks", {}).pop("state", None)
         other_settings = json.dumps(document, sort_keys=True, default=str)
         return cls(path, text, settings.hooks.state, settings.features, other_settings)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_codex import diagnosis, payloads, projectless, sessions, trust, turns
+from memorax_codex import diagnosis, mcp, payloads, projectless, sessions, trust, turns
 
 
 @sdk.hookimpl
@@ -67,13 +67,24 @@ def memorax_recognize_scope(folder: Path) -> sdk.Workspace | None:
 
 
 @sdk.hookimpl
+def memorax_identify_session(call: sdk.ToolCall) -> str | None:
+    return mcp.session_of(call)
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     # The default of 600 s would let a stuck hook hold the user's prompt for that long.
     handler = {"type": "command", "command": runtime.shell_command, "timeout": 10}
     hooks = trust.TrustKeepingHooks(
         client.config_home / "hooks.json", dict.fromkeys(payloads.EVENTS, handler), runtime.marker
     )
-    return [hooks, trust.HookTrust(client.config_home / "config.toml", hooks)]
+    config = client.config_home / "config.toml"
+    return [
+        hooks,
+        trust.HookTrust(config, hooks),
+        mcp.McpServer(config, runtime.mcp_argv, runtime.marker),
+        *sdk.skill_files(client.config_home / "skills", runtime),
+    ]
 
 
 @sdk.hookimpl

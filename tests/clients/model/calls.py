@@ -1,0 +1,14 @@
+import attrs
+
+
+@attrs.frozen
+class McpCall:
+    """The model's request to run one tool of an MCP server."""
+
+    server: str
+    tool: str
+    arguments: dict[str, object]
+
+    @property
+    def name(self) -> str:
+        return f"mcp__{self.server}__{self.tool}"
