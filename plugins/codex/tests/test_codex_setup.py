@@ -240,7 +240,10 @@ def test_a_strangers_server_of_our_name_is_left_alone(client, config):
     assert config.read_text() == theirs
 
 
-@pytest.mark.parametrize(("meta", "session"), [({"threadId": "t"}, "t"), ({}, None)])
+@pytest.mark.parametrize(
+    ("meta", "session"),
+    [({"sessionId": "s", "threadId": "t"}, "s"), ({"threadId": "t"}, "t"), ({}, None)],
+)
 def test_a_tool_call_names_its_session(meta, session):
     assert plugin.memorax_identify_session(sdk.ToolCall(environment={}, meta=meta)) == session
 

@@ -33,11 +33,14 @@ class _Settings:
 
 @attrs.frozen
 class _Meta:
+    session: str | None = attrs.field(default=None, alias="sessionId")
     thread: str | None = attrs.field(default=None, alias="threadId")
 
 
 def session_of(call: sdk.ToolCall) -> str | None:
-    return sdk.structure(dict(call.meta), _Meta).thread or None
+    # A subagent has a thread of its own, but hooks know it by its parent's session.
+    meta = sdk.structure(dict(call.meta), _Meta)
+    return meta.session or meta.thread or None
 
 
 @attrs.frozen
