@@ -8,8 +8,10 @@ import click
 
 import memorax_contracts
 from memorax import sdk
+from memorax.cli import compatible
 from memorax.cli.main import memorax
 from memorax.connection.calls import PUBLIC_OPERATIONS, route_of
+from memorax.mcp.tools import TOOLS
 from memorax.operations.table import OPERATIONS
 from memorax.plugins.discovery import discover
 from memorax.sdk import hookspecs
@@ -43,6 +45,9 @@ def surface():
         if name.startswith("memorax_"):
             yield f"hook {name}", parameters(hook)
     yield from commands("command", memorax)
+    yield from commands("memorax-cli", compatible.cli)
+    for tool in TOOLS:
+        yield f"tool {tool.name}", list(tool.schema["properties"])
     for operation in OPERATIONS:
         if operation.name in PUBLIC_OPERATIONS:
             yield f"route {route_of(operation.name)}", parameters(operation.request_type)

@@ -1,16 +1,36 @@
 """What every text goes through before it reaches the disk."""
 
+from typing import Self
+
+import attrs
+
+from memorax import sdk
 from memorax.redaction.frame import without_recalled_text
+from memorax.redaction.private import redact_patterns, without_private
 from memorax.redaction.secrets import redact
+from memorax.settings.config import load_config
+from memorax.settings.home import Home
 
 MAX_TEXT_CHARACTERS = 1_000_000
 _CUT = "\n[…]\n"
 
 
-def clean(text: str) -> str:
-    # Cutting comes last: half a secret would no longer be recognised.
-    text = redact(without_recalled_text(text))
-    if len(text) <= MAX_TEXT_CHARACTERS:
-        return text
-    half = (MAX_TEXT_CHARACTERS - len(_CUT)) // 2
-    return text[:half] + _CUT + text[-half:]
+@attrs.frozen
+class Cleaner:
+    patterns: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        return cls(load_config(home).redaction.patterns)
+
+    def __call__(self, text: str) -> str:
+        text = without_private(without_recalled_text(text))
+        text = redact(redact_patterns(text, self.patterns))
+        # Cutting comes last: half a secret would no longer be recognised.
+        if len(text) <= MAX_TEXT_CHARACTERS:
+            return text
+        half = (MAX_TEXT_CHARACTERS - len(_CUT)) // 2
+        return text[:half] + _CUT + text[-half:]
+
+    def turn(self, turn: sdk.Turn) -> sdk.Turn:
+        return attrs.evolve(turn, user=self(turn.user), assistant=self(turn.assistant))

@@ -1,15 +1,16 @@
 """Putting a hook's event into the inbox, the same way in the backend and in the slow path."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import clean
+from memorax.capture.cleaning import Cleaner
 from memorax.inbox.queue import Entry, Inbox
 from memorax.scope.places import read_place
 from memorax.scope.rules import policy_at
-from memorax.settings.config import load_config
+from memorax.settings.config import Config, ProjectRule, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
@@ -18,25 +19,27 @@ def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
     """A turn's end is synced to disk when this returns."""
     inbox = Inbox(home)
     name = inbox.new_name()
-    withheld = _is_ruled_out(home, client, event)
-    event = _with_authorised_text(client, event, withheld=withheld)
+    try:
+        config = load_config(home)
+    except MemoraxError:
+        config = Config()  # the worker waits for a valid one, and applies it then
+    withheld = _is_ruled_out(config.projects, client, event)
+    event = _with_authorised_text(client, event, Cleaner(config.redaction.patterns), withheld)
     entry = Entry(client=client.id, event=event, withheld=withheld)
     inbox.write(name, entry, durable=isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered))
     Path(home.last_hook(client.id)).touch(mode=0o600)
 
 
-def _is_ruled_out(home: Home, client: sdk.Client, event: sdk.Event) -> bool:
+def _is_ruled_out(rules: Sequence[ProjectRule], client: sdk.Client, event: sdk.Event) -> bool:
     """Keep text off the disk where that is plain already. The worker has the last word."""
-    try:
-        rules = load_config(home).projects
-    except MemoraxError:
-        return False
     if not rules or event.cwd is None:
         return False
     return not policy_at(rules, read_place(event.cwd)).captures(client.id)
 
 
-def _with_authorised_text(client: sdk.Client, event: sdk.Event, *, withheld: bool) -> sdk.Event:
+def _with_authorised_text(
+    client: sdk.Client, event: sdk.Event, clean: Cleaner, withheld: bool
+) -> sdk.Event:
     is_record = client.authority is sdk.Authority.HOOK_PAIR and not withheld
     match event:
         case sdk.PromptSubmitted():
@@ -47,10 +50,6 @@ def _with_authorised_text(client: sdk.Client, event: sdk.Event, *, withheld: boo
             raise MemoraxError(f"{client.id} delivered turns, but declares another authority.")
         case sdk.TurnsDelivered():
             return attrs.evolve(
-                event, turns=() if withheld else tuple(map(clean_turn, event.turns))
+                event, turns=() if withheld else tuple(map(clean.turn, event.turns))
             )
     return event
-
-
-def clean_turn(turn: sdk.Turn) -> sdk.Turn:
-    return attrs.evolve(turn, user=clean(turn.user), assistant=clean(turn.assistant))

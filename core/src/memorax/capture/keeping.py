@@ -2,18 +2,19 @@
 
 import enum
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
+from memorax.curation.changes import noted, revised
 from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location
 from memorax.scope.places import Place, relative_name
 from memorax.settings.codec import derive_id
 from memorax.store.library import Library
-from memorax.store.memory import TURN, Memory, Revision, Source, Status
+from memorax.store.memory import TURN, Memory, Source, Status
 
 
 class Outcome(enum.StrEnum):
@@ -83,7 +84,7 @@ async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list
 
 
 def _is_news(memory: Memory, earlier: Memory) -> bool:
-    if earlier.status is Status.FORGOTTEN:
+    if earlier.status is Status.FORGOTTEN or earlier.notes.edited:
         return False
     # A fork's copy, or an old export, may hold a version that has since been replaced.
     said = (memory.user, memory.text)
@@ -93,14 +94,6 @@ def _is_news(memory: Memory, earlier: Memory) -> bool:
 
 
 def _revised(earlier: Memory, memory: Memory) -> Memory:
-    history = earlier.history
-    if earlier.digest() != memory.digest():
-        history += (Revision(replaced_at=datetime.now(UTC), user=earlier.user, text=earlier.text),)
-    return attrs.evolve(
-        earlier,
-        user=memory.user,
-        text=memory.text,
-        files=tuple(dict.fromkeys(earlier.files + memory.files)),
-        revision=earlier.revision + 1,
-        history=history,
-    )
+    files = tuple(dict.fromkeys(earlier.files + memory.files))
+    fresh = {name: getattr(memory.notes, name) for name in ("anchors", "marks", "tree", "echoes")}
+    return attrs.evolve(noted(revised(earlier, memory.user, memory.text), **fresh), files=files)

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import attrs
 from attrs import validators
 
-from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, clean
+from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, Cleaner
 from memorax.redaction.secrets import well_formed
 from memorax.settings.codec import derive_id
-from memorax.store.memory import FACT, TURN, Memory, Revision, Source, Status
+from memorax.store.memory import FACT, NO_NOTES, TURN, Memory, Notes, Revision, Source, Status
 
 _MAX_NAME = 500
 
@@ -29,6 +29,7 @@ class Record:
     status: Status = Status.ACTIVE
     revision: int = attrs.field(default=1, validator=[validators.ge(1), validators.lt(2**31)])
     history: tuple[Revision, ...] = ()
+    notes: Notes = NO_NOTES
     data: dict[str, object] = attrs.field(factory=dict)
 
     def __attrs_post_init__(self) -> None:
@@ -37,7 +38,7 @@ class Record:
         if self.text and (self.user or self.assistant):
             raise ValueError('give either "text", or "user" and "assistant"')
 
-    def to_memory(self, scope: str, checkout: str) -> Memory:
+    def to_memory(self, scope: str, checkout: str, clean: Cleaner) -> Memory:
         user, text = clean(self.user), clean(self.text or self.assistant)
         date = self.created_at.isoformat() if self.created_at else ""
         source = attrs.asdict(self.source) | {"checkout": checkout}
@@ -57,7 +58,8 @@ class Record:
                 attrs.evolve(old, user=clean(old.user), text=clean(old.text))
                 for old in self.history
             ),
-            data=json.dumps(_cleaned(self.data)),
+            notes=NO_NOTES if self.notes == NO_NOTES else self.notes,
+            data=json.dumps(_cleaned(self.data, clean)),
         )
 
     @classmethod
@@ -77,16 +79,17 @@ class Record:
             status=memory.status,
             revision=memory.revision,
             history=memory.history,
+            notes=memory.notes,
             data=json.loads(memory.data),
         )
 
 
-def _cleaned(value: object) -> object:
+def _cleaned(value: object, clean: Cleaner) -> object:
     match value:
         case str():
             return clean(value)
         case list():
-            return [_cleaned(item) for item in value]
+            return [_cleaned(item, clean) for item in value]
         case dict():
-            return {key: _cleaned(item) for key, item in value.items()}
+            return {key: _cleaned(item, clean) for key, item in value.items()}
     return value

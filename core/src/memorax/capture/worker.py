@@ -10,16 +10,19 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.capture.intake import clean_turn
+from memorax.capture.cleaning import Cleaner
 from memorax.capture.keeping import keep, memories_of, source_now
+from memorax.curation.echoes import with_echoes
 from memorax.inbox.queue import Entry, Inbox
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
 from memorax.scope.locator import Locator
+from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.staleness.anchoring import anchored
 from memorax.store.library import Library
 from memorax.trace.journal import Journal, TraceEvent
 
@@ -81,6 +84,8 @@ class Worker:
         try:
             entry = self._inbox.read(name)
             adapter = self._plugins.adapter(entry.client)
+        except FileNotFoundError:
+            return None  # erased meanwhile
         except MemoraxError as error:
             return self._set_aside(name, error)
         session = self._sessions.get(entry.client, entry.event.session)
@@ -137,7 +142,6 @@ class Worker:
     ) -> bool:
         match await asyncio.to_thread(adapter.materialize, event, prompt):
             case sdk.Turn() as turn:
-                turn = await asyncio.to_thread(clean_turn, turn)
                 await self._store(adapter, session, [turn], event.cwd)
                 session.prompt_answered = prompt == session.prompt
                 self._sessions.save(session)
@@ -150,6 +154,7 @@ class Worker:
     async def _store(
         self, adapter: Adapter, session: Session, turns: Sequence[sdk.Turn], cwd: Path | None
     ) -> None:
+        turns = await asyncio.to_thread(list, map(Cleaner.of(self._home).turn, turns))
         location = await self._locator.session(session, cwd, adapter)
         if location is None:
             return self._trace(session, "skipped", "no_folder")
@@ -157,6 +162,10 @@ class Worker:
         memories = memories_of(turns, location, source, cwd or location.place.root)
         if len(memories) < len(turns):
             self._trace(session, "skipped", "blank")
+        shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
+        shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
+        memories = [with_echoes(memory, shown) for memory in memories]
+        memories = await asyncio.to_thread(anchored, memories, location, live=True)
         outcomes = await keep(self._library, location.scope, memories)
         for memory, outcome in zip(memories, outcomes, strict=True):
             self._trace(session, outcome, memory=memory.id)

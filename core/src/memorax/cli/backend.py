@@ -45,6 +45,16 @@ def restart(home: Home, as_json: bool) -> None:
     _start(home, as_json)
 
 
+@click.command()
+@click.option("--client", default="", metavar="ID", help="The client that starts it.")
+@click.pass_obj
+def mcp(home: Home, client: str) -> None:
+    """Serve the memory tools over MCP on stdio."""
+    from memorax.mcp.server import run
+
+    run(home.root, client)
+
+
 # `memorax.__main__` runs hooks before click is loaded; this entry gives their help.
 hook = click.Command(
     "hook",

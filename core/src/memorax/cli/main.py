@@ -1,13 +1,11 @@
 """The `memorax` command. A subcommand's module is imported only when that subcommand runs."""
 
 import importlib
-import io
-import sys
 
 import click
 
 from memorax import __version__
-from memorax.cli.output import warn
+from memorax.cli.output import survive_any_encoding, warn
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
@@ -15,12 +13,16 @@ _MODULES = {
     "setup": ("setup",),
     "uninstall": ("uninstall",),
     "status": ("status",),
-    "memories": ("search", "add", "list", "show"),
+    "searching": ("search",),
+    "memories": ("list", "show", "why"),
+    "curating": ("add", "edit", "pin", "feedback", "conflicts", "tidy", "move"),
+    "forgetting": ("forget", "restore"),
     "importing": ("import",),
     "rules": ("off", "on", "rules"),
     "exporting": ("export",),
+    "configuring": ("config",),
     "diagnostics": ("trace", "logs", "plugins"),
-    "backend": ("start", "stop", "restart", "hook"),
+    "backend": ("start", "stop", "restart", "hook", "mcp"),
 }
 
 
@@ -57,7 +59,5 @@ def memorax(ctx: click.Context) -> None:
 
     Commands act on the project in the current folder.
     """
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    survive_any_encoding()
     ctx.obj = Home.find()

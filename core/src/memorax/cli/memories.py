@@ -1,81 +1,47 @@
-"""Searching, adding and looking at memories."""
+"""Looking at memories."""
 
 import os
-import shutil
-import sys
-import textwrap
 
 import click
 
-from memorax.cli.output import counted, dim, json_option, local_time, one_line, plain, print_json
+from memorax.cli.output import (
+    counted,
+    dim,
+    heading,
+    json_option,
+    local_time,
+    one_line,
+    plain,
+    print_json,
+    print_row,
+)
 from memorax.connection.calls import Json, call
 from memorax.settings.home import Home
 
-_PREVIEW_LINES = 4
-
-
-def _heading(memory: Json, client: str) -> str:
-    origin = f"{local_time(memory['created_at'])}  {client or memory['kind']}"
-    return f"{click.style(plain(memory['id']), fg='cyan')}  {dim(origin)}"
-
-
-@click.command()
-@click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(1, 1000), default=10, help="At most this many [10].")
-@json_option
-@click.pass_obj
-def search(home: Home, query: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Find memories by words or by meaning, best first."""
-    found = call(home, "search", {"cwd": os.getcwd(), "query": " ".join(query), "limit": limit})
-    if as_json:
-        return print_json(found)
-    width = min(shutil.get_terminal_size().columns, 110) - 2
-    for result in found["results"]:
-        click.echo(_heading(result, result["client"]) + "  stale" * result["stale"])
-        text = plain(" ".join(result["text"][:2000].split()))
-        for line in textwrap.wrap(text, width, max_lines=_PREVIEW_LINES, placeholder=" …"):
-            click.echo(f"  {line}")
-        click.echo()
-    if not found["results"]:
-        click.echo("Nothing found in this project's memory.")
-
-
-@click.command()
-@click.argument("text")
-@click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it concerns.")
-@json_option
-@click.pass_obj
-def add(home: Home, text: str, files: tuple[str, ...], as_json: bool) -> None:
-    """Remember TEXT. With - it is read from standard input."""
-    if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-    added = call(home, "add", {"cwd": os.getcwd(), "text": text, "files": files})
-    if as_json:
-        print_json(added)
-    else:
-        click.echo(f"Remembered as {added['id']}.")
+_STATUSES = ("active", "superseded", "archived", "forgotten")
 
 
 @click.command("list")
 @click.option("--limit", type=click.IntRange(min=1), default=20, help="At most this many [20].")
+@click.option(
+    "--status", type=click.Choice(_STATUSES), default="active", help="Which ones [active]."
+)
+@click.option("--global", "everywhere", is_flag=True, help="Those that hold in every project.")
 @json_option
 @click.pass_obj
-def list_memories(home: Home, limit: int, as_json: bool) -> None:
+def list_memories(home: Home, limit: int, status: str, everywhere: bool, as_json: bool) -> None:
     """List the newest memories."""
-    found = call(home, "list", {"cwd": os.getcwd(), "limit": limit})
+    request = {"cwd": os.getcwd(), "limit": limit, "status": status, "everywhere": everywhere}
+    found = call(home, "list", request)
     if as_json:
         return print_json(found)
-    headings = [
-        _heading(memory, f"{memory['client'] or memory['kind']:9}") for memory in found["results"]
-    ]
-    for heading, memory in zip(headings, found["results"], strict=True):
-        click.echo(f"{heading} {one_line(memory['text'], len(click.unstyle(heading)) + 1)}")
-    if not found["total"]:
-        click.echo(
-            "No memories here yet. Finish a turn in an agent, or try `memorax import --git`."
-        )
-    elif found["total"] > limit:
+    for memory in found["results"]:
+        print_row(memory)
+    if found["total"] > limit:
         click.echo(dim(f"{limit} of {counted(found['total'], 'memory', 'memories')}; see --limit."))
+    elif not found["total"]:
+        advice = " Finish a turn in an agent, or try `memorax import --git`."
+        click.echo(f"No {status} memories here.{advice * (status == 'active' and not everywhere)}")
 
 
 @click.command()
@@ -87,8 +53,44 @@ def show(home: Home, memory_id: str, as_json: bool) -> None:
     record = without_unused_text(call(home, "show", {"cwd": os.getcwd(), "id": memory_id}))
     if as_json:
         return print_json(record)
+    _print_source(record, {})
+    for speaker, key in (("", "text"), ("User:\n", "user"), ("Agent:\n", "assistant")):
+        if key in record:
+            click.echo(f"\n{click.style(speaker, bold=True)}{plain(record[key])}")
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@json_option
+@click.pass_obj
+def why(home: Home, memory_id: str, as_json: bool) -> None:
+    """Show a memory's source, history and uses."""
+    found = call(home, "why", {"cwd": os.getcwd(), "id": memory_id})
+    if as_json:
+        return print_json(found)
+    record = found["memory"]
+    notes = record["notes"]
+    facts = {
+        "says": one_line(record["text"] or record["assistant"], 12),
+        "here": "; ".join(found["remarks"]),
+        "marked": ", ".join(mark for mark in ("pinned", "useful", "wrong") if notes.get(mark)),
+        "successor": notes.get("successor", ""),
+        "replaces": ", ".join(found["replaces"]),
+        "restates": ", ".join(echo["id"] for echo in notes.get("echoes", ())),
+        "shown to": ", ".join(found["shown_to"]),
+        "echoed by": ", ".join(found["echoed_by"]),
+    }
+    _print_source(record, facts)
+    for old in record["history"]:
+        click.echo(f"{dim('until ' + local_time(old['replaced_at']))}  {one_line(old['text'], 18)}")
+    for use in found["uses"]:
+        when = f"recalled {local_time(use['at'])} in {use['client'] or 'a request'} for"
+        click.echo(f"{dim(when)}  {one_line(use['prompt'], len(when) + 2)}")
+
+
+def _print_source(record: Json, more: dict[str, str]) -> None:
     source = record["source"]
-    click.echo(_heading(record, source["client"]))
+    click.echo(heading(record, source["client"]))
     facts = {
         "status": "" if record["status"] == "active" else record["status"],
         "session": source["session"],
@@ -96,12 +98,9 @@ def show(home: Home, memory_id: str, as_json: bool) -> None:
         "commit": source["commit"][:12],
         "files": ", ".join(record["files"]),
     }
-    for name, value in facts.items():
+    for name, value in (facts | more).items():
         if value:
-            click.echo(dim(f"{name:8} {value}"))
-    for speaker, key in (("", "text"), ("User:\n", "user"), ("Agent:\n", "assistant")):
-        if key in record:
-            click.echo(f"\n{click.style(speaker, bold=True)}{plain(record[key])}")
+            click.echo(f"{dim(f'{name:10}')} {plain(value)}")
 
 
 def without_unused_text(record: Json) -> Json:

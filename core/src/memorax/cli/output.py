@@ -1,11 +1,15 @@
 """Printing for people and for programs."""
 
+import io
 import json
 import re
 import shutil
+import sys
 from datetime import datetime
 
 import click
+
+from memorax.connection.calls import Json
 
 # Stored text must not drive the terminal: no escapes, carriage returns or direction overrides.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -45,3 +49,23 @@ def warn(label: str, cause: str, hint: str = "") -> None:
     click.echo(f"{click.style(f'{label}:', fg=colour, bold=True)} {plain(cause)}", err=True)
     if hint:
         click.echo(f"hint: {plain(hint)}", err=True)
+
+
+def report(response: object, message: str, *, as_json: bool) -> None:
+    click.echo(json.dumps(response) if as_json else message)
+
+
+def heading(memory: Json, client: str) -> str:
+    origin = f"{local_time(memory['created_at'])}  {client or memory['kind']}"
+    return f"{click.style(plain(memory['id']), fg='cyan')}  {dim(origin)}"
+
+
+def print_row(memory: Json) -> None:
+    start = heading(memory, f"{memory['client'] or memory['kind']:9}")
+    click.echo(f"{start} {one_line(memory['text'], len(click.unstyle(start)) + 1)}")
+
+
+def survive_any_encoding() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")

@@ -1,7 +1,10 @@
 """One file per event, named so that names sort by arrival."""
 
+import contextlib
+import json
 import os
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 import attrs
@@ -56,3 +59,12 @@ class Inbox:
         """Give them another chance: the plugin may have been mended or installed since."""
         for path in self._folder.glob("*.failed"):
             path.replace(path.with_suffix(_SUFFIX))
+
+    def remove_holding(self, texts: Collection[str]) -> None:
+        """Remove every entry, set aside or not, in which one of the texts occurs."""
+        spellings = [json.dumps(text)[1:-1].encode() for text in texts]
+        for path in self._folder.iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                content = path.read_bytes()
+                if any(spelling in content for spelling in spellings):
+                    path.unlink()

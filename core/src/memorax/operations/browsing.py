@@ -6,31 +6,21 @@ import attrs
 from attrs import validators
 
 from memorax.capture.records import Record
+from memorax.operations.asking import Request, find_memory, locate
 from memorax.operations.services import Services
 from memorax.operations.views import Summary
+from memorax.scope.registry import USER_SCOPE
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory, Status
 from memorax.trace.journal import TraceEvent
-
-
-async def find_memory(services: Services, scope: str, wanted: str) -> Memory:
-    """Find a memory by its id, or by a beginning that only one id has."""
-    shelf = await services.library.shelf(scope)
-    matches = [wanted] if wanted in shelf else [key for key in shelf if key.startswith(wanted)]
-    if len(matches) > 1:
-        raise MemoraxError(f"{len(matches)} ids begin with {wanted!r}.", "give more of the id.")
-    if not matches or not wanted:
-        raise MemoraxError(
-            f"this scope has no memory {wanted!r}.",
-            "ids belong to a project: run this in its folder, and see `memorax list`.",
-        )
-    return shelf[matches[0]]
 
 
 @attrs.frozen(kw_only=True)
 class ListRequest:
     cwd: str
     limit: int = attrs.field(default=20, validator=validators.ge(1))
+    status: Status = Status.ACTIVE
+    everywhere: bool = False
 
 
 @attrs.frozen
@@ -40,21 +30,51 @@ class ListResponse:
 
 
 async def list_memories(services: Services, request: ListRequest) -> ListResponse:
-    shelf = await services.library.shelf((await services.locate(request.cwd)).scope)
-    active = [memory for memory in shelf.values() if memory.status is Status.ACTIVE]
+    scope = USER_SCOPE if request.everywhere else (await services.locate(request.cwd)).scope
+    shelf = await services.library.shelf(scope)
+    active = [m for m in shelf.values() if m.status is request.status and m.whole_text]
     newest = heapq.nlargest(request.limit, active, key=lambda memory: memory.order)
     return ListResponse([Summary.of(memory) for memory in newest], len(active))
 
 
 @attrs.frozen(kw_only=True)
-class ShowRequest:
-    cwd: str
+class ShowRequest(Request):
     id: str
 
 
 async def show(services: Services, request: ShowRequest) -> Record:
-    location = await services.locate(request.cwd)
-    return Record.of(await find_memory(services, location.scope, request.id))
+    memory = await find_memory(services, (await locate(services, request)).scope, request.id)
+    if request.agent and memory.status is Status.FORGOTTEN:
+        raise MemoraxError("that memory was forgotten.")
+    return Record.of(memory)
+
+
+@attrs.frozen(kw_only=True)
+class Why:
+    memory: Record
+    remarks: tuple[str, ...]
+    replaces: list[str]
+    shown_to: list[str]
+    """The stored turns whose context held it."""
+    echoed_by: list[str]
+    uses: list[TraceEvent]
+    """The prompts that were told it, as far back as the trace goes."""
+
+
+async def why(services: Services, request: ShowRequest) -> Why:
+    location = await locate(services, request)
+    memory = await find_memory(services, location.scope, request.id)
+    [verdict] = await services.inspector.verdicts([memory], location)
+    events = await services.journal.latest(location.scope, "", 0)
+    others = (await services.library.shelf(location.scope)).values()
+    return Why(
+        memory=Record.of(memory),
+        remarks=verdict.remarks,
+        replaces=[m.id for m in others if m.notes.successor == memory.id],
+        shown_to=[m.id for m in others if memory.id in m.notes.shown],
+        echoed_by=[m.id for m in others if any(echo.id == memory.id for echo in m.notes.echoes)],
+        uses=[event for event in events if memory.id in event.quoted],
+    )
 
 
 @attrs.frozen(kw_only=True)

@@ -6,7 +6,7 @@ import time
 
 from memorax import sdk
 from memorax.capture.intake import queue_event
-from memorax.operations.finding import recall_in_session
+from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
 from memorax.recall.quoting import users_words
@@ -17,6 +17,7 @@ from memorax.trace.journal import TraceEvent
 
 # What is left of the hook's patience for the recall itself, once the index is there.
 _RECALL_SECONDS = 0.15
+_GIT_SECONDS = 0.015
 logger = logging.getLogger(__name__)
 
 
@@ -62,7 +63,7 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
     # A recall that the hook no longer waits for must not count as shown.
     async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
         await services.indexes.of(location.scope)
-    found = await recall_in_session(services, location, session, event.prompt)
+    found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
     notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
     if location.place.notice and not session.notified:
         session.notified = True

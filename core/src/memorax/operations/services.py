@@ -19,6 +19,7 @@ from memorax.scope.registry import Move
 from memorax.scope.sessions import Sessions
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.staleness.judging import Inspector
 from memorax.store.format import check_format
 from memorax.store.library import Library
 from memorax.store.vectors import VectorStore
@@ -38,6 +39,7 @@ class Services:
     locator: Locator
     sessions: Sessions
     worker: Worker
+    inspector: Inspector = attrs.field(factory=Inspector)
     stopping: asyncio.Event = attrs.field(factory=asyncio.Event)
 
     @classmethod

@@ -5,7 +5,15 @@ from typing import Any, get_type_hints
 
 import attrs
 
-from memorax.operations import browsing, finding, health, storing
+from memorax.operations import (
+    browsing,
+    curating,
+    forgetting,
+    health,
+    importing,
+    recalling,
+    searching,
+)
 from memorax.operations.services import Services
 
 
@@ -21,11 +29,20 @@ class Operation:
 
 
 OPERATIONS = (
-    Operation("search", finding.search),
-    Operation("recall", finding.recall),
-    Operation("add", storing.add),
-    Operation("import-records", storing.import_records),
-    Operation("import-turns", storing.import_turns),
+    Operation("search", searching.search),
+    Operation("recall", recalling.recall),
+    Operation("add", curating.add),
+    Operation("edit", curating.edit),
+    Operation("judge", curating.judge),
+    Operation("move", curating.move),
+    Operation("conflicts", curating.list_conflicts),
+    Operation("resolve", curating.resolve),
+    Operation("tidy", curating.tidy),
+    Operation("forget", forgetting.forget),
+    Operation("restore", forgetting.restore),
+    Operation("why", browsing.why),
+    Operation("import-records", importing.import_records),
+    Operation("import-turns", importing.import_turns),
     Operation("list", browsing.list_memories),
     Operation("show", browsing.show),
     Operation("catalog", browsing.catalog),

@@ -1,31 +1,37 @@
 """Memories as responses show them."""
 
+import json
 from datetime import datetime
 from typing import Self
 
 import attrs
 
+from memorax.staleness.judging import Verdict
 from memorax.store.memory import Memory
 
 
 @attrs.frozen(kw_only=True)
 class Summary:
     id: str
+    scope: str
     text: str
     kind: str
     created_at: datetime
     client: str
     files: tuple[str, ...]
+    data: dict[str, object]
 
     @classmethod
     def of(cls, memory: Memory) -> "Summary":
         return Summary(
             id=memory.id,
+            scope=memory.scope,
             text=memory.whole_text,
             kind=memory.kind,
             created_at=memory.created_at,
             client=memory.source.client,
             files=memory.files,
+            data=json.loads(memory.data),
         )
 
 
@@ -33,8 +39,19 @@ class Summary:
 class Result(Summary):
     score: float
     stale: bool
+    remarks: tuple[str, ...]
+    signals: dict[str, float]
 
     @classmethod
-    def scored(cls, memory: Memory, score: float, *, stale: bool) -> Self:
+    def scored(
+        cls, memory: Memory, score: float, verdict: Verdict, signals: dict[str, float] | None = None
+    ) -> Self:
+        remarks = (*verdict.remarks, *["marked wrong"] * memory.notes.wrong)
         summary = attrs.asdict(Summary.of(memory), recurse=False)
-        return cls(**summary, score=round(score, 4), stale=stale)
+        return cls(
+            **summary,
+            score=round(score, 4),
+            stale=verdict.stale,
+            remarks=remarks,
+            signals=signals or {},
+        )

@@ -120,6 +120,9 @@ def episode_around(index: Index, row: int) -> Episode:
         )
         for each, arriving, leaving in zip(rows, (None, *links), (*links, None), strict=True)
     )
-    return Episode(
-        tuple(s for s in steps if s.row == row or s.is_correction or not index.is_filler[s.row])
-    )
+    telling = (s for s in steps if s.row == row or s.is_correction or not index.is_filler[s.row])
+    return Episode(tuple(s for s in telling if s.row == row or may_be_told(index, s.row)))
+
+
+def may_be_told(index: Index, row: int) -> bool:
+    return bool(index.listed[row]) and not index.memories[row].notes.wrong

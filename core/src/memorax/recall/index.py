@@ -1,9 +1,11 @@
-"""One scope's memories, arranged for search."""
+"""One scope's memories, with those of the user's scope, arranged for search."""
 
 import math
 from array import array
 from collections.abc import Iterable
+from datetime import datetime
 
+import attrs
 import numpy as np
 
 from memorax.embedding.encoder import DIMENSIONS, Vector
@@ -12,13 +14,16 @@ from memorax.recall.keywords import KeywordIndex
 from memorax.recall.passages import worth_reading
 from memorax.recall.terms import terms
 from memorax.recall.threads import Threads
-from memorax.store.memory import COMMIT, Memory, Status
+from memorax.scope.registry import USER_SCOPE
+from memorax.store.memory import COMMIT, TURN, Echo, Memory, Notes, Status
 
 # The matrix grows by blocks, so that it is never copied.
 _BLOCK_ROWS = 4096
 _SHORT_REPORT_CHARACTERS = 250
 # A term's rarity is judged as if among this many more memories, so that ten suffice.
 _PRIOR_MEMORIES = 50
+
+_Key = tuple[str, str]
 
 
 class Index:
@@ -37,24 +42,72 @@ class Index:
         self.unembedded: dict[str, list[int]] = {}
         """The rows that wait for vectors, by digest, oldest first."""
         self._blocks: list[Vector] = []
-        self._rows: dict[str, int] = {}
+        self._rows: dict[_Key, list[int]] = {}
+        """A memory's row, then those of its earlier wordings."""
+        self._echo_rows: dict[str, set[int]] = {}
 
-    def put(self, memory_id: str, memory: Memory | None) -> None:
-        if (old := self._rows.get(memory_id)) is not None:
-            if self.memories[old] is memory:
-                return
-            del self._rows[memory_id]
-            self.listed[old] = False
-            self.threads.remove(old)
-        if memory is not None and memory.status is not Status.FORGOTTEN:
-            self._rows[memory_id] = len(self.memories)
-            self._append(memory)
+    def put(self, scope: str, memory_id: str, memory: Memory | None) -> None:
+        key = (scope, memory_id)
+        if memory and memory.status is Status.FORGOTTEN:
+            memory = None
+        rows = self._rows.get(key, [])
+        if rows and memory and _is_same_text(self.memories[rows[0]], memory):
+            self.memories[rows[0]] = memory
+        else:
+            for row in self._rows.pop(key, ()):
+                self._retire(row)
+            if memory:
+                versions = enumerate((memory, *_earlier_wordings(memory)))
+                self._rows[key] = [self._append(each, is_current=not n) for n, each in versions]
+        if memory:
+            row = self._rows[key][0]
+            for echo in memory.notes.echoes:
+                self._echo_rows.setdefault(echo.id, set()).add(row)
+            self._relist(row)
+        for row in self._echo_rows.get(memory_id, ()):
+            self._relist(row)
 
-    def _append(self, memory: Memory) -> None:
+    def held_at(self, moment: datetime) -> bytearray:
+        """Mark the rows that were active then."""
+        held = bytearray(len(self.memories))
+        for current, *earlier in self._rows.values():
+            for row in (*earlier, current):
+                memory = self.memories[row]
+                ended = self.memories[current].notes.ended_at
+                ends = [end for end in (memory.notes.ended_at, ended) if end]
+                known = bool(ends) or memory.status is Status.ACTIVE
+                if known and memory.created_at <= moment and all(moment < end for end in ends):
+                    held[row] = True
+                    break
+        return held
+
+    def _relist(self, row: int) -> None:
+        memory = self.memories[row]
+        is_current = self._rows.get((memory.scope, memory.id), [])[:1] == [row]
+        sources_hold = all(self._holds(memory.scope, echo) for echo in memory.notes.echoes)
+        self.listed[row] = is_current and memory.status is Status.ACTIVE and sources_hold
+
+    def _holds(self, scope: str, echo: Echo) -> bool:
+        rows = self._rows.get((scope, echo.id)) or self._rows.get((USER_SCOPE, echo.id))
+        source = self.memories[rows[0]] if rows else None
+        if source is None or source.status is Status.SUPERSEDED or source.notes.wrong:
+            return False
+        return source.digest() == echo.digest
+
+    def _retire(self, row: int) -> None:
+        self.listed[row] = False
+        self.threads.remove(row)
+        digest = self.memories[row].digest()
+        if row in self.unembedded.get(digest, ()):
+            self.unembedded[digest].remove(row)
+            if not self.unembedded[digest]:
+                del self.unembedded[digest]
+
+    def _append(self, memory: Memory, *, is_current: bool) -> int:
         row = len(self.memories)
         self.memories.append(memory)
-        self.listed.append(memory.status is Status.ACTIVE)
-        self.threads.add(row, linked=memory.status is Status.ACTIVE)
+        self.listed.append(False)
+        self.threads.add(row, linked=is_current)
 
         text = pastes.without_library_frames(memory.whole_text)
         words, paths = terms(text), terms(" ".join(memory.files))
@@ -73,6 +126,7 @@ class Index:
         self.vectors.append(b"")
         self.embedded.append(False)
         self.unembedded.setdefault(memory.digest(), []).append(row)
+        return row
 
     def attach(self, digest: str, vectors: bytes) -> bool:
         """Give False if no memory waits for these."""
@@ -112,6 +166,19 @@ class Index:
         held = set(terms(text))
         weights = {term: self.rarity(term) ** 2 for term in wanted}
         return sum(w for term, w in weights.items() if term in held) / (sum(weights.values()) or 1)
+
+
+def _is_same_text(one: Memory, other: Memory) -> bool:
+    return (one.user, one.text, one.files) == (other.user, other.text, other.files)
+
+
+def _earlier_wordings(memory: Memory) -> list[Memory]:
+    """Give what a search of the past can find. A turn's drafts were never held to be true."""
+    history = memory.history if memory.notes.edited or memory.kind != TURN else ()
+    return [
+        attrs.evolve(memory, user=old.user, text=old.text, notes=Notes(ended_at=old.replaced_at))
+        for old in history
+    ]
 
 
 def _is_filler(memory: Memory, request: str) -> bool:

@@ -9,6 +9,7 @@ from memorax.embedding.encoder import Encoder
 from memorax.recall.index import Index
 from memorax.recall.meaning import embed
 from memorax.recall.pacing import paced
+from memorax.scope.registry import USER_SCOPE
 from memorax.store.library import Library
 from memorax.store.memory import Memory
 from memorax.store.once import LoadedOnce
@@ -63,20 +64,28 @@ class Indexes:
         newest = itertools.islice(reversed(index.unembedded.items()), _BATCH_SIZE)
         wanted = {digest: index.memories[rows[0]] for digest, rows in newest}
         if made := await asyncio.to_thread(_embed_for_a_while, encoder, wanted):
-            await self._vectors.write(scope, made)
+            # A memory may have been erased meanwhile.
+            made = {
+                digest: vectors for digest, vectors in made.items() if digest in index.unembedded
+            }
+            if made:
+                await self._vectors.write(scope, made)
             async for digest, vectors in paced(made.items()):
                 index.attach(digest, vectors)
 
     async def _follow(self, scope: str, ids: Sequence[str]) -> None:
-        index, shelf = await self.of(scope), await self._library.shelf(scope)
-        async for memory_id in paced(ids):
-            index.put(memory_id, shelf.get(memory_id))
+        shelf = await self._library.shelf(scope)
+        for name in {scope, *self._indexes.begun()} if scope == USER_SCOPE else [scope]:
+            index = await self.of(name)
+            async for memory_id in paced(ids):
+                index.put(scope, memory_id, shelf.get(memory_id))
         self._work.set()
 
     async def _build(self, scope: str) -> Index:
-        index, shelf = Index(), await self._library.shelf(scope)
-        async for memory in paced(list(shelf.values())):
-            index.put(memory.id, memory)
+        index = Index()
+        for name in dict.fromkeys((scope, USER_SCOPE)):
+            async for memory in paced(list((await self._library.shelf(name)).values())):
+                index.put(name, memory.id, memory)
         unused = set()
         used = set(index.unembedded)
         async for batch in self._vectors.read(scope):

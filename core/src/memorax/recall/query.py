@@ -9,6 +9,8 @@ from memorax.embedding.encoder import Encoder, Vector
 from memorax.recall import cues, pastes
 from memorax.recall.periods import periods_named
 from memorax.recall.terms import terms
+from memorax.redaction.frame import without_recalled_text
+from memorax.redaction.secrets import well_formed
 
 # The model's time grows with the length, and a prompt waits for it.
 _EMBEDDED_CHARACTERS = 400
@@ -31,6 +33,10 @@ class Query:
     """Of a pasted exception and its message."""
     is_question: bool
     is_latin: bool
+
+
+def as_query(text: str) -> str:
+    return well_formed(pastes.ends_of(without_recalled_text(text)))
 
 
 def stands_alone(prompt: str) -> bool:

@@ -135,7 +135,11 @@ def _steps_to_show(choice: Choice, room: int) -> list[Step]:
 def _item(index: Index, query: Query, choice: Choice, room: int) -> str:
     memory = choice.main.memory
     origin = (memory.id, f"{memory.created_at:%Y-%m-%d}", memory.source.client or memory.kind)
-    heading = f"\n[{_cut(_inert(' · '.join((*origin, *choice.remarks))), 300)}]\n"
+    remarks = [
+        *choice.verdict.remarks,
+        *[f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by),
+    ]
+    heading = f"\n[{_cut(_inert(' · '.join((*origin, *remarks))), 300)}]\n"
     steps = _steps_to_show(choice, room)
     asked = [_cut(users_words(step.memory), room // 6) for step in steps]
     fixed = sum(

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from memorax.recall import cues
-from memorax.recall.episodes import Episode
+from memorax.recall.episodes import Episode, may_be_told
 from memorax.recall.index import Index
 from memorax.recall.passages import sentences
 from memorax.recall.terms import terms
@@ -32,6 +32,8 @@ def reversal_of(index: Index, episode: Episode) -> int | None:
     closeness *= np.array(index.time) > index.time[episode.steps[-1].row]
     rows = np.flatnonzero(closeness * np.array(index.listed, np.bool_))
     for row in rows[np.argsort(-closeness[rows])[:_CANDIDATES]].tolist():
+        if not may_be_told(index, row):
+            continue
         # "Yes, rip it out" has its subject in the turn before.
         told = (row, *itertools.islice(index.threads.before(row), 1))
         likenesses = (

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import attrs
 import numpy as np
+import numpy.typing as npt
 
 from memorax.embedding.encoder import Vector
 from memorax.recall import meaning
@@ -31,6 +32,7 @@ _SHORTLIST = 50
 # A memory that shares no word with the query must come this close to the nearest in meaning.
 _RELATED = 0.6
 
+Mask = npt.NDArray[np.bool_]
 _WORD = re.compile(r"\w", re.ASCII)
 
 
@@ -50,8 +52,14 @@ def _standardised(scores: Vector) -> Vector:
 
 
 def search(
-    index: Index, query: Query, limit: int, weights: Mapping[str, float] = WEIGHTS
+    index: Index,
+    query: Query,
+    limit: int,
+    weights: Mapping[str, float] = WEIGHTS,
+    *,
+    allowed: Mask | None = None,
 ) -> list[Hit]:
+    """`allowed` marks the rows to choose from, if not the listed ones."""
     if not index.memories:
         return []
     words = index.words.scores(query.terms)
@@ -62,7 +70,8 @@ def search(
         "paths": weights["paths"] * _standardised(index.path_words.scores(query.first_line_terms)),
         "meaning": weights["meaning"] * _standardised(cosines),
     }
-    allowed = np.array(index.listed, np.bool_)
+    if allowed is None:
+        allowed = np.array(index.listed, np.bool_)
     own = np.where(allowed, sum(signals.values()), np.float32(0))
     signals["neighbours"] = weights["neighbours"] * _from_neighbours(index, np.maximum(own, 0))
     signals["session"] = weights["session"] * _best_in_session(index, own)
@@ -72,7 +81,9 @@ def search(
         within = [(times >= a.timestamp()) & (times < b.timestamp()) for a, b in query.periods]
         signals["date"] = np.any(within, axis=0) * np.float32(weights["date"])
 
-    related = np.append((words > 0) | (cosines > max(_RELATED * cosines.max(), 0)), False)
+    related = np.append(
+        (words > 0) | (cosines > max(_RELATED * cosines.max(where=allowed, initial=0), 0)), False
+    )
     answers_one = related[np.array(index.threads.previous)]
     rows = np.flatnonzero(allowed & (related[:-1] | answers_one))
     scores = np.asarray(sum(signals.values()))[rows]

@@ -8,13 +8,15 @@ from collections.abc import Callable
 
 import attrs
 
-from memorax.recall.episodes import Episode, Step, episode_around
+from memorax.recall.episodes import Episode, Step, episode_around, may_be_told
 from memorax.recall.index import Index
 from memorax.recall.meaning import MAX_PASSAGES
 from memorax.recall.pastes import ends_of, without_library_frames
 from memorax.recall.query import Query
 from memorax.recall.reversals import reversal_of
 from memorax.recall.search import Hit, search
+from memorax.recall.standing import is_newer_and_alike, standing_of
+from memorax.staleness.judging import CURRENT, Verdict
 from memorax.store.memory import Memory
 
 MAX_ITEMS = 3
@@ -23,6 +25,8 @@ _THRESHOLD = 0.85
 _MARGIN = 0.04
 _EPISODES = 5
 _WORDS_AS_COSINE = 0.7
+_PER_POINT = 0.03
+_STALE_PENALTY = 0.1
 _HITS = 30
 _DUPLICATE = 0.93
 
@@ -32,18 +36,21 @@ class Choice:
     episode: Episode
     main: Step
     """The turn that gives the item its id: the hit or, if that was rejected, what came of it."""
-    score: float
+    hit: Hit
     confidence: float
-    remarks: tuple[str, ...] = ()
+    verdict: Verdict = CURRENT
+    reversed_by: str = ""
 
 
-def _main_step(episode: Episode, row: int) -> Step:
+def _main_step(episode: Episode, row: int) -> Step | None:
     position = [step.row for step in episode.steps].index(row)
-    return next(step for step in episode.steps[position:] if not step.rejected)
+    return next((step for step in episode.steps[position:] if not step.rejected), None)
 
 
-def _judge(index: Index, query: Query, hit: Hit, hits: list[Hit]) -> Choice:
+def _judge(index: Index, query: Query, hit: Hit, hits: list[Hit]) -> Choice | None:
     episode = episode_around(index, hit.row)
+    if (main := _main_step(episode, hit.row)) is None:
+        return None
     parts, unembedded = [], []
     for step in episode.steps:
         answer = index.passages_for(step.row, query.terms)
@@ -71,26 +78,45 @@ def _judge(index: Index, query: Query, hit: Hit, hits: list[Hit]) -> Choice:
     if query.error_terms:
         # Errors of one framework all look alike; it has to be this one.
         confidence += 0.25 * (index.coverage(query.error_terms, text) - 0.6)
-    main = _main_step(episode, hit.row)
-    return Choice(episode=episode, main=main, score=hit.score, confidence=confidence)
+    confidence += _PER_POINT * max(sum(standing_of(hit, stale=False).values()), 0)
+    return Choice(episode=episode, main=main, hit=hit, confidence=confidence)
 
 
-def choose(index: Index, query: Query, is_in_context: Callable[[Memory], bool]) -> list[Choice]:
+def candidates(index: Index, query: Query, is_in_context: Callable[[Memory], bool]) -> list[Choice]:
+    """Give the episodes that fit well enough to be told."""
     hits = [
         hit
         for hit in search(index, query, _HITS)
-        if not index.is_filler[hit.row] and not is_in_context(hit.memory)
+        if may_be_told(index, hit.row)
+        and not (index.is_filler[hit.row] or is_in_context(hit.memory))
     ]
     judged: list[Choice] = []
     for hit in hits:
         if len(judged) < _EPISODES and not any(hit.row in choice.episode.rows for choice in judged):
-            judged.append(_judge(index, query, hit, hits))
-    judged.sort(key=lambda choice: -choice.confidence)
+            judged += filter(None, [_judge(index, query, hit, hits)])
+    fitting = [choice for choice in judged if choice.confidence >= _THRESHOLD]
+    # An old answer must not be told while a newer one like it just misses the threshold.
+    judged.sort(key=lambda choice: choice.hit.memory.order)
+    for n, choice in enumerate(judged if fitting else ()):
+        older = (o for o in judged[:n] if is_newer_and_alike(index, query, choice.hit, o.hit))
+        confidence = max([choice.confidence, *(o.confidence + 0.001 for o in older)])
+        judged[n] = attrs.evolve(choice, confidence=confidence)
+    return [choice for choice in judged if choice.confidence >= _THRESHOLD]
+
+
+def choose(
+    index: Index, fitting: list[Choice], is_in_context: Callable[[Memory], bool]
+) -> list[Choice]:
+    def worth(choice: Choice) -> float:
+        return choice.confidence - _STALE_PENALTY * choice.verdict.stale
+
+    ids = {choice.main.memory.id for choice in fitting}
+    fitting = [c for c in fitting if ids.isdisjoint(echo.id for echo in c.main.memory.notes.echoes)]
+    fitting.sort(key=worth, reverse=True)
     chosen: list[Choice] = []
-    for choice in judged:
-        if choice.confidence < max(_THRESHOLD, judged[0].confidence - _MARGIN):
-            break
-        if not any(_repeats(index, choice, other) for other in chosen):
+    for choice in fitting:
+        is_close = worth(choice) >= worth(fitting[0]) - _MARGIN
+        if is_close and not any(_repeats(index, choice, other) for other in chosen):
             chosen += _with_reversal(index, choice, chosen, is_in_context)
     return chosen[:MAX_ITEMS]
 
@@ -111,9 +137,10 @@ def _with_reversal(
     if row is None:
         return [choice]
     episode = episode_around(index, row)
-    later = attrs.evolve(choice, episode=episode, main=_main_step(episode, row))
-    if is_in_context(later.main.memory) or any(
-        episode.rows & other.episode.rows for other in chosen
-    ):
+    main = _main_step(episode, row)
+    if main is None:
+        return [choice]
+    if is_in_context(main.memory) or any(episode.rows & other.episode.rows for other in chosen):
         return []
-    return [later, attrs.evolve(choice, remarks=(f"may be reversed by {later.main.memory.id}",))]
+    later = attrs.evolve(choice, episode=episode, main=main, verdict=CURRENT)
+    return [later, attrs.evolve(choice, reversed_by=main.memory.id)]

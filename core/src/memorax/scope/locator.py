@@ -81,6 +81,10 @@ class Locator:
                 session.strayed = True
         return attrs.evolve(location, policy=OFF if session.strayed else policy)
 
+    def is_open_to_other_scopes(self, scope: str) -> bool:
+        policy = scope_policy(load_config(self._home).projects, self._registry, scope)
+        return not policy.sealed and policy.clients is None
+
     def is_sealed(self, scope: str) -> bool:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed
 

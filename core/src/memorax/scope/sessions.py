@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -62,6 +63,13 @@ class Sessions:
         # Not synced: after a power cut a lost record costs a repeated recall, not a memory.
         path = self._path(session.client, session.id)
         write_atomically(path, codec.encode(session), durable=False)
+
+    def forget_prompts(self, unwanted: Callable[[str], bool]) -> None:
+        for path in self._folder.glob("*.json"):
+            session = self._recent.get(path) or _read(path)
+            if session and session.prompt and unwanted(session.prompt.prompt):
+                session.prompt = None
+                self.save(session)
 
     def remove_expired(self) -> None:
         for path in self._folder.glob("*.json"):

@@ -13,6 +13,7 @@ from pathlib import Path
 from aiohttp import web
 
 from memorax import __version__
+from memorax.operations.forgetting import finish_erasure
 from memorax.operations.services import Services
 from memorax.server.routes import application
 from memorax.server.upkeep import Upkeep
@@ -31,6 +32,7 @@ def serve(home: Home) -> None:
 
 async def _serve(home: Home) -> None:
     services = await Services.open(home)
+    await finish_erasure(services)
     upkeep = Upkeep(services)
     app = application(services, _token(home), upkeep.note_use)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 import cattrs
+from cattrs.gen import make_dict_unstructure_fn
 from cattrs.preconf.json import make_converter
 from cattrs.strategies import configure_tagged_union
 
@@ -49,6 +50,13 @@ def make_strict(converter: cattrs.Converter) -> cattrs.Converter:
 
 
 converter = make_strict(make_converter())
+
+
+def omit_defaults(kind: type) -> None:
+    """Have a class written without the fields that hold their default."""
+    converter.register_unstructure_hook(
+        kind, make_dict_unstructure_fn(kind, converter, _cattrs_omit_if_default=True)
+    )
 
 
 def tag_union(union: object) -> None:

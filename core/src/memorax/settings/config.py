@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import re
 import tomllib
 from pathlib import Path
 
@@ -30,6 +31,18 @@ class BackendConfig:
     idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
 
 
+@attrs.frozen
+class RedactionConfig:
+    patterns: tuple[str, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        for pattern in self.patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is no regular expression ({error})") from error
+
+
 class Mode(enum.StrEnum):
     ON = "on"
     CAPTURE_ONLY = "capture-only"
@@ -55,6 +68,7 @@ class ProjectRule:
 class Config:
     projects: tuple[ProjectRule, ...] = ()
     recall: RecallConfig = RecallConfig()
+    redaction: RedactionConfig = RedactionConfig()
     trace: TraceConfig = TraceConfig()
     backend: BackendConfig = BackendConfig()
 

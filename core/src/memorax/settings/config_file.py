@@ -19,6 +19,9 @@ _TEMPLATE = """\
 # enabled = true      # recall at each prompt
 # notice = true       # show one line about what was recalled
 
+[redaction]
+# patterns = []       # regular expressions for more secrets, such as ['ACME-\\d{6}']
+
 [trace]
 # retention_days = 7
 

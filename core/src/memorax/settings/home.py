@@ -16,6 +16,7 @@ class Home:
         self.inbox = os.path.join(root, "inbox")
         self.sessions = os.path.join(root, "sessions")
         self.scopes = os.path.join(root, "scopes.json")
+        self.erasing = os.path.join(root, "erasing.json")
         self.launchers = os.path.join(root, "hooks")
         self.model_pointer = os.path.join(root, "model-folder")
         self.log = os.path.join(root, "backend.log")
@@ -36,6 +37,12 @@ class Home:
 
             root = platformdirs.user_data_dir("memorax", appauthor=False)
         return cls(os.path.abspath(os.path.expanduser(root)))
+
+    def is_paused(self) -> bool:
+        """Whether hooks and agents are to do nothing."""
+        return os.environ.get("MEMORAX_DISABLE", "") not in ("", "0") or os.path.exists(
+            self.stopped
+        )
 
     def last_hook(self, client: str) -> str:
         return os.path.join(self.run, f"{client}.last-hook")

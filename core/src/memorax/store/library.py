@@ -56,6 +56,19 @@ class Library:
             await self._write(scope, list(changed.values()))
         await self._tell(scope, list(changed))
 
+    async def revise(
+        self, memories: Sequence[Memory], revision: Callable[[Memory], Memory]
+    ) -> list[Memory]:
+        """Apply `revision` to each memory as it is by now, in one commit per scope."""
+        revised: list[Memory] = []
+        for scope in dict.fromkeys(memory.scope for memory in memories):
+            shelf = await self.shelf(scope)
+            async with self.change(scope) as changed:
+                ids = (m.id for m in memories if m.scope == scope and m.id in shelf)
+                changed.update({memory_id: revision(shelf[memory_id]) for memory_id in ids})
+            revised += changed.values()
+        return revised
+
     async def move(self, source: str, target: str, *, checkout: str, heir: str) -> None:
         """Move what one checkout made. Copying comes first, so it is safe to repeat."""
         shelf, present = await self._shelves.get(source), await self.shelf(target)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import attrs
 
-from memorax.settings.codec import derive_id
+from memorax.settings.codec import derive_id, omit_defaults
 
 TURN, FACT, COMMIT = "turn", "fact", "commit"
 
@@ -35,6 +35,58 @@ class Revision:
     text: str
 
 
+@attrs.frozen(kw_only=True)
+class Anchor:
+    """A file as it was when the memory was made."""
+
+    path: str
+    fingerprint: str = ""
+    names: tuple[str, ...] = ()
+    """Those that the memory names, and the file held."""
+
+
+@attrs.frozen
+class Mark:
+    """The checksum of a line that the memory's branch added to a file."""
+
+    path: str
+    line: int
+
+
+@attrs.frozen
+class Echo:
+    """A memory that an answer only restated, and its digest at that time."""
+
+    id: str
+    digest: str
+
+
+@attrs.frozen(kw_only=True, weakref_slot=False)
+class Notes:
+    """What the core knows of a memory besides what it says. Most memories share the empty one."""
+
+    anchors: tuple[Anchor, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    tree: str = ""
+    """Names the checkout and branch in which anchors and marks were taken."""
+    shown: tuple[str, ...] = ()
+    """The memories that a turn's context had been given."""
+    echoes: tuple[Echo, ...] = ()
+    pinned: bool = False
+    useful: int = 0
+    wrong: bool = False
+    edited: bool = False
+    agrees_with: tuple[str, ...] = ()
+    successor: str = ""
+    ended_at: datetime | None = None
+    status_before: Status = Status.ACTIVE
+    """What a forgotten memory was."""
+
+
+NO_NOTES = Notes()
+omit_defaults(Notes)
+
+
 @attrs.frozen(kw_only=True, weakref_slot=False)
 class Memory:
     scope: str
@@ -50,6 +102,7 @@ class Memory:
     status: Status = Status.ACTIVE
     revision: int = 1
     history: tuple[Revision, ...] = ()
+    notes: Notes = NO_NOTES
     data: str = "{}"
     """A JSON object owned by the kind."""
     arrival: int = attrs.field(default=0, eq=False)
@@ -62,6 +115,10 @@ class Memory:
     @property
     def order(self) -> tuple[datetime, int]:
         return self.created_at, self.arrival
+
+    def wordings(self) -> list[tuple[str, str]]:
+        """Give user and text as they are now, and as they were before."""
+        return [(self.user, self.text), *((old.user, old.text) for old in self.history)]
 
     def digest(self) -> str:
         return derive_id(self.user, self.text)

@@ -18,5 +18,8 @@ class LoadedOnce(Generic[_T]):
             task = self._tasks[scope] = asyncio.create_task(self._load(scope))
         return task
 
+    def begun(self) -> list[str]:
+        return list(self._tasks)
+
     async def get(self, scope: str) -> _T:
         return await asyncio.shield(self.begin(scope))

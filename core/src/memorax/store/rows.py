@@ -7,11 +7,23 @@ import attrs
 import pyarrow as pa
 
 from memorax.settings import codec
-from memorax.store.memory import Memory, Revision, Source, Status
+from memorax.store.memory import NO_NOTES, Memory, Notes, Revision, Source, Status
 from memorax.store.table import Row
 
 _SOURCE = tuple(attrs.fields_dict(Source))
-_STRINGS = ("scope", "id", "kind", "status", "digest", "user", "text", "history", "data", *_SOURCE)
+_STRINGS = (
+    "scope",
+    "id",
+    "kind",
+    "status",
+    "digest",
+    "user",
+    "text",
+    "history",
+    "notes",
+    "data",
+    *_SOURCE,
+)
 
 SCHEMA = pa.schema(
     [
@@ -29,6 +41,7 @@ def to_row(memory: Memory) -> Row:
         **attrs.asdict(memory, recurse=False),
         **attrs.asdict(memory.source),
         "digest": memory.digest(),
+        "notes": codec.encode(memory.notes).decode(),
         "history": codec.encode(list(memory.history)).decode(),
     }
 
@@ -48,6 +61,7 @@ def from_row(row: Row) -> Memory:
         status=Status(row["status"]),
         revision=row["revision"],
         history=tuple(codec.converter.structure(entry, Revision) for entry in history),
+        notes=NO_NOTES if row["notes"] == "{}" else codec.decode(row["notes"], Notes, "a memory"),
         data=sys.intern(row["data"]),
         arrival=row["arrival"],
     )

@@ -86,6 +86,15 @@ class Table:
         async with self._writing:
             await self._compact()
 
+    async def purge(self) -> None:
+        """Take deleted and replaced rows off the disk, which a compaction alone may not."""
+        async with self._writing:
+            await self._table.optimize(
+                cleanup_older_than=timedelta(0),
+                delete_unverified=True,
+                compaction_options={**_COMPACTION, "materialize_deletions_threshold": 0.0},
+            )
+
     @asynccontextmanager
     async def _commit(self) -> AsyncIterator[None]:
         async with self._writing:

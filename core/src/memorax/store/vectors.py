@@ -47,3 +47,6 @@ class VectorStore:
 
     async def discard(self, scope: str, digests: Collection[str]) -> None:
         await self.table.delete((col("scope") == scope) & col("digest").isin(list(digests)))
+
+    async def discard_everywhere(self, digests: Collection[str]) -> None:
+        await self.table.delete(col("digest").isin(list(digests)))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
@@ -27,13 +28,18 @@ class TraceEvent:
     """Empty if the event failed before its scope was known."""
     detail: str = attrs.field(default="", converter=well_formed)
     memories: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    quoted: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    """All turns of the injected episodes."""
     prompt: str = ""
     """The beginning of the prompt, redacted."""
     context: str = ""
     """Exactly what was injected."""
 
 
-_TYPES = {"at": pa.timestamp("us", tz="UTC"), "memories": pa.list_(pa.string())}
+_TYPES = {
+    "at": pa.timestamp("us", tz="UTC"),
+    **dict.fromkeys(("memories", "quoted"), pa.list_(pa.string())),
+}
 _SCHEMA = pa.schema(
     [(name, _TYPES.get(name, pa.string())) for name in attrs.fields_dict(TraceEvent)]
 )
@@ -60,6 +66,15 @@ class Journal:
 
     async def expire(self, retention: timedelta) -> None:
         await self.table.delete(col("at") < datetime.now(UTC) - retention)
+
+    async def everything(self) -> list[TraceEvent]:
+        return await self.latest(None, "", 0)
+
+    async def remove(self, unwanted: Callable[[TraceEvent], bool]) -> None:
+        # By time, never by content: LanceDB keeps the condition of a delete in the clear.
+        times = [event.at for event in await self.everything() if unwanted(event)]
+        for start in range(0, len(times), 500):
+            await self.table.delete(col("at").isin(times[start : start + 500]))
 
     async def latest(self, scope: str | None, session: str, limit: int) -> list[TraceEvent]:
         """Give the last events of a scope, with those that have none, oldest first."""

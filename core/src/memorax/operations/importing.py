@@ -1,54 +1,20 @@
-"""Adding and importing memories."""
+"""Importing memories."""
 
 import asyncio
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, clean
-from memorax.capture.intake import clean_turn
-from memorax.capture.keeping import Outcome, file_names, keep, memories_of, source_now
+from memorax.capture.cleaning import Cleaner
+from memorax.capture.keeping import Outcome, keep, memories_of
 from memorax.capture.records import Record
 from memorax.operations.services import Services
 from memorax.redaction.secrets import well_formed
-from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
-from memorax.store.memory import FACT, Memory, Source
-
-
-@attrs.frozen(kw_only=True)
-class AddRequest:
-    cwd: str
-    text: str
-    files: tuple[str, ...] = ()
-
-
-@attrs.frozen
-class AddResponse:
-    id: str
-
-
-async def add(services: Services, request: AddRequest) -> AddResponse:
-    if len(request.text) > MAX_TEXT_CHARACTERS:
-        raise MemoraxError(f"the text is over {MAX_TEXT_CHARACTERS:,} characters.", "split it.")
-    text = await asyncio.to_thread(clean, request.text.strip())
-    if not text:
-        raise MemoraxError("there is no text to remember.", 'try `memorax add "We use pnpm"`.')
-    location = await services.locate(request.cwd)
-    memory = Memory(
-        scope=location.scope,
-        id=derive_id(FACT, text),
-        kind=FACT,
-        text=text,
-        created_at=datetime.now(UTC),
-        source=source_now(location),
-        files=file_names(request.files, location.place, Path(request.cwd)),
-    )
-    await keep(services.library, location.scope, [memory])
-    return AddResponse(memory.id)
+from memorax.staleness.anchoring import anchored
+from memorax.store.memory import Memory, Source
 
 
 @attrs.frozen(kw_only=True)
@@ -75,13 +41,18 @@ async def import_records(services: Services, request: ImportRequest) -> ImportRe
                 "import it with --all, or in that project.",
             )
 
+    clean = Cleaner.of(services.home)
+
     def convert() -> dict[str, list[Memory]]:
         by_scope: dict[str, list[Memory]] = {}
         for record in request.records:
             scope, checkout = location.scope, location.checkout.id
             if request.own_scopes:
                 scope, checkout = well_formed(record.scope) or scope, record.source.checkout
-            by_scope.setdefault(scope, []).append(record.to_memory(scope, checkout))
+            if (memory := record.to_memory(scope, checkout, clean)).whole_text:
+                by_scope.setdefault(scope, []).append(memory)
+        if location.scope in by_scope and not request.own_scopes:
+            by_scope[location.scope] = anchored(by_scope[location.scope], location, live=False)
         return by_scope
 
     by_scope = await asyncio.to_thread(convert)
@@ -102,7 +73,7 @@ class TurnsRequest:
 
 
 async def import_turns(services: Services, request: TurnsRequest) -> ImportResponse:
-    turns = await asyncio.to_thread(list, map(clean_turn, request.turns))
+    turns = await asyncio.to_thread(list, map(Cleaner.of(services.home).turn, request.turns))
     folder = Path(request.session_folder or request.into)
     # A session that hooks have seen stays where it was pinned.
     session = attrs.evolve(services.sessions.get(request.client, request.session))
@@ -118,5 +89,6 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
         client=request.client, session=well_formed(request.session), checkout=location.checkout.id
     )
     memories = memories_of(turns, location, source, folder)
+    memories = await asyncio.to_thread(anchored, memories, location, live=False)
     outcomes = await keep(services.library, location.scope, memories)
     return ImportResponse(dict(Counter(outcomes)), [location.scope])

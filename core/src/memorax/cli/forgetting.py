@@ -1,0 +1,74 @@
+import os
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from memorax.cli.consent import yes_option
+from memorax.cli.output import counted, json_option, plain, report
+from memorax.connection.calls import Json, call
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+
+def _selecting(command: _Command) -> _Command:
+    command = click.option("--scope", "whole_scope", is_flag=True, help="All of this project.")(
+        command
+    )
+    command = click.option("--session", default="", metavar="ID", help="All of a session.")(command)
+    return click.argument("ids", metavar="[ID]...", nargs=-1)(command)
+
+
+def _selection(ids: tuple[str, ...], session: str, whole_scope: bool) -> Json:
+    if [bool(ids), bool(session), whole_scope].count(True) != 1:
+        raise click.UsageError("give ids, or --session ID, or --scope.")
+    return {"cwd": os.getcwd(), "ids": ids, "session": session, "whole_scope": whole_scope}
+
+
+@click.command()
+@_selecting
+@click.option("--erase", is_flag=True, help="Take the text off the disk, for good.")
+@yes_option
+@json_option
+@click.pass_obj
+def forget(
+    home: Home,
+    ids: tuple[str, ...],
+    session: str,
+    whole_scope: bool,
+    erase: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Hide memories from search, recall and export. No import brings them back."""
+    request = {**_selection(ids, session, whole_scope), "erase": erase}
+    if (erase or not ids) and not yes:
+        count = call(home, "forget", {**request, "dry_run": True})["count"]
+        plan = f"This will {'erase for good' if erase else 'hide'} {counted(count, 'memory', 'memories')}."
+        if not sys.stdin.isatty():
+            raise MemoraxError(f"{plan} Nothing was changed.", "add --yes to go ahead.")
+        click.confirm(f"{plan} Go ahead?", abort=True, err=True)
+    done = call(home, "forget", request)
+    memories = counted(done["count"], "memory", "memories")
+    copies = "".join(f"\n  {plain(copy)}" for copy in done["out_of_reach"])
+    erased = f"Erased {memories}. MemoraX cannot reach copies in:{copies}"
+    report(
+        done,
+        erased if erase else f"Forgot {memories}. `memorax restore` undoes it.",
+        as_json=as_json,
+    )
+
+
+@click.command()
+@_selecting
+@json_option
+@click.pass_obj
+def restore(
+    home: Home, ids: tuple[str, ...], session: str, whole_scope: bool, as_json: bool
+) -> None:
+    """Bring back forgotten memories or, by id, superseded and archived ones."""
+    done = call(home, "restore", _selection(ids, session, whole_scope))
+    report(done, f"Restored {counted(done['count'], 'memory', 'memories')}.", as_json=as_json)

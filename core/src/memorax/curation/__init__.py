@@ -1,0 +1,1 @@
+"""Keeping memories true: superseding, echoes, conflicts and tidying."""

@@ -1,0 +1,57 @@
+"""What can happen to a memory. Only erasure loses anything."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import attrs
+
+from memorax.store.memory import Memory, Notes, Revision, Source, Status
+
+
+def noted(memory: Memory, **changes: Any) -> Memory:
+    return attrs.evolve(memory, notes=attrs.evolve(memory.notes, **changes))
+
+
+def revised(memory: Memory, user: str, text: str) -> Memory:
+    if (user, text) == (memory.user, memory.text):
+        return memory
+    earlier = Revision(replaced_at=datetime.now(UTC), user=memory.user, text=memory.text)
+    history = (*memory.history, earlier)
+    return attrs.evolve(memory, user=user, text=text, history=history, revision=memory.revision + 1)
+
+
+def ended(memory: Memory, status: Status, successor: str = "") -> Memory:
+    memory = noted(memory, ended_at=datetime.now(UTC), successor=successor)
+    return attrs.evolve(memory, status=status)
+
+
+def forgotten(memory: Memory) -> Memory:
+    if memory.status is Status.FORGOTTEN:
+        return memory
+    return attrs.evolve(noted(memory, status_before=memory.status), status=Status.FORGOTTEN)
+
+
+def active(memory: Memory) -> Memory:
+    return attrs.evolve(noted(memory, ended_at=None, successor=""), status=Status.ACTIVE)
+
+
+def restored(memory: Memory) -> Memory:
+    """Take one step back: a superseded memory that was then forgotten is superseded again."""
+    if memory.status is Status.FORGOTTEN:
+        return attrs.evolve(memory, status=memory.notes.status_before)
+    return active(memory)
+
+
+def tombstone(memory: Memory) -> Memory:
+    """Keep just enough to turn the memory away when an import brings it again."""
+    return Memory(
+        scope=memory.scope,
+        id=memory.id,
+        kind=memory.kind,
+        text="",
+        created_at=memory.created_at,
+        source=Source(checkout=memory.source.checkout),
+        status=Status.FORGOTTEN,
+        notes=Notes(),
+        arrival=memory.arrival,
+    )

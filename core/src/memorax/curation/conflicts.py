@@ -1,0 +1,71 @@
+"""Saved facts that are so close that one may have overtaken the other."""
+
+import numpy as np
+
+from memorax.embedding.encoder import Encoder
+from memorax.recall.index import Index
+from memorax.recall.terms import terms
+from memorax.store.memory import FACT, Memory
+
+_CLOSE = 0.7
+_SHARED_TERMS = 0.5
+_NEWEST, _NEWEST_BY_WORDS = 2000, 300
+_MOST_SIMILAR = 3
+
+
+def _facts(index: Index) -> list[int]:
+    rows = (row for row in reversed(range(len(index.memories))) if index.listed[row])
+    return [row for row in rows if index.memories[row].kind == FACT][:_NEWEST]
+
+
+def _words(memory: Memory) -> set[str]:
+    return set(terms(memory.whole_text[:4000]))
+
+
+def _share_most(one: set[str], other: set[str]) -> bool:
+    return len(one & other) >= max(_SHARED_TERMS * len(one | other), 1)
+
+
+def similar_to(index: Index, encoder: Encoder | None, memory: Memory) -> list[Memory]:
+    """Give the closest other memories of any kind, the closest first."""
+    words = index.words.scores(_words(memory)) * np.array(index.listed, np.bool_)
+    closeness = {int(row): 0.0 for row in np.argsort(-words)[:20] if words[row]}
+    if encoder:
+        vector = encoder.encode(memory.text)
+        cosines = index.similarities(vector) * np.array(index.listed, np.bool_)
+        closeness |= {
+            int(row): float(cosines[row]) for row in np.argsort(-cosines)[:20] if cosines[row]
+        }
+        # A memory saved a moment ago may not have its vectors yet.
+        for row in [row for row in closeness if not index.embedded[row]][: _MOST_SIMILAR + 1]:
+            closeness[row] = float(encoder.encode(index.memories[row].whole_text) @ vector)
+    close = [
+        other
+        for row in sorted(closeness, key=lambda row: -closeness[row])
+        if (other := index.memories[row]).id != memory.id
+        and (closeness[row] > _CLOSE or _share_most(_words(memory), _words(other)))
+    ]
+    return close[:_MOST_SIMILAR]
+
+
+def conflicts(index: Index) -> list[tuple[Memory, Memory]]:
+    """Give pairs, the older first, that the user has not yet decided on."""
+    rows = _facts(index)
+    pairs: set[tuple[int, int]] = set()
+    if embedded := [row for row in rows if index.embedded[row]]:
+        vectors = np.array([index.blended(row) for row in embedded])
+        close = np.nonzero(np.triu(vectors @ vectors.T > _CLOSE, 1))
+        pairs = {(embedded[a], embedded[b]) for a, b in zip(*close, strict=True)}
+    words = {row: _words(index.memories[row]) for row in rows[:_NEWEST_BY_WORDS]}
+    pairs |= {
+        (a, b)
+        for a, one in words.items()
+        for b, other in words.items()
+        if a > b and _share_most(one, other)
+    }
+    found = []
+    for a, b in sorted(pairs, reverse=True):
+        older, newer = sorted((index.memories[a], index.memories[b]), key=lambda m: m.order)
+        if older.id not in newer.notes.agrees_with and newer.id not in older.notes.agrees_with:
+            found.append((older, newer))
+    return found

@@ -1,0 +1,48 @@
+"""Telling an answer that only repeats what it was shown. It must not outlive its source."""
+
+from collections.abc import Sequence
+
+from memorax.curation.changes import noted
+from memorax.recall import cues, pastes
+from memorax.recall.terms import terms
+from memorax.store.memory import Echo, Memory
+
+_MAX_ANSWER_CHARACTERS = 3000
+_FEW_TERMS = 3
+_NEW_SHARE = 0.35
+# What an agent says when it passes on a memory.
+_CREDIT = frozenset(
+    terms(
+        """according based earlier previous past prior session note memory recall remember mention
+        record discuss decide said say told yes currently use call name still per"""
+    )
+)
+
+
+def with_echoes(turn: Memory, shown: Sequence[Memory]) -> Memory:
+    if not shown:
+        return turn
+    echoes = dict.fromkeys(
+        echo
+        for source in _restated(turn, shown)
+        for echo in (Echo(source.id, source.digest()), *source.notes.echoes)
+    )
+    return noted(turn, shown=tuple(memory.id for memory in shown), echoes=tuple(echoes))
+
+
+def _restated(turn: Memory, shown: Sequence[Memory]) -> list[Memory]:
+    if turn.files or len(turn.text) > _MAX_ANSWER_CHARACTERS:
+        return []
+    request = pastes.read(turn.user).gist
+    asked, answer = set(terms(request)), set(terms(turn.text)) - _CREDIT
+    told = [set(terms(pastes.ends_of(memory.whole_text))) for memory in shown]
+    new = answer.difference(asked, *told)
+    # A statement by the user, a new figure or a denial is news, however few the words.
+    user_tells = not cues.asks_a_question(request) and len(asked.difference(*told)) > _FEW_TERMS
+    is_news = any(term in ("no", "not") or any(map(str.isdigit, term)) for term in new)
+    if user_tells or is_news or len(new) > max(_NEW_SHARE * len(answer), 1):
+        return []
+    borrowed = [len((answer - asked or answer) & words) for words in told]
+    return [
+        memory for memory, n in zip(shown, borrowed, strict=True) if n and 2 * n > max(borrowed)
+    ]

@@ -1,0 +1,37 @@
+"""Finding what only takes up room: repeated memories, and filler."""
+
+import re
+
+from memorax.curation.changes import ended
+from memorax.recall.episodes import episode_around
+from memorax.recall.index import Index
+from memorax.recall.pacing import paced
+from memorax.store.memory import TURN, Memory, Status
+
+
+def _wording(memory: Memory) -> tuple[str, ...]:
+    # Operators and signs count: "x > 1" is not "x < 1".
+    text = re.sub(r"[.,!;:](?!\S)", "", memory.whole_text.casefold())
+    return (" ".join(text.split()), *sorted(memory.files))
+
+
+def _carries_an_episode(index: Index, row: int) -> bool:
+    """A "nope" is filler, but without it a rejected answer would pass for a good one."""
+    steps = episode_around(index, row).steps
+    return any(step.row == row and (step.rejected or step.is_correction) for step in steps)
+
+
+async def clutter(index: Index, scope: str) -> list[Memory]:
+    """Give the memories to archive, as they will be. A duplicate names the one that stays."""
+    rows = [row for row, m in enumerate(index.memories) if index.listed[row] and m.scope == scope]
+    rows.sort(key=lambda r: (index.memories[r].notes.pinned, index.memories[r].order), reverse=True)
+    kept: dict[tuple[str, ...], str] = {}
+    archived = []
+    async for row in paced(rows):
+        memory = index.memories[row]
+        first = kept.setdefault(_wording(memory), memory.id)
+        is_filler = index.is_filler[row] and (memory.kind == TURN or memory.source.session)
+        is_valued = memory.notes.pinned or memory.notes.useful
+        if (is_filler or first != memory.id) and not (is_valued or _carries_an_episode(index, row)):
+            archived.append(ended(memory, Status.ARCHIVED, "" if is_filler else first))
+    return archived

@@ -1,0 +1,169 @@
+"""Hiding memories, bringing them back, and taking them off the disk."""
+
+import asyncio
+import time
+from pathlib import Path
+
+import attrs
+
+from memorax.curation import changes
+from memorax.inbox.queue import Inbox
+from memorax.operations.asking import Request, find_memory, locate
+from memorax.operations.services import Services
+from memorax.scope.registry import USER_SCOPE
+from memorax.settings import codec
+from memorax.settings.errors import MemoraxError
+from memorax.settings.files import write_atomically
+from memorax.settings.home import read_note
+from memorax.store.memory import COMMIT, Memory, Status
+from memorax.trace.journal import TraceEvent
+
+_DRAIN_SECONDS = 12
+_RECOGNISABLE = 40
+
+
+@attrs.frozen(kw_only=True)
+class Selection(Request):
+    ids: tuple[str, ...] = ()
+    session: str = ""
+    whole_scope: bool = False
+
+
+async def _selected(services: Services, request: Selection) -> list[Memory]:
+    scope = (await locate(services, request)).scope
+    memories = [await find_memory(services, scope, wanted) for wanted in request.ids]
+    if request.session or request.whole_scope:
+        shelf = (await services.library.shelf(scope)).values()
+        memories += [m for m in shelf if m.whole_text and request.session in ("", m.source.session)]
+        if request.session and not memories:
+            raise MemoraxError(
+                f"this scope has no memory of the session {request.session!r}.",
+                "`memorax show ID` gives a memory's session.",
+            )
+    return list({(memory.scope, memory.id): memory for memory in memories}.values())
+
+
+@attrs.frozen(kw_only=True)
+class ForgetRequest(Selection):
+    erase: bool = False
+    dry_run: bool = False
+
+
+@attrs.frozen
+class Affected:
+    count: int
+    out_of_reach: list[str] = attrs.field(factory=list)
+
+
+async def restore(services: Services, request: Selection) -> Affected:
+    memories = await _selected(services, request)
+    undone = (Status.FORGOTTEN, *[Status.SUPERSEDED, Status.ARCHIVED] * bool(request.ids))
+    memories = [memory for memory in memories if memory.status in undone]
+    return Affected(len(await services.library.revise(memories, changes.restored)))
+
+
+async def forget(services: Services, request: ForgetRequest) -> Affected:
+    if request.erase and request.agent:
+        raise MemoraxError("only the user can erase a memory.")
+    if request.session or request.whole_scope or request.erase:
+        await _drain_inbox(services)
+    memories = await _selected(services, request)
+    if not request.erase:
+        memories = [memory for memory in memories if memory.status is not Status.FORGOTTEN]
+        if not request.dry_run:
+            await services.library.revise(memories, changes.forgotten)
+        return Affected(len(memories))
+
+    memories += await _echoes_of(services, memories)
+    uses = [event for event in await services.journal.everything() if _tells_of(event, memories)]
+    if not request.dry_run:
+        keys = [(memory.scope, memory.id) for memory in memories]
+        write_atomically(Path(services.home.erasing), codec.encode(keys))
+        await finish_erasure(services)
+    return Affected(len(memories), await _out_of_reach(services, memories, uses))
+
+
+async def finish_erasure(services: Services) -> None:
+    """Erase what the home's record names. The backend calls this at start, in case of a crash."""
+    if not (record := read_note(services.home.erasing)):
+        return
+    library, keys = services.library, codec.decode(record, list[tuple[str, str]], "the erasure")
+    found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in keys]
+    memories = [memory for memory in found if memory and memory.whole_text]
+    # The copies go first: they are recognised by the text, which the tombstone no longer has.
+    await services.journal.remove(lambda event: _tells_of(event, memories))
+    beginnings = _beginnings(memories)
+    Inbox(services.home).remove_holding(beginnings)
+    services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))
+    digests = {codec.derive_id(*wording) for memory in memories for wording in memory.wordings()}
+    await services.vectors.discard_everywhere(digests)
+    await library.revise(memories, changes.tombstone)
+    for table in (library.table, services.vectors.table, services.journal.table):
+        await table.purge()
+    Path(services.home.erasing).unlink()  # noqa: ASYNC240
+
+
+async def _drain_inbox(services: Services) -> None:
+    """A turn that is still on its way would otherwise arrive just after it was forgotten."""
+    waiting, deadline = set(Inbox(services.home).names()), time.monotonic() + _DRAIN_SECONDS
+    services.worker.wake()
+    while waiting.intersection(Inbox(services.home).names()) and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
+
+
+async def _echoes_of(services: Services, memories: list[Memory]) -> list[Memory]:
+    scopes = {memory.scope for memory in memories}
+    keys = {(memory.scope, memory.id) for memory in memories}
+    return [
+        memory
+        for scope in (list(services.library.active) if USER_SCOPE in scopes else scopes)
+        for memory in (await services.library.shelf(scope)).values()
+        if (scope, memory.id) not in keys
+        and any(keys & {(scope, echo.id), (USER_SCOPE, echo.id)} for echo in memory.notes.echoes)
+    ]
+
+
+def _beginnings(memories: list[Memory]) -> set[str]:
+    texts = (text[:_RECOGNISABLE] for m in memories for wording in m.wordings() for text in wording)
+    return {text for text in texts if len(text) > 8}
+
+
+def _shares_text(prompt: str, memories: list[Memory]) -> bool:
+    start = prompt.strip()[:_RECOGNISABLE]
+    texts = (text for memory in memories for wording in memory.wordings() for text in wording)
+    return bool(start) and any(
+        start in t or (len(t) > 8 and t[:_RECOGNISABLE] in prompt) for t in texts
+    )
+
+
+def _tells_of(event: TraceEvent, memories: list[Memory]) -> bool:
+    ids = {*event.memories, *event.quoted}
+    is_named = any(m.id in ids and m.scope in (event.scope, USER_SCOPE) for m in memories)
+    return is_named or _shares_text(event.prompt, memories)
+
+
+async def _out_of_reach(
+    services: Services, memories: list[Memory], uses: list[TraceEvent]
+) -> list[str]:
+    made = {(m.source.client, m.source.session) for m in memories if m.source.client}
+    told = {(event.client, event.session) for event in uses if event.context and event.client}
+    copies = [
+        f"{client}'s own record of session {session}" for client, session in sorted(made | told)
+    ]
+    copies = copies[:20] + [f"{len(copies) - 20} more sessions"] * (len(copies) > 20)
+    copies += ["git history"] * any(memory.kind == COMMIT for memory in memories)
+    if len(memories) <= _RECOGNISABLE:
+        for memory in memories:
+            shelf = (await services.library.shelf(memory.scope)).values()
+            copies += [
+                f"the memory {other.id}, which holds the same text"
+                for other in shelf
+                if len(memory.text) > 8
+                and memory.text in other.whole_text
+                and other not in memories
+            ][:5]
+    return [
+        *copies,
+        "model providers that were sent it",
+        "your exports, backups and freed disk blocks",
+    ]

@@ -1,0 +1,163 @@
+"""Search."""
+
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+import attrs
+import numpy as np
+from attrs import validators
+
+from memorax.capture.keeping import file_names
+from memorax.operations.asking import Request, locate
+from memorax.operations.services import Services
+from memorax.operations.views import Result
+from memorax.recall import search as ranking
+from memorax.recall.index import Index
+from memorax.recall.passages import sentences
+from memorax.recall.query import Query, as_query, parse_query
+from memorax.recall.standing import reorder
+from memorax.scope.locator import Location
+from memorax.staleness.judging import CURRENT
+from memorax.store.memory import Memory
+
+MAX_RESULTS = 1000
+# Looked at beyond the limit, since their standing may bring them within it.
+_RUNNERS_UP = 8
+_CHARACTERS_PER_TOKEN = 4
+_LEAST_TOKENS = 40
+
+
+@attrs.frozen(kw_only=True)
+class SearchRequest(Request):
+    query: str
+    limit: int = attrs.field(default=10, validator=[validators.ge(1), validators.le(MAX_RESULTS)])
+    kind: str = ""
+    client: str = ""
+    session: str = ""
+    file: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+    as_of: datetime | None = None
+    all_scopes: bool = False
+    budget: int | None = attrs.field(default=None, validator=validators.optional(validators.ge(1)))
+    explain: bool = False
+
+
+@attrs.frozen
+class SearchResponse:
+    results: list[Result]
+
+
+@attrs.frozen
+class _Found:
+    index: Index
+    hit: ranking.Hit
+    result: Result
+
+
+async def search(services: Services, request: SearchRequest) -> SearchResponse:
+    location = await locate(services, request)
+    query = parse_query(as_query(request.query), services.indexes.encoder)
+    found = await _search_scope(services, request, query, location, location.scope)
+    if request.all_scopes:
+        for scope in set(services.library.active) - {location.scope}:
+            if services.locator.is_open_to_other_scopes(scope):
+                others = await _search_scope(services, request, query, location, scope)
+                found += [each for each in others if each.hit.memory.scope == scope]
+        found = _merged(found, query)[: request.limit]
+    if request.budget:
+        return SearchResponse(_packed(found, query, request.budget))
+    return SearchResponse([each.result for each in found])
+
+
+async def _search_scope(
+    services: Services, request: SearchRequest, query: Query, location: Location, scope: str
+) -> list[_Found]:
+    index = await services.indexes.of(scope)
+    allowed = _allowed(index, request, location)
+    hits = ranking.search(index, query, request.limit + _RUNNERS_UP, allowed=allowed)
+    verdicts = [CURRENT] * len(hits)
+    if scope == location.scope:
+        verdicts = await services.inspector.verdicts([hit.memory for hit in hits], location)
+    by_row = {hit.row: verdict for hit, verdict in zip(hits, verdicts, strict=True)}
+    found = []
+    for hit in reorder(index, query, hits, [v.stale for v in verdicts])[: request.limit]:
+        signals = {name: round(share, 4) for name, share in hit.signals.items() if request.explain}
+        found.append(
+            _Found(index, hit, Result.scored(hit.memory, hit.score, by_row[hit.row], signals))
+        )
+    return found
+
+
+def _allowed(index: Index, request: SearchRequest, location: Location) -> ranking.Mask | None:
+    filters = (request.kind, request.client, request.session, request.file)
+    if not any((*filters, request.since, request.until, request.as_of)):
+        return None
+    file = file_names([request.file], location.place, Path(request.cwd))[0]
+
+    def passes(memory: Memory) -> bool:
+        paths = (*memory.files, *(anchor.path for anchor in memory.notes.anchors))
+        return (
+            request.kind in ("", memory.kind)
+            and request.client in ("", memory.source.client)
+            and request.session in ("", memory.source.session)
+            and (not request.since or memory.created_at >= request.since)
+            and (not request.until or memory.created_at <= request.until)
+            and (not request.file or any(PurePosixPath(p).is_relative_to(file) for p in paths))
+        )
+
+    held = index.held_at(request.as_of) if request.as_of else index.listed
+    return np.array([bool(on) and passes(m) for on, m in zip(held, index.memories, strict=True)])
+
+
+def _merged(found: list[_Found], query: Query) -> list[_Found]:
+    """Scores are standardised within a scope, so across scopes closeness stands in for them."""
+    rescored = []
+    for each in {(f.hit.memory.scope, f.hit.memory.id): f for f in reversed(found)}.values():
+        words = 0.5 * each.index.coverage(query.terms, each.result.text[:8000])
+        shares = {
+            "meaning": each.hit.cosine or 0.0,
+            "words": words,
+            "stale": -0.1 * each.result.stale,
+        }
+        result = attrs.evolve(
+            each.result,
+            score=round(sum(shares.values()), 4),
+            signals=each.result.signals and shares,
+        )
+        rescored.append(attrs.evolve(each, result=result))
+    return sorted(rescored, key=lambda each: -each.result.score)
+
+
+def _tokens(text: str) -> float:
+    # No tokenizer fits every model. Outside ASCII, a character is about a token.
+    narrow = len(text.encode("ascii", "ignore"))
+    return narrow / _CHARACTERS_PER_TOKEN + len(text) - narrow
+
+
+def _packed(found: list[_Found], query: Query, budget: float) -> list[Result]:
+    results: list[Result] = []
+    for done, each in enumerate(found):
+        if results and budget < _LEAST_TOKENS and _tokens(each.result.text) > budget:
+            break
+        share = min(budget, max(budget / min(len(found) - done, 3), _LEAST_TOKENS))
+        text = _excerpt(each, query, share)
+        results.append(attrs.evolve(each.result, text=text))
+        budget -= _tokens(text)
+    return results
+
+
+def _excerpt(found: _Found, query: Query, tokens: float) -> str:
+    text, index = found.result.text, found.index
+    if _tokens(text) <= tokens:
+        return text
+    passages = index.passages_for(found.hit.row, query.terms).values()
+    parts = [sentence for passage in passages for sentence in sentences(passage)]
+    best = max(parts, key=lambda part: index.coverage(query.terms, part), default=text)
+    start = max(text.find(best), 0)
+    if _tokens(text[: start + len(best)]) > tokens:
+        text = "…" + text[start:]
+    text = text[: int(tokens * _CHARACTERS_PER_TOKEN)]
+    while text and _tokens(f"{text}…") > tokens:
+        text = text[: len(text) * 9 // 10]
+    return f"{text}…"

@@ -1,0 +1,67 @@
+"""Which of two memories that answer about equally well comes first."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from memorax.recall.index import Index
+from memorax.recall.query import Query
+from memorax.recall.search import Hit
+from memorax.recall.terms import terms
+
+_AS_CLOSE = 0.15
+_ALIKE = 0.65
+_SHARED_TERMS = 0.5
+_COMPARED = 8
+_NUDGE = 0.1
+_JUST = 0.001
+
+
+def standing_of(hit: Hit, *, stale: bool) -> dict[str, int]:
+    notes = hit.memory.notes
+    points = {"pinned": 3 * notes.pinned, "useful": min(notes.useful, 2), "wrong": -6 * notes.wrong}
+    points |= {"stale": -2 * stale, "echo": -bool(notes.echoes)}
+    return {reason: value for reason, value in points.items() if value}
+
+
+def _is_about_as_good(hit: Hit, other: Hit) -> bool:
+    if hit.signals["exact"] < other.signals["exact"]:
+        return False
+    return hit.cosine is None or other.cosine is None or hit.cosine > other.cosine - _AS_CLOSE
+
+
+def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
+    if query.periods or hit.memory.order <= other.memory.order or hit.memory.notes.echoes:
+        return False
+    likeness = index.likeness(hit.row, other.row) if _is_about_as_good(hit, other) else 0
+    if likeness is not None and likeness < _ALIKE:
+        return False
+    newer, older = (set(terms(each.memory.whole_text[:4000])) for each in (hit, other))
+    is_alike = likeness is not None or len(newer & older) >= _SHARED_TERMS * len(older)
+    return is_alike and older.intersection(query.terms) <= newer
+
+
+def _rescored(hit: Hit, score: float, reason: str) -> Hit:
+    signals = {**hit.signals, reason: hit.signals.get(reason, 0) + score - hit.score}
+    return attrs.evolve(hit, score=score, signals=signals)
+
+
+def reorder(index: Index, query: Query, hits: Sequence[Hit], stale: Sequence[bool]) -> list[Hit]:
+    """Move hits past others that answer about as well. A far better answer stays ahead."""
+    hits = list(hits)
+    points = [standing_of(hit, stale=flag) for hit, flag in zip(hits, stale, strict=True)]
+    totals = [sum(each.values()) for each in points]
+    for n in sorted(range(min(len(hits), _COMPARED)), key=lambda n: hits[n].memory.order):
+        above = (other for other in hits[:_COMPARED] if other.score >= hits[n].score)
+        if older := [o.score for o in above if is_newer_and_alike(index, query, hits[n], o)]:
+            hits[n] = _rescored(hits[n], max(older) + _JUST, "newer")
+    for n in sorted(filter(totals.__getitem__, range(len(hits))), key=lambda n: abs(totals[n])):
+        hit, total = hits[n], totals[n]
+        score = hit.score + _NUDGE * total
+        for other, other_total in zip(hits, totals, strict=True):
+            if total > max(other_total, 0) and _is_about_as_good(hit, other):
+                score = max(score, other.score + _JUST)
+            elif total < min(other_total, 0) and _is_about_as_good(other, hit):
+                score = min(score, other.score - _JUST)
+        hits[n] = _rescored(hit, score, max(points[n], key=lambda why: abs(points[n][why])))
+    return sorted(hits, key=lambda hit: -hit.score)

@@ -1,0 +1,94 @@
+"""Noting, as a memory is made, what its files hold. No text of a file is kept."""
+
+import heapq
+import re
+from collections.abc import Iterable
+
+import attrs
+
+from memorax.scope.locator import Location
+from memorax.settings.codec import derive_id
+from memorax.staleness.files import is_inside, line_marks, snapshot
+from memorax.staleness.history import History
+from memorax.store.memory import COMMIT, Anchor, Mark, Memory
+
+_MAX_FILES, _MAX_NAMES, _MAX_MARKS = 12, 12, 6
+_READ_CHARACTERS = 20_000
+_PATH = re.compile(r"(?<![\w./-])(?:[\w.-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7}\b")
+# A plain word counts only where it is written as code: in backticks, or called.
+_NAME = re.compile(
+    r"(?<=`)[A-Za-z_]\w{2,}(?=`)|\b[A-Za-z_]\w{2,}(?=\()|\b(?=\w*(?:\w_\w|[a-z][A-Z]))[A-Za-z_]\w+",
+    re.ASCII,
+)
+
+
+def tree_of(location: Location) -> str:
+    """Name a checkout on its present branch."""
+    repository = location.place.repository
+    return derive_id(location.checkout.id, repository.head()[0] if repository else "")
+
+
+def history_of(location: Location) -> History | None:
+    repository = location.place.repository
+    return History.at(location.place.root, repository.head()[1]) if repository else None
+
+
+def anchored(memories: Iterable[Memory], location: Location, *, live: bool) -> list[Memory]:
+    """`live` memories are made this moment; others are imported, and may speak of deleted files."""
+    tree, history = tree_of(location), history_of(location)
+    return [
+        memory if memory.notes.tree else _anchored(memory, location, tree, history, live)
+        for memory in memories
+    ]
+
+
+def _anchored(
+    memory: Memory, location: Location, tree: str, history: History | None, live: bool
+) -> Memory:
+    root, text = location.place.root, memory.whole_text[-_READ_CHARACTERS:]
+    given = [path for path in memory.files if is_inside(path)]
+    named = [path.removeprefix("./") for path in _PATH.findall(text)[:40] if is_inside(path)]
+    if live and history:
+        named += _found_by_name([path for path in named if not snapshot(root, path)], history)
+    # The words of an old commit name code as it was before.
+    names = (
+        [] if memory.kind == COMMIT else list(dict.fromkeys(_NAME.findall(_PATH.sub(" ", text))))
+    )
+    anchors: list[Anchor] = []
+    for path in dict.fromkeys(given + named):
+        if len(anchors) == _MAX_FILES:
+            break
+        if file := snapshot(root, path):
+            held = tuple(filter(file.holds, names[:60]))[:_MAX_NAMES]
+            anchors.append(Anchor(path=path, fingerprint=file.fingerprint, names=held))
+        elif not live and history and path in given and path in history.deleted_files():
+            anchors.append(Anchor(path=path))
+    marks = _marks(history, [anchor.path for anchor in anchors]) if live and history else ()
+    if not (anchors or marks):
+        return memory
+    notes = attrs.evolve(memory.notes, anchors=tuple(anchors), marks=marks, tree=tree)
+    return attrs.evolve(memory, notes=notes)
+
+
+def _found_by_name(names: list[str], history: History) -> list[str]:
+    files = history.files() if names else []
+    matches = ([file for file in files if file.endswith(f"/{name}")] for name in set(names))
+    return [found[0] for found in matches if len(found) == 1]
+
+
+def _marks(history: History, paths: list[str]) -> tuple[Mark, ...]:
+    """Sample the lines that this branch has added. They survive a squash merge; commits do not."""
+    base = history.branch_point()
+    marks = _added_lines(history, base, paths)
+    if not marks and base != history.head:
+        marks = _added_lines(history, base, history.changed_since(base)[:_MAX_MARKS])
+    return marks
+
+
+def _added_lines(history: History, base: str, paths: list[str]) -> tuple[Mark, ...]:
+    lengths: dict[Mark, int] = {}
+    for path in paths:
+        if file := snapshot(history.root, path):
+            before = line_marks(history.content(base, path))
+            lengths |= {Mark(path, n): size for n, size in file.marks.items() if n not in before}
+    return tuple(heapq.nlargest(_MAX_MARKS, lengths, key=lengths.__getitem__))

@@ -1,0 +1,95 @@
+"""Questions to git. They write nothing, and a failure is an empty answer."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import attrs
+
+_SECONDS = 5
+_RECENT_COMMITS = 5000
+_MAIN_BRANCHES = ("origin/HEAD", "main", "master", "trunk")
+
+
+def _git(root: Path, *arguments: str) -> bytes:
+    # The backend may have been started from inside a git hook, whose variables name another tree.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(
+            command, cwd=root, env=environment, capture_output=True, timeout=_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return b""
+    return b"" if done.returncode else done.stdout
+
+
+@functools.lru_cache(maxsize=1024)
+def _settled(root: Path, *arguments: str) -> bytes:
+    """For questions about commits named by their hashes, whose answers never change."""
+    return _git(root, *arguments)
+
+
+def _names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]
+
+
+def _renamed(output: bytes, path: str) -> str:
+    fields = _names(output)
+    return dict(zip(fields[1::3], fields[2::3], strict=False)).get(path, "")
+
+
+@attrs.frozen
+class History:
+    root: Path
+    head: str
+
+    @classmethod
+    def at(cls, root: Path, head: str) -> "History":
+        return cls(root, head or _git(root, "rev-parse", "--verify", "HEAD").decode().strip())
+
+    def _last_commit(self, path: str, *filters: str) -> str:
+        log = ("log", "-1", "--format=%H", "--no-show-signature", "--no-renames", *filters)
+        return _settled(self.root, *log, self.head, "--", path).decode().strip()
+
+    def deletion_of(self, path: str) -> str:
+        return self._last_commit(path, "--diff-filter=D")
+
+    def ever_held(self, path: str, name: str = "") -> bool:
+        return bool(self._last_commit(path, *["--no-textconv", f"-S{name}"] * bool(name)))
+
+    def new_name(self, path: str) -> str:
+        """Give the name that a commit, or the index, has given a file."""
+        renames = ("-z", "-M", "--name-status", "--diff-filter=R")
+        if staged := _renamed(_git(self.root, "diff-index", "--cached", *renames, self.head), path):
+            return staged
+        commit = self.deletion_of(path)
+        tree = ("diff-tree", "-r", *renames, f"{commit}^", commit)
+        return commit and _renamed(_settled(self.root, *tree), path)
+
+    def content(self, commit: str, path: str) -> bytes:
+        return _git(self.root, "cat-file", "blob", f"{commit}:{path}")
+
+    def files(self) -> list[str]:
+        return _names(_git(self.root, "ls-files", "-z", "-co", "--exclude-standard"))
+
+    def deleted_files(self) -> frozenset[str]:
+        return _deleted_files(self)
+
+    def branch_point(self) -> str:
+        """Give the last commit that HEAD shares with the main branch."""
+        bases = (_git(self.root, "merge-base", self.head, main) for main in _MAIN_BRANCHES)
+        return next((base.decode().strip() for base in bases if base), self.head)
+
+    def changed_since(self, commit: str) -> list[str]:
+        return _names(
+            _git(self.root, "diff-index", "-z", "--name-only", "--diff-filter=AM", commit)
+        )
+
+
+@functools.lru_cache(maxsize=4)
+def _deleted_files(history: History) -> frozenset[str]:
+    log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
+    return frozenset(_names(_git(history.root, *log, f"-{_RECENT_COMMITS}", history.head, "--")))
