@@ -146,7 +146,8 @@ def test_memorax_cli_keeps_the_flags_and_fields_of_memorax_code(memorax, tmp_pat
         True,
     )
     assert found["items"][0]["memory"] == "Use a < b & c for the heron queue"
-    block = r'<memories>\n<facts memory_type="semantic">\n-\[[\d: -]{16}\] Use a &lt; b &amp; c .*\n</facts>\n</memories>'
+    block = r'<memories>\n<facts memory_type="semantic">\n-\[[\d: -]{16}\] '
+    block += r"Use a &lt; b &amp; c .*\n</facts>\n</memories>"
     assert re.fullmatch(block, found["answer"])
 
 

@@ -44,6 +44,15 @@ def test_f16_the_newer_of_two_alike_comes_first_and_a_replaced_one_is_not_recall
     assert "2026-01-10" not in told(memorax, "how do we deploy?")
 
 
+@pytest.mark.parametrize(
+    "newer", ["We deploy with Helm", "We moved from Ansible and now deploy by Argo CD"]
+)
+def test_the_newer_answer_comes_first_however_it_is_worded(memorax, newer):
+    old, new = memorax.add("We deploy with Ansible"), memorax.add(newer)
+
+    assert ids(memorax, "how do we deploy?") == [new, old]
+
+
 def test_a_changed_figure_is_recalled_at_its_newer_value(memorax):
     memorax.import_lines(
         [

@@ -33,7 +33,7 @@ def test_f24_setup_and_uninstall_leave_other_tools_entries_alone(fresh, settings
     first = settings.read_text()
     assert integrated(fresh) == ["claude"]
     before, after = json.loads(FOREIGN), json.loads(first)
-    assert after["permissions"] == before["permissions"]
+    assert after["permissions"]["allow"] == [*before["permissions"]["allow"], "mcp__memorax"]
     assert all(after["hooks"][event][:-1] == groups for event, groups in before["hooks"].items())
 
     assert "already connected" in fresh.run("setup", "--yes").stdout

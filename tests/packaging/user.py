@@ -47,6 +47,7 @@ class User:
     def does_the_main_job(self):
         self.run(self.program, "setup", "--yes", "--client", "claude")
         settings = json.loads((self.user_home / ".claude/settings.json").read_text())
+        assert (self.user_home / ".claude/skills/memorax/references/search.md").is_file()
         hook = ("sh", "-c", settings["hooks"]["Stop"][0]["hooks"][0]["command"])
         stop = ClaudeSession(self).write_turn("What is the staging queue called?", "It is heron.")
         self.run(*hook, stdin=json.dumps(stop))

@@ -134,6 +134,7 @@ def tidy(home: Home, dry_run: bool, undo: bool, as_json: bool) -> None:
     """Archive duplicates and filler such as "continue"."""
     tidied = _ask(home, "tidy", dry_run=dry_run, undo=undo)
     verbs = ("Would bring back", "Brought back") if undo else ("Would archive", "Archived")
-    what = f"{counted(len(tidied['duplicates']), 'duplicate')} and {counted(len(tidied['filler']), 'filler turn')}"
+    duplicates, filler = len(tidied["duplicates"]), len(tidied["filler"])
+    what = f"{counted(duplicates, 'duplicate')} and {counted(filler, 'filler turn')}"
     advice = " `memorax tidy --undo` brings them back." * (not undo and not dry_run)
     report(tidied, f"{verbs[not dry_run]} {what}.{advice}", as_json=as_json)

@@ -47,7 +47,8 @@ def forget(
     request = {**_selection(ids, session, whole_scope), "erase": erase}
     if (erase or not ids) and not yes:
         count = call(home, "forget", {**request, "dry_run": True})["count"]
-        plan = f"This will {'erase for good' if erase else 'hide'} {counted(count, 'memory', 'memories')}."
+        verb = "erase for good" if erase else "hide"
+        plan = f"This will {verb} {counted(count, 'memory', 'memories')}."
         if not sys.stdin.isatty():
             raise MemoraxError(f"{plan} Nothing was changed.", "add --yes to go ahead.")
         click.confirm(f"{plan} Go ahead?", abort=True, err=True)

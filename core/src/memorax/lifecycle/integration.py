@@ -31,12 +31,14 @@ class Integration:
     def missing(self) -> list[Change]:
         """Raises if a settings file cannot be read, which is before anything is changed."""
         with self.adapter.guard("an edit"):
-            return [Change(e.path, e.describe()) for e in self.edits if not e.is_applied()]
+            changes = (Change(e.shown_path, e.describe()) for e in self.edits if not e.is_applied())
+            return list(dict.fromkeys(changes))
 
     def present(self) -> list[Path]:
         """Name the files that hold something of ours, current or not."""
         with self.adapter.guard("an edit"):
-            return [edit.path for edit in self.edits if edit.removed(edit.read()) != edit.read()]
+            ours = (edit for edit in self.edits if edit.removed(edit.read()) != edit.read())
+            return list(dict.fromkeys(edit.shown_path for edit in ours))
 
     def undo(self) -> None:
         with self.adapter.guard("an edit"):

@@ -10,6 +10,7 @@ from memorax.recall.episodes import Episode, may_be_told
 from memorax.recall.index import Index
 from memorax.recall.passages import sentences
 from memorax.recall.terms import terms
+from memorax.store.memory import Memory
 
 _CANDIDATES = 6
 _SAME_SUBJECT = 0.5
@@ -39,11 +40,14 @@ def reversal_of(index: Index, episode: Episode) -> int | None:
         likenesses = (
             index.likeness(episode.standing[0].row, r) for r in told if r not in episode.rows
         )
-        if not index.is_filler[row] and any(x is None or x > _SAME_SUBJECT for x in likenesses):
-            later = index.memories[row].whole_text[-_READ_CHARACTERS:]
-            if any(_drops(sentence, telling) for sentence in sentences(later)):
-                return int(row)
+        is_related = any(x is None or x > _SAME_SUBJECT for x in likenesses)
+        if is_related and not index.is_filler[row] and takes_back(index.memories[row], telling):
+            return int(row)
     return None
+
+
+def takes_back(memory: Memory, names: set[str]) -> bool:
+    return any(_drops(each, names) for each in sentences(memory.whole_text[-_READ_CHARACTERS:]))
 
 
 def _drops(sentence: str, names: set[str]) -> bool:

@@ -6,11 +6,12 @@ import attrs
 
 from memorax.recall.index import Index
 from memorax.recall.query import Query
+from memorax.recall.reversals import takes_back
 from memorax.recall.search import Hit
 from memorax.recall.terms import terms
 
-_AS_CLOSE = 0.15
-_ALIKE = 0.65
+_AS_CLOSE = 0.2
+_RELATED, _ALIKE = 0.4, 0.55
 _SHARED_TERMS = 0.5
 _COMPARED = 8
 _NUDGE = 0.1
@@ -33,12 +34,19 @@ def _is_about_as_good(hit: Hit, other: Hit) -> bool:
 def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
     if query.periods or hit.memory.order <= other.memory.order or hit.memory.notes.echoes:
         return False
-    likeness = index.likeness(hit.row, other.row) if _is_about_as_good(hit, other) else 0
-    if likeness is not None and likeness < _ALIKE:
+    likeness = index.likeness(hit.row, other.row)
+    if (likeness is not None and likeness < _RELATED) or hit.signals["exact"] < other.signals[
+        "exact"
+    ]:
         return False
     newer, older = (set(terms(each.memory.whole_text[:4000])) for each in (hit, other))
-    is_alike = likeness is not None or len(newer & older) >= _SHARED_TERMS * len(older)
-    return is_alike and older.intersection(query.terms) <= newer
+    if not older.intersection(query.terms) <= newer:
+        return False
+    if takes_back(hit.memory, older.difference(query.terms)):
+        return True
+    if likeness is None:
+        return len(newer & older) >= _SHARED_TERMS * len(older)
+    return likeness >= _ALIKE and _is_about_as_good(hit, other)
 
 
 def _rescored(hit: Hit, score: float, reason: str) -> Hit:
@@ -58,10 +66,13 @@ def reorder(index: Index, query: Query, hits: Sequence[Hit], stale: Sequence[boo
     for n in sorted(filter(totals.__getitem__, range(len(hits))), key=lambda n: abs(totals[n])):
         hit, total = hits[n], totals[n]
         score = hit.score + _NUDGE * total
+        sources = [echo.id for echo in hit.memory.notes.echoes if total < 0]
         for other, other_total in zip(hits, totals, strict=True):
             if total > max(other_total, 0) and _is_about_as_good(hit, other):
                 score = max(score, other.score + _JUST)
-            elif total < min(other_total, 0) and _is_about_as_good(other, hit):
+            elif other.memory.id in sources or (
+                total < min(other_total, 0) and _is_about_as_good(other, hit)
+            ):
                 score = min(score, other.score - _JUST)
         hits[n] = _rescored(hit, score, max(points[n], key=lambda why: abs(points[n][why])))
     return sorted(hits, key=lambda hit: -hit.score)

@@ -5,7 +5,7 @@
 
 from memorax.sdk.edits import Edit, ManagedFile, MarkedBlock, skill_files
 from memorax.sdk.hookspecs import hookimpl
-from memorax.sdk.json_edits import CommandHooks, JsonEntry
+from memorax.sdk.json_edits import CommandHooks, JsonEntry, JsonListItem
 from memorax.sdk.native import (
     Unreadable,
     command_hook_reply,
@@ -52,6 +52,7 @@ __all__ = [
     "Finding",
     "HookRuntime",
     "JsonEntry",
+    "JsonListItem",
     "ManagedFile",
     "MarkedBlock",
     "NotYet",

@@ -25,6 +25,11 @@ class Edit(abc.ABC):
 
     path: Path
 
+    @property
+    def shown_path(self) -> Path:
+        """What the plan names. Edits that agree in this and in `describe` are listed once."""
+        return self.path
+
     @abc.abstractmethod
     def describe(self) -> str:
         """Say what the edit does, for the plan that the user approves: "add 3 hooks"."""
@@ -142,6 +147,10 @@ class MarkedBlock(Edit):
 @attrs.frozen
 class _SkillFile(ManagedFile):
     folder: Path
+
+    @property
+    def shown_path(self) -> Path:
+        return self.folder
 
     def describe(self) -> str:
         return "install the Skill"

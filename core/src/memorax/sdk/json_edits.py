@@ -129,5 +129,37 @@ class JsonEntry(_JsonEdit):
         return self.marker in json.dumps(document.get(self.keys))
 
 
+@attrs.frozen
+class JsonListItem(_JsonEdit):
+    """One string in the list under a path of keys. It is its own marker."""
+
+    keys: tuple[str, ...]
+    item: str
+
+    def describe(self) -> str:
+        return f"add {self.item} to {'.'.join(self.keys)}"
+
+    def added(self, text: str) -> str:
+        document = self._parse(text)
+        for depth in range(1, len(self.keys) + 1):
+            self._expect(document, self.keys[:depth], dict if depth < len(self.keys) else list)
+        if self.item not in (items := _listed(document.get(self.keys))):
+            document.put((*self.keys, len(items)), self.item)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = self._parse(text)
+        items, parent = _listed(document.get(self.keys)), document.get(self.keys[:-1])
+        if self.item not in items or not isinstance(parent, dict):
+            return text
+        place: Keys = (*self.keys, items.index(self.item))
+        # A list that setup made comes last; any other was there before, even if empty.
+        if list(parent)[-1] == self.keys[-1]:
+            self._remove_with_emptied_parents(document, place)
+        else:
+            document.remove(place)
+        return self._text_after_removal(document)
+
+
 def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else []
