@@ -11,7 +11,7 @@ from memorax import sdk
 from memorax.cli import compatible
 from memorax.cli.main import memorax
 from memorax.connection.calls import PUBLIC_OPERATIONS, route_of
-from memorax.mcp.tools import TOOLS
+from memorax.mcp.tools import TOOLS, schema_of
 from memorax.operations.table import OPERATIONS
 from memorax.plugins.discovery import discover
 from memorax.sdk import hookspecs
@@ -46,13 +46,16 @@ def surface():
             yield f"hook {name}", parameters(hook)
     yield from commands("command", memorax)
     yield from commands("memorax-cli", compatible.cli)
-    for tool in TOOLS:
-        yield f"tool {tool.name}", list(tool.schema["properties"])
+    for tool in (*TOOLS, *(tool for each in discover().extensions for tool in each.tools())):
+        yield f"tool {tool.name}", list(schema_of(tool)["properties"])
     for operation in OPERATIONS:
         if operation.name in PUBLIC_OPERATIONS:
             yield f"route {route_of(operation.name)}", parameters(operation.request_type)
     for table, keys in codec.converter.unstructure(Config()).items():
         yield f"config {table}", parameters(ProjectRule) if table == "projects" else list(keys)
+    for extension in discover().extensions:
+        if kind := extension.settings_type():
+            yield f"config extensions.{extension.name}", parameters(kind)
 
 
 def test_the_public_api_is_the_snapshot():

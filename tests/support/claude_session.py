@@ -57,8 +57,12 @@ class ClaudeSession:
     def turn(self, user, assistant, **where):
         assert self.product.hook("claude", self.write_turn(user, assistant), **where) is None
 
-    def ask(self, prompt):
-        """Give the context that the prompt hook injects."""
+    def context(self, prompt):
+        """Give all that the prompt hook injects."""
         self.prompt_id = str(uuid.uuid4())
         reply = self.product.relay("claude", self.payload("UserPromptSubmit", prompt=prompt)) or {}
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def ask(self, prompt):
+        """Give what the prompt hook recalls, without the notes of extensions."""
+        return self.context(prompt).partition("<memorax-notes>")[0].strip()

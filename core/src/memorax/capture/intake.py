@@ -1,5 +1,6 @@
 """Putting a hook's event into the inbox, the same way in the backend and in the slow path."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,11 +9,15 @@ import attrs
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
 from memorax.inbox.queue import Entry, Inbox
+from memorax.recall.pastes import ends_of, surely_typed
+from memorax.redaction.private import without_private
 from memorax.scope.places import read_place
 from memorax.scope.rules import policy_at
 from memorax.settings.config import Config, ProjectRule, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+
+_REMEMBER = re.compile(r"(?im)^remember[:：](.{1,500})$")
 
 
 def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
@@ -24,10 +29,20 @@ def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
     except MemoraxError:
         config = Config()  # the worker waits for a valid one, and applies it then
     withheld = _is_ruled_out(config.projects, client, event)
-    event = _with_authorised_text(client, event, Cleaner(config.redaction.patterns), withheld)
-    entry = Entry(client=client.id, event=event, withheld=withheld)
-    inbox.write(name, entry, durable=isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered))
+    clean = Cleaner(config.redaction.patterns)
+    remember = () if withheld else _to_remember(event, clean)
+    event = _with_authorised_text(client, event, clean, withheld)
+    entry = Entry(client=client.id, event=event, withheld=withheld, remember=remember)
+    ends_a_turn = isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered)
+    inbox.write(name, entry, durable=ends_a_turn or bool(remember))
     Path(home.last_hook(client.id)).touch(mode=0o600)
+
+
+def _to_remember(event: sdk.Event, clean: Cleaner) -> tuple[str, ...]:
+    if not isinstance(event, sdk.PromptSubmitted) or not _REMEMBER.search(ends_of(event.prompt)):
+        return ()
+    lines = _REMEMBER.findall(surely_typed(without_private(event.prompt)))
+    return tuple(filter(None, (clean(line.strip()) for line in lines)))
 
 
 def _is_ruled_out(rules: Sequence[ProjectRule], client: sdk.Client, event: sdk.Event) -> bool:

@@ -11,12 +11,13 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
+from memorax.capture.host import PluginHost
 from memorax.capture.keeping import keep, memories_of, source_now
 from memorax.curation.echoes import with_echoes
 from memorax.inbox.queue import Entry, Inbox
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
-from memorax.scope.locator import Locator
+from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
@@ -115,6 +116,9 @@ class Worker:
             session.clear_context(event.at)
         self._sessions.save(session)
 
+        if location and allowed:
+            for text in entry.remember:
+                await self._remember(location, text)
         if not isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered):
             return True
         if entry.withheld or not allowed:
@@ -132,6 +136,16 @@ class Worker:
                     self._inbox.write(name, paired, durable=True)
             return done
         return True
+
+    async def _remember(self, location: Location, text: str) -> None:
+        text = Cleaner.of(self._home)(text)
+        for extension in self._plugins.extensions:
+            host = PluginHost(self._home, extension.name, location)
+            try:
+                await asyncio.to_thread(extension.remember, host, text)
+            except MemoraxError as error:
+                # As a plugin's failure, the entry is kept for the next start.
+                raise PluginFailed(f"a `remember:` line was not saved: {error}") from error
 
     async def _materialize(
         self,

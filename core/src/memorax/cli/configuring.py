@@ -5,15 +5,20 @@ import click
 import tomlkit
 
 from memorax.cli.output import dim, json_option, plain, print_json
+from memorax.plugins.discovery import discover
 from memorax.settings import codec
-from memorax.settings.config import Config, load_config
+from memorax.settings.config import Config, extension_settings, load_config, parse_config
 from memorax.settings.config_file import edited_config
 from memorax.settings.home import Home
 
 
 def _settings(config: Config) -> dict[str, object]:
     tables = codec.converter.unstructure(config)
-    del tables["projects"]  # `memorax rules` has those
+    del tables["projects"], tables["extensions"]  # `memorax rules` has the former
+    for extension in discover().extensions:
+        if kind := extension.settings_type():
+            own: object = extension_settings(config, extension.name, kind)
+            tables[f"extensions.{extension.name}"] = codec.converter.unstructure(own)
     return {
         f"{table}.{key}": value for table, keys in tables.items() for key, value in keys.items()
     }
@@ -57,15 +62,20 @@ def get(home: Home, key: str, as_json: bool) -> None:
 @click.argument("value")
 @click.pass_obj
 def set_setting(home: Home, key: str, value: str) -> None:
-    """Change one setting. VALUE is TOML: false, 30 or "['one', 'two']"."""
+    """Change one setting. VALUE is a word, or TOML: false, 30 or "['one', 'two']"."""
+    default = _settings(Config())[key]
     try:
-        parsed = tomllib.loads(f"value = {value}")["value"]
+        parsed = value if isinstance(default, str) else tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError as error:
-        example = json.dumps(_settings(Config())[key] or ["one", "two"])
+        example = json.dumps(["one", "two"] if isinstance(default, list | tuple) else default)
         raise click.BadParameter(
             f"that is not TOML; write it like {example}", param_hint="VALUE"
         ) from error
-    table, name = key.split(".")
+    *tables, name = key.split(".")
     with edited_config(home) as document:
-        document.setdefault(table, tomlkit.table())[name] = parsed
+        table = document
+        for each in tables:
+            table = table.setdefault(each, tomlkit.table(is_super_table=each == "extensions"))
+        table[name] = parsed
+        _settings(parse_config(tomlkit.dumps(document).encode(), home.config))
     click.echo(plain(f"{key} = {json.dumps(parsed)}"))

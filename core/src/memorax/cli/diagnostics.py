@@ -86,12 +86,22 @@ def plugins(as_json: bool) -> None:
     clients = {plugin: [adapter.client.id for adapter in plugin.adapters] for plugin in found}
     if as_json:
         rows = [
-            {"name": p.distribution, "version": p.version, "clients": clients[p], "error": p.error}
+            {
+                "name": p.distribution,
+                "entry_point": p.name,
+                "version": p.version,
+                "clients": clients[p],
+                "error": p.error,
+            }
             for p in found
         ]
         return print_json({"plugins": rows})
     for plugin in found:
-        state = f"not loaded: {plugin.error}" if plugin.error else ", ".join(clients[plugin])
+        state = (
+            f"not loaded: {plugin.error}"
+            if plugin.error
+            else ", ".join(clients[plugin]) or plugin.name
+        )
         click.echo(plain(f"{plugin.distribution:20} {plugin.version:8} {state}"))
     if not found:
         click.echo("No plugin is installed.")

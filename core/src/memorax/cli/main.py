@@ -24,11 +24,14 @@ _MODULES = {
     "diagnostics": ("trace", "logs", "plugins"),
     "backend": ("start", "stop", "restart", "hook", "mcp"),
 }
+_OWN = [name for names in _MODULES.values() for name in names]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names]
+        from memorax.cli import extending
+
+        return list(dict.fromkeys([*_OWN, *extending.offered()]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for module, names in _MODULES.items():
@@ -37,7 +40,9 @@ class _Commands(click.Group):
                 return next(
                     m for m in members if isinstance(m, click.Command) and m.name == cmd_name
                 )
-        return None
+        from memorax.cli import extending
+
+        return extending.load(cmd_name)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -61,3 +66,7 @@ def memorax(ctx: click.Context) -> None:
     """
     survive_any_encoding()
     ctx.obj = Home.find()
+    if ctx.invoked_subcommand and ctx.invoked_subcommand not in _OWN:
+        from memorax.cli import extending
+
+        ctx.obj = extending.host_for(ctx.obj, ctx.invoked_subcommand)

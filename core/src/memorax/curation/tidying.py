@@ -31,7 +31,7 @@ async def clutter(index: Index, scope: str) -> list[Memory]:
         memory = index.memories[row]
         first = kept.setdefault(_wording(memory), memory.id)
         is_filler = index.is_filler[row] and (memory.kind == TURN or memory.source.session)
-        is_valued = memory.notes.pinned or memory.notes.useful
+        is_valued = memory.notes.pinned or memory.notes.useful or memory.notes.managed
         if (is_filler or first != memory.id) and not (is_valued or _carries_an_episode(index, row)):
             archived.append(ended(memory, Status.ARCHIVED, "" if is_filler else first))
     return archived

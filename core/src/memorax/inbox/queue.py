@@ -23,6 +23,8 @@ class Entry:
     event: sdk.Event
     withheld: bool = False
     """A project rule held when the hook ran, so the event has lost its text."""
+    remember: tuple[str, ...] = ()
+    """What a prompt asks to be remembered, redacted."""
     paired: bool = False
     """Whether `prompt` has been looked up. A retry must not meet a later prompt."""
     prompt: sdk.PromptSubmitted | None = None

@@ -1,18 +1,22 @@
 """The MCP server on stdio. Like a hook, it only passes calls on to the backend."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
+import attrs
 import jsonschema
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from memorax import __version__, sdk
+from memorax.capture.host import PluginHost, location_here
 from memorax.connection.calls import Json, call
-from memorax.mcp.tools import TOOLS, Tool
-from memorax.plugins.adapter import Adapter
+from memorax.mcp.tools import TOOLS, Tool, schema_of
+from memorax.plugins.adapter import Adapter, guard
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -23,23 +27,60 @@ _INSTRUCTIONS = (
 )
 
 
+@attrs.frozen
+class _Toolbox:
+    home: Home
+    adapter: Adapter | None
+    tools: dict[str, tuple[Tool | sdk.Tool, str]]
+    """Each tool with the plugin that offers it, by name."""
+
+    def answer(self, name: str, given: Json, meta: Mapping[str, object]) -> str:
+        if name not in self.tools:
+            raise MemoraxError(f"there is no tool {name!r}.")
+        tool, plugin = self.tools[name]
+        given = {key: value for key, value in given.items() if value is not None}
+        try:
+            jsonschema.validate(given, schema_of(tool))
+        except jsonschema.ValidationError as error:
+            raise MemoraxError(f"{error.json_path}: {error.message[:300]}.") from error
+        if self.home.is_paused():
+            raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
+        agent = {}
+        if self.adapter:
+            session = self.adapter.identify_session(sdk.ToolCall(environment=os.environ, meta=meta))
+            agent = {"client": self.adapter.client.id, "session": session}
+        asker = {"cwd": os.getcwd(), "agent": agent}
+        if isinstance(tool, Tool):
+            return tool.answer(call(self.home, tool.operation, {**tool.request(given), **asker}))
+        folder = Path(call(self.home, "folder", asker)["folder"])
+        host = PluginHost(self.home, plugin, location_here(self.home, folder), agent)
+        with guard(plugin, f"its tool {name}"):
+            return tool.run(host, given)
+
+
 def run(root: str | None, client: str) -> None:
+    plugins = discover()
+    tools: dict[str, tuple[Tool | sdk.Tool, str]] = {tool.name: (tool, "") for tool in TOOLS}
+    for extension in plugins.extensions:
+        with contextlib.suppress(MemoraxError):  # a broken plugin harms no other
+            for tool in extension.tools():
+                tools.setdefault(tool.name, (tool, extension.name))
     home = Home(root) if root else Home.find()
-    asyncio.run(_serve(home, discover(client).adapter(client) if client else None))
+    asyncio.run(_serve(_Toolbox(home, plugins.adapter(client) if client else None, tools)))
 
 
-async def _serve(home: Home, adapter: Adapter | None) -> None:
+async def _serve(toolbox: _Toolbox) -> None:
     async def list_tools(
         context: ServerRequestContext, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS])
+        return types.ListToolsResult(tools=[_described(tool) for tool, _ in toolbox.tools.values()])
 
     async def call_tool(
         context: ServerRequestContext, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
             given, meta = params.arguments or {}, dict(context.meta or {})
-            text = await asyncio.to_thread(_answer, home, adapter, params.name, given, meta)
+            text = await asyncio.to_thread(toolbox.answer, params.name, given, meta)
         except MemoraxError as error:
             text = f"{error} {error.hint}".strip()
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
@@ -56,32 +97,16 @@ async def _serve(home: Home, adapter: Adapter | None) -> None:
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _described(tool: Tool) -> types.Tool:
+def _described(tool: Tool | sdk.Tool) -> types.Tool:
     # Some clients ask the user at every call unless it is declared harmless.
     hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+        read_only_hint=isinstance(tool, Tool) and tool.read_only,
+        destructive_hint=False,
+        open_world_hint=False,
     )
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema_of(tool),
+        annotations=hints,
     )
-
-
-def _answer(
-    home: Home, adapter: Adapter | None, name: str, given: Json, meta: Mapping[str, object]
-) -> str:
-    tool = next((tool for tool in TOOLS if tool.name == name), None)
-    if tool is None:
-        raise MemoraxError(f"there is no tool {name!r}.")
-    given = {key: value for key, value in given.items() if value is not None}
-    try:
-        jsonschema.validate(given, tool.schema)
-    except jsonschema.ValidationError as error:
-        raise MemoraxError(f"{error.json_path}: {error.message[:300]}.") from error
-    if home.is_paused():
-        raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
-    agent = {}
-    if adapter:
-        session = adapter.identify_session(sdk.ToolCall(environment=os.environ, meta=meta))
-        agent = {"client": adapter.client.id, "session": session}
-    request = {**tool.request(given), "cwd": os.getcwd(), "agent": agent}
-    return tool.answer(call(home, tool.operation, request))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import attrs
 
+from memorax import sdk
 from memorax.connection.calls import Json
 
 _EXCERPT_TOKENS = 1500
@@ -22,14 +23,14 @@ class Tool:
     answer: Callable[[Json], str]
     read_only: bool = False
 
-    @property
-    def schema(self) -> Json:
-        return {
-            "type": "object",
-            "properties": self.required | self.optional,
-            "required": list(self.required),
-            "additionalProperties": False,
-        }
+
+def schema_of(tool: Tool | sdk.Tool) -> Json:
+    return {
+        "type": "object",
+        "properties": {**tool.required, **tool.optional},
+        "required": list(tool.required),
+        "additionalProperties": False,
+    }
 
 
 def _quoted(text: str) -> str:

@@ -95,6 +95,7 @@ async def catalog(services: Services, request: CatalogRequest) -> Catalog:
     memories: list[Memory] = []
     for scope in list(services.library.active) if request.all_scopes else [here]:
         memories += (await services.library.shelf(scope)).values()
+    memories = [memory for memory in memories if not memory.notes.document_of]
     memories.sort(key=lambda memory: memory.order)
     return Catalog([(m.scope, m.id) for m in memories if m.status is not Status.FORGOTTEN])
 

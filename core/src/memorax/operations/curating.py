@@ -239,7 +239,11 @@ async def tidy(services: Services, request: TidyRequest) -> Tidied:
     scope = (await locate(services, request)).scope
     if request.undo:
         shelf = await services.library.shelf(scope)
-        memories = [memory for memory in shelf.values() if memory.status is Status.ARCHIVED]
+        memories = [
+            memory
+            for memory in shelf.values()
+            if memory.status is Status.ARCHIVED and not memory.notes.managed
+        ]
     else:
         memories = await clutter(await services.indexes.of(scope), scope)
     successors = {memory.id: memory.notes.successor for memory in memories}

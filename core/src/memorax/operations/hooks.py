@@ -6,9 +6,11 @@ import time
 
 from memorax import sdk
 from memorax.capture.intake import queue_event
+from memorax.operations.extending import offers_for
 from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
+from memorax.recall.offers import with_offers
 from memorax.recall.quoting import users_words
 from memorax.recall.recollection import Recollection
 from memorax.settings.config import load_config
@@ -63,16 +65,31 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
     # A recall that the hook no longer waits for must not count as shown.
     async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
         await services.indexes.of(location.scope)
+    offers = await offers_for(services, location, session, event.prompt)
     found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
+    context, taken = with_offers(found.context, offers)
+    if taken:
+        session.offered += [offer.key for offer in taken]
+        services.journal.record(
+            TraceEvent(
+                step="notes",
+                outcome="injected",
+                client=session.client,
+                session=session.id,
+                scope=location.scope,
+                # Not their text, which erasing a memory or editing a file could not reach here.
+                detail="; ".join(offer.title.partition(":")[0] for offer in taken),
+            )
+        )
     notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
     if location.place.notice and not session.notified:
         session.notified = True
         notices.append(location.place.notice)
-    if not found.context and not notices:
+    if not context and not notices:
         return b""
     services.sessions.save(session)
     notice = f"MemoraX: {' '.join(notices)}" if notices else ""
-    return adapter.reply(sdk.Reply(context=found.context, notice=notice))
+    return adapter.reply(sdk.Reply(context=context, notice=notice))
 
 
 def _notice(found: Recollection) -> str:

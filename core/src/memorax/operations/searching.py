@@ -1,5 +1,6 @@
 """Search."""
 
+import asyncio
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
@@ -9,6 +10,7 @@ from attrs import validators
 
 from memorax.capture.keeping import file_names
 from memorax.operations.asking import Request, locate
+from memorax.operations.extending import refresh_documents
 from memorax.operations.services import Services
 from memorax.operations.views import Result
 from memorax.recall import search as ranking
@@ -57,7 +59,10 @@ class _Found:
 
 async def search(services: Services, request: SearchRequest) -> SearchResponse:
     location = await locate(services, request)
+    refreshing = asyncio.create_task(refresh_documents(services, location))
+    await asyncio.sleep(0)  # so that the extensions' threads run while the query is embedded
     query = parse_query(as_query(request.query), services.indexes.encoder)
+    await refreshing
     found = await _search_scope(services, request, query, location, location.scope)
     if request.all_scopes:
         for scope in set(services.library.active) - {location.scope}:

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
 import attrs
 
+from memorax import sdk
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import Encoder
 from memorax.embedding.model_files import find_model
@@ -40,6 +42,10 @@ class Services:
     sessions: Sessions
     worker: Worker
     inspector: Inspector = attrs.field(factory=Inspector)
+    # Of their own, so that a stuck extension cannot hold up a hook's write to the inbox.
+    extension_threads: ThreadPoolExecutor = attrs.field(factory=lambda: ThreadPoolExecutor(8))
+    documents: dict[tuple[str, str], list[sdk.Document]] = attrs.field(factory=dict)
+    """Those that are stored, by scope and work tree."""
     stopping: asyncio.Event = attrs.field(factory=asyncio.Event)
 
     @classmethod

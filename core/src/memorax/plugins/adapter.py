@@ -1,7 +1,7 @@
 """One client and the plugin that serves it, behind typed methods."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import attrs
@@ -78,17 +78,28 @@ class Adapter:
             samples: sdk.Samples | None = self._hooks.memorax_samples(client=self.client)
             return samples
 
-    @contextmanager
-    def guard(self, doing: str) -> Iterator[None]:
+    def runner(self, job: sdk.Job) -> sdk.Runner:
+        with self.guard("memorax_runner"):
+            runner: sdk.Runner | None = self._hooks.memorax_runner(client=self.client, job=job)
+        if runner is None:
+            raise sdk.Refusal(f"{self.client.name} has no headless mode.", "choose another client.")
+        return runner
+
+    def guard(self, doing: str) -> AbstractContextManager[None]:
         """Also for code of the plugin that the core calls directly, such as its edits."""
-        try:
-            yield
-        except MemoraxError:
-            raise
-        except OSError as error:
-            raise sdk.Unreadable(str(error), "check that path and its permissions.") from error
-        except Exception as error:
-            raise PluginFailed(
-                f"the plugin {self.plugin} failed in {doing}: {type(error).__name__}: {error}",
-                "update the plugin, or report this to its authors.",
-            ) from error
+        return guard(self.plugin, doing)
+
+
+@contextmanager
+def guard(plugin: str, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoraxError:
+        raise
+    except OSError as error:
+        raise sdk.Unreadable(str(error), "check that path and its permissions.") from error
+    except Exception as error:
+        raise PluginFailed(
+            f"the plugin {plugin} failed in {doing}: {type(error).__name__}: {error}",
+            "update the plugin, or report this to its authors.",
+        ) from error

@@ -8,6 +8,7 @@ import pluggy
 
 from memorax import sdk
 from memorax.plugins.adapter import Adapter
+from memorax.plugins.extension import Extension
 from memorax.sdk import hookspecs
 from memorax.settings.errors import MemoraxError
 
@@ -18,6 +19,7 @@ class Plugin:
     distribution: str
     version: str
     adapters: tuple[Adapter, ...] = ()
+    extension: Extension | None = None
     error: str | None = None
 
 
@@ -28,6 +30,10 @@ class Plugins:
     @property
     def adapters(self) -> list[Adapter]:
         return [adapter for plugin in self.found for adapter in plugin.adapters]
+
+    @property
+    def extensions(self) -> list[Extension]:
+        return [plugin.extension for plugin in self.found if plugin.extension and not plugin.error]
 
     def adapter(self, client: str) -> Adapter:
         for adapter in self.adapters:
@@ -40,11 +46,16 @@ class Plugins:
         )
 
 
-def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
+def _manager_for(name: str, plugin: object) -> pluggy.PluginManager:
     # With a manager of its own, a plugin is never asked about another's client.
     manager = pluggy.PluginManager("memorax")
     manager.add_hookspecs(hookspecs)
     manager.register(plugin, name)
+    return manager
+
+
+def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
+    manager = _manager_for(name, plugin)
     clients: list[sdk.Client] = list(manager.hook.memorax_clients() or ())
     for client in clients:
         if client.sdk_version > sdk.SDK_VERSION:
@@ -67,7 +78,9 @@ def _load(entry: EntryPoint) -> Plugin:
     name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
     plugin = Plugin(name=entry.name, distribution=name, version=version)
     try:
-        return attrs.evolve(plugin, adapters=adapters_of(name, entry.load()))
+        module = entry.load()
+        extension = Extension(entry.name, _manager_for(name, module).hook)
+        return attrs.evolve(plugin, adapters=adapters_of(name, module), extension=extension)
     except MemoraxError as error:
         return attrs.evolve(plugin, error=str(error))
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the wall around a plugin

@@ -44,6 +44,7 @@ class Index:
         self._blocks: list[Vector] = []
         self._rows: dict[_Key, list[int]] = {}
         """A memory's row, then those of its earlier wordings."""
+        self.of_kind: dict[str, array[int]] = {}
         self._echo_rows: dict[str, set[int]] = {}
 
     def put(self, scope: str, memory_id: str, memory: Memory | None) -> None:
@@ -107,6 +108,7 @@ class Index:
         row = len(self.memories)
         self.memories.append(memory)
         self.listed.append(False)
+        self.of_kind.setdefault(memory.kind, array("i")).append(row)
         self.threads.add(row, linked=is_current)
 
         text = pastes.without_library_frames(memory.whole_text)
@@ -169,7 +171,12 @@ class Index:
 
 
 def _is_same_text(one: Memory, other: Memory) -> bool:
-    return (one.user, one.text, one.files) == (other.user, other.text, other.files)
+    return (one.user, one.text, one.files, one.order) == (
+        other.user,
+        other.text,
+        other.files,
+        other.order,
+    )
 
 
 def _earlier_wordings(memory: Memory) -> list[Memory]:

@@ -7,6 +7,7 @@ import attrs
 # People type at the two ends of a long prompt, and reading more would make it slow.
 _END_CHARACTERS = 4000
 _TYPED_CHARACTERS = 700
+_TYPED_LINES = 6
 _PASTE = "\0"
 
 _WRAPPED = re.compile(
@@ -82,6 +83,20 @@ def read(text: str) -> Reading:
         frames=" ".join(dict.fromkeys(filter(None, map(_own_frame, pasted)))),
         pasted="\n".join((ticket, middle, *pasted)).strip(),
     )
+
+
+def surely_typed(text: str) -> str:
+    """Give the lines that cannot be part of a paste, for what must never be taken from one.
+
+    An unmarked paste shows only by its length, so of a longer text just the first and the last
+    paragraph count, and only if they are short.
+    """
+    text = _without_ticket(_WRAPPED.sub("\n\n", text.replace("\r\n", "\n")).strip())[0].strip()
+    lines = text.splitlines()
+    if len(lines) <= _TYPED_LINES and len(text) <= _TYPED_CHARACTERS:
+        return "" if any(map(_MACHINE_LINE.match, lines[1:-1])) else text
+    blocks = re.split(r"\n\s*\n", text)
+    return "\n".join(end for end in (blocks[0], blocks[-1]) if end.count("\n") < 2)
 
 
 def without_library_frames(text: str) -> str:

@@ -22,10 +22,10 @@ _LEAST_EXCERPT = 80
 _GAP = " … "
 _LABELS = len("> User: \n> Agent: \n")
 _REJECTED = "(That answer was rejected, and is left out.)\n"
-_TAG_START = re.compile(rf"(?i)<(?=\W{{0,9}}{frame.TAG})")
+_TAG_START = re.compile(rf"(?i)<(?=\W{{0,9}}{frame.TAG_PREFIX}(?:recall|notes))")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Give one line with no control character and none of our tags."""
     line = " ".join(text.split())
     if not line.isprintable():
@@ -48,8 +48,8 @@ def users_words(memory: Memory) -> str:
     """Give what the user typed and what they pasted it for, but no leave and no paste's orders."""
     reading = pastes.read(memory.user)
     pasted = f" [pasted: {reading.headline}]" if reading.headline else ""
-    line = _cut(_inert(_without_orders(reading.typed)), _MAX_USER_LINE)
-    return _cut(_inert(line + _without_orders(pasted)), _MAX_USER_LINE + 100)
+    line = _cut(inert(_without_orders(reading.typed)), _MAX_USER_LINE)
+    return _cut(inert(line + _without_orders(pasted)), _MAX_USER_LINE + 100)
 
 
 @attrs.frozen
@@ -79,7 +79,7 @@ def _passages(index: Index, query: Query, step: Step, number: int, is_main: bool
 
 def _fitted(index: Index, query: Query, text: str, room: int) -> str:
     """Cut a passage, beginning at its best sentence if that would be lost."""
-    parts = [_inert(sentence) for sentence in sentences(text)]
+    parts = [inert(sentence) for sentence in sentences(text)]
     best = max(range(len(parts)), key=lambda n: index.coverage(query.terms, parts[n]))
     start = 0
     while start < best and len(" ".join(parts[start : best + 1])) > room - 1:
@@ -139,7 +139,7 @@ def _item(index: Index, query: Query, choice: Choice, room: int) -> str:
         *choice.verdict.remarks,
         *[f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by),
     ]
-    heading = f"\n[{_cut(_inert(' · '.join((*origin, *remarks))), 300)}]\n"
+    heading = f"\n[{_cut(inert(' · '.join((*origin, *remarks))), 300)}]\n"
     steps = _steps_to_show(choice, room)
     asked = [_cut(users_words(step.memory), room // 6) for step in steps]
     fixed = sum(

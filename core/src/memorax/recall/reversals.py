@@ -33,7 +33,7 @@ def reversal_of(index: Index, episode: Episode) -> int | None:
     closeness *= np.array(index.time) > index.time[episode.steps[-1].row]
     rows = np.flatnonzero(closeness * np.array(index.listed, np.bool_))
     for row in rows[np.argsort(-closeness[rows])[:_CANDIDATES]].tolist():
-        if not may_be_told(index, row):
+        if not may_be_told(index, row) or index.memories[row].notes.managed:
             continue
         # "Yes, rip it out" has its subject in the turn before.
         told = (row, *itertools.islice(index.threads.before(row), 1))

@@ -88,7 +88,7 @@ def candidates(index: Index, query: Query, is_in_context: Callable[[Memory], boo
         hit
         for hit in search(index, query, _HITS)
         if may_be_told(index, hit.row)
-        and not (index.is_filler[hit.row] or is_in_context(hit.memory))
+        and not (index.is_filler[hit.row] or hit.memory.notes.managed or is_in_context(hit.memory))
     ]
     judged: list[Choice] = []
     for hit in hits:

@@ -1,14 +1,18 @@
-"""The frame around recalled text. It is taken out on every way in, or memories would multiply."""
+"""The frames around injected text. Every way in takes them out, or memories would multiply."""
 
-TAG = "memorax-recall"
-OPENING = f"<{TAG}>\nQuotations from past sessions"
-CLOSING = f"</{TAG}>"
+TAG_PREFIX = "memorax-"
+OPENING, CLOSING = "<memorax-recall>\nQuotations from past sessions", "</memorax-recall>"
+NOTES_OPENING, NOTES_CLOSING = "<memorax-notes>\nNotes that the user keeps", "</memorax-notes>"
 
 
 def without_recalled_text(text: str) -> str:
+    return _without(NOTES_OPENING, NOTES_CLOSING, _without(OPENING, CLOSING, text))
+
+
+def _without(opening: str, closing: str, text: str) -> str:
     kept = []
     position = 0
-    while (start := text.find(OPENING, position)) >= 0 and (end := text.find(CLOSING, start)) >= 0:
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
         kept.append(text[position:start])
-        position = end + len(CLOSING)
+        position = end + len(closing)
     return ("".join(kept) + text[position:]).strip() if kept else text

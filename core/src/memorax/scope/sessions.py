@@ -32,6 +32,9 @@ class Session:
     """The model still sees the session's turns from then on; None means all of them."""
     shown: list[str] = attrs.field(factory=list)
     shown_characters: int = 0
+    prompts: int = 0
+    context_opened: bool = False
+    offered: list[str] = attrs.field(factory=list)
     notified: bool = False
     strayed: bool = False
     """It has worked in another project, of which nothing may be stored in the pinned one."""
@@ -39,6 +42,7 @@ class Session:
     def clear_context(self, at: datetime) -> None:
         if self.context_since is None or at > self.context_since:
             self.context_since, self.shown, self.shown_characters = at, [], 0
+            self.context_opened, self.offered = False, []
 
 
 class Sessions:

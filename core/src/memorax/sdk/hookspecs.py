@@ -13,6 +13,7 @@ from pathlib import Path
 import pluggy
 
 from memorax.sdk.edits import Edit
+from memorax.sdk.extensions import Command, Document, Host, Job, Offer, Prompt, Runner, Tool
 from memorax.sdk.values import (
     Client,
     Damaged,
@@ -133,3 +134,47 @@ def memorax_integration(client: Client, runtime: HookRuntime) -> Iterable[Edit]:
 @hookspec(firstresult=True)
 def memorax_diagnose(client: Client) -> Iterable[Finding]:
     """Name what would keep the hooks from running even with every edit applied."""
+
+
+@hookspec(firstresult=True)
+def memorax_runner(client: Client, job: Job) -> Runner:
+    """Give the headless command for a job: with the least permission that works, and no history.
+
+    Do not implement this for a client without a headless mode.
+    """
+
+
+# Extension. These hooks concern no client, and are called on every plugin that has them.
+
+
+@hookspec(firstresult=True)
+def memorax_settings() -> type:
+    """Give an attrs class whose fields, all with defaults, are `extensions.<plugin>.<field>`."""
+
+
+@hookspec(firstresult=True)
+def memorax_commands() -> Iterable[Command]:
+    """Add commands to `memorax`. The core's own names cannot be taken."""
+
+
+@hookspec(firstresult=True)
+def memorax_tools() -> Iterable[Tool]:
+    """Add tools to the MCP server. They run in its process, where project rules allow recall."""
+
+
+@hookspec(firstresult=True)
+def memorax_context(host: Host, prompt: Prompt) -> Iterable[Offer]:
+    """Offer text for a prompt, where project rules allow recall.
+
+    Every prompt waits for this, in a worker thread. After 0.4 s it goes on without you.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_remember(host: Host, text: str) -> None:
+    """Keep what the user typed after `remember:`, already redacted. It may be delivered twice."""
+
+
+@hookspec(firstresult=True)
+def memorax_documents(host: Host) -> Iterable[Document]:
+    """Give the project's files that search should find. Every search waits for this."""

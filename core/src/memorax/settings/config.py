@@ -5,6 +5,7 @@ import functools
 import re
 import tomllib
 from pathlib import Path
+from typing import TypeVar
 
 import attrs
 import cattrs
@@ -13,6 +14,8 @@ from attrs import validators
 from memorax.settings.codec import explain, make_strict
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+
+_T = TypeVar("_T")
 
 
 @attrs.frozen
@@ -71,10 +74,21 @@ class Config:
     redaction: RedactionConfig = RedactionConfig()
     trace: TraceConfig = TraceConfig()
     backend: BackendConfig = BackendConfig()
+    extensions: dict[str, dict[str, object]] = attrs.field(factory=dict)
 
 
 # A misspelt key must not pass for a setting that holds.
 _converter = make_strict(cattrs.Converter(forbid_extra_keys=True))
+
+
+def extension_settings(config: Config, plugin: str, kind: type[_T]) -> _T:
+    try:
+        return _converter.structure(config.extensions.get(plugin, {}), kind)
+    except cattrs.BaseValidationError as error:
+        raise MemoraxError(
+            f"[extensions.{plugin}] in config.toml is not valid: {explain(error)}.",
+            "see `memorax config list`.",
+        ) from error
 
 
 def load_config(home: Home) -> Config:

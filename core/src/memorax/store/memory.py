@@ -76,6 +76,10 @@ class Notes:
     useful: int = 0
     wrong: bool = False
     edited: bool = False
+    managed: bool = False
+    """An extension keeps it, and decides when a prompt is told."""
+    document_of: str = ""
+    """Names the work tree in which it is a file."""
     agrees_with: tuple[str, ...] = ()
     successor: str = ""
     ended_at: datetime | None = None

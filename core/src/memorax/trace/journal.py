@@ -20,7 +20,7 @@ _MAX_UNWRITTEN = 10_000
 class TraceEvent:
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
     step: str
-    """hook, recall or capture."""
+    """hook, recall, notes or capture."""
     outcome: str
     client: str = ""
     session: str = attrs.field(default="", converter=well_formed)

@@ -1,0 +1,149 @@
+"""What an extension's `Host` asks of the backend."""
+
+import functools
+import heapq
+import json
+from datetime import UTC, datetime
+
+import attrs
+
+from memorax import sdk
+from memorax.capture.cleaning import Cleaner
+from memorax.capture.keeping import source_now
+from memorax.curation import changes
+from memorax.embedding.encoder import Encoder, Vector
+from memorax.operations.asking import Agent, Request, find_memory, locate
+from memorax.operations.curating import Changed
+from memorax.operations.services import Services
+from memorax.recall.episodes import may_be_told
+from memorax.recall.query import as_query, parse_query
+from memorax.recall.quoting import users_words
+from memorax.settings.codec import derive_id
+from memorax.store.memory import Memory, Notes, Status
+
+
+@attrs.frozen(kw_only=True)
+class KindRequest(Request):
+    kind: str
+    limit: int
+    this_branch: bool
+
+
+@attrs.frozen
+class Stored:
+    memories: list[sdk.StoredMemory]
+
+
+async def of_kind(services: Services, request: KindRequest) -> Stored:
+    location = await locate(services, request)
+    here, index = source_now(location), await services.indexes.of(location.scope)
+
+    def is_wanted(row: int) -> bool:
+        source = index.memories[row].source
+        is_here = (source.checkout, source.branch) == (here.checkout, here.branch)
+        return may_be_told(index, row) and (is_here or not request.this_branch)
+
+    wanted = (index.memories[row] for row in index.of_kind.get(request.kind, ()) if is_wanted(row))
+    return Stored(
+        [
+            sdk.StoredMemory(
+                id=memory.id,
+                user=users_words(memory),
+                text=memory.text,
+                created_at=memory.created_at,
+                client=memory.source.client,
+                session=memory.source.session,
+                branch=memory.source.branch,
+                data=json.loads(memory.data),
+            )
+            for memory in heapq.nlargest(request.limit, wanted, key=lambda memory: memory.order)
+        ]
+    )
+
+
+@attrs.frozen(kw_only=True)
+class PutRequest(Request):
+    kind: str
+    key: str
+    text: str
+    data: dict[str, str]
+
+
+@attrs.frozen
+class Put:
+    id: str
+
+
+async def put(services: Services, request: PutRequest) -> Put:
+    location, agent = await locate(services, request, reads=False), request.agent or Agent()
+    clean = Cleaner.of(services.home)
+    memory = Memory(
+        scope=location.scope,
+        id=derive_id(request.kind, request.key),
+        kind=request.kind,
+        text=clean(request.text),
+        created_at=datetime.now(UTC),
+        source=source_now(location, agent.client, agent.session),
+        notes=Notes(managed=True),
+        data=json.dumps({name: clean(value) for name, value in request.data.items()}),
+    )
+    shelf = await services.library.shelf(location.scope)
+    async with services.library.change(location.scope) as changed:
+        if (earlier := shelf.get(memory.id)) and earlier.text:
+            earlier = changes.revised(earlier, "", memory.text)
+            memory = attrs.evolve(memory, history=earlier.history, revision=earlier.revision)
+        changed[memory.id] = memory
+    return Put(memory.id)
+
+
+@attrs.frozen(kw_only=True)
+class RetireRequest(Request):
+    id: str
+
+
+async def retire(services: Services, request: RetireRequest) -> Changed:
+    location = await locate(services, request, reads=False)
+    memory = await find_memory(services, location.scope, request.id)
+    retired = await services.library.revise([memory], lambda m: changes.ended(m, Status.ARCHIVED))
+    return Changed.of(retired)
+
+
+@attrs.frozen(kw_only=True)
+class SimilarityRequest(Request):
+    text: str
+    others: tuple[str, ...]
+
+
+@attrs.frozen
+class Similarities:
+    values: list[float]
+
+
+@functools.lru_cache(maxsize=256)
+def _vector(encoder: Encoder, text: str) -> Vector:
+    return encoder.encode(text)
+
+
+async def similarity(services: Services, request: SimilarityRequest) -> Similarities:
+    """The cosine plus half the share of words held, as recall reckons."""
+    index = await services.indexes.of((await locate(services, request)).scope)
+    encoder = services.indexes.encoder
+    query = parse_query(as_query(request.text), encoder)
+    values = []
+    for other in map(as_query, request.others):
+        coverage = index.coverage(query.terms, other)
+        cosine = 0.7 * coverage
+        if encoder and query.vector is not None and query.is_latin:
+            cosine = float(_vector(encoder, other) @ query.vector)
+        values.append(cosine + 0.5 * coverage)
+    return Similarities(values)
+
+
+@attrs.frozen
+class Folder:
+    folder: str
+
+
+async def folder(services: Services, request: Request) -> Folder:
+    """Give the folder of an agent's session, if the project's rules let it read there."""
+    return Folder(str((await locate(services, request)).place.folder))

@@ -1,0 +1,44 @@
+"""The extension hooks of one plugin, behind typed methods."""
+
+from typing import Any
+
+import attrs
+import pluggy
+
+from memorax import sdk
+from memorax.plugins.adapter import guard
+
+
+@attrs.frozen
+class Extension:
+    """Every method raises only `MemoraxError`."""
+
+    name: str
+    _hooks: pluggy.HookRelay
+
+    def has(self, hook: str) -> bool:
+        return bool(getattr(self._hooks, hook).get_hookimpls())
+
+    def settings_type(self) -> type | None:
+        with guard(self.name, "memorax_settings"):
+            kind: type | None = self._hooks.memorax_settings()
+            return kind
+
+    def commands(self) -> list[sdk.Command]:
+        return self._all("memorax_commands")
+
+    def tools(self) -> list[sdk.Tool]:
+        return self._all("memorax_tools")
+
+    def context(self, host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer]:
+        return self._all("memorax_context", host=host, prompt=prompt)
+
+    def remember(self, host: sdk.Host, text: str) -> None:
+        self._all("memorax_remember", host=host, text=text)
+
+    def documents(self, host: sdk.Host) -> list[sdk.Document]:
+        return self._all("memorax_documents", host=host)
+
+    def _all(self, hook: str, **arguments: object) -> list[Any]:
+        with guard(self.name, hook):
+            return list(getattr(self._hooks, hook)(**arguments) or ())

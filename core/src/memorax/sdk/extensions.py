@@ -1,0 +1,152 @@
+"""What a plugin that extends MemoraX is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import attrs
+
+from memorax.settings.errors import MemoraxError
+
+_T = TypeVar("_T")
+
+
+class Refusal(MemoraxError):
+    """Raise this, as `Refusal(cause, hint)`, for a failure that the user or agent can act on."""
+
+
+@attrs.frozen(kw_only=True)
+class Project:
+    root: Path
+    """The top of the work tree or, outside a repository, the folder."""
+    main_root: Path
+    """For a linked worktree, the main one. Otherwise `root`."""
+    is_repository: bool
+    branch: str
+    """Empty outside a repository, and for a detached HEAD."""
+    is_confined: bool
+    """A project rule forbids anything of it to reach other projects."""
+
+
+@attrs.frozen(kw_only=True)
+class StoredMemory:
+    id: str
+    user: str
+    """For a turn, the user's own words without pastes and one-off leave."""
+    text: str
+    created_at: datetime
+    client: str
+    session: str
+    branch: str
+    data: dict[str, object]
+
+
+@attrs.frozen(kw_only=True)
+class Job:
+    """Work for a client's headless mode."""
+
+    prompt: str
+    folder: Path
+    """Where it runs, and what it may read."""
+    writable: Path
+    """The one folder that it has to write in."""
+
+
+@attrs.frozen(kw_only=True)
+class Runner:
+    """A headless run. Start it in the job's folder, with `environment` added to your own."""
+
+    argv: tuple[str, ...]
+    stdin: str = ""
+    environment: Mapping[str, str] = attrs.field(factory=dict)
+
+
+class Host(Protocol):
+    """MemoraX, as seen from one project. A failure is raised with its cause; let it pass."""
+
+    @property
+    def project(self) -> Project: ...
+
+    @property
+    def data_folder(self) -> Path:
+        """The plugin's own folder in the MemoraX home. It may not exist yet."""
+
+    def settings(self, kind: type[_T]) -> _T:
+        """Read the plugin's settings into the class that `memorax_settings` gives."""
+
+    def clean(self, text: str) -> str:
+        """Redact a text. Do this before you write the user's words to any file."""
+
+    def runner(self, client: str, job: Job) -> Runner:
+        """Ask a client's plugin for a headless run, whose turns are not captured."""
+
+    # The rest call the backend, and start it if need be.
+
+    def memories(self, kind: str, *, limit: int, this_branch: bool = False) -> list[StoredMemory]:
+        """Give the project's newest active memories of a kind, such as "turn", newest first."""
+
+    def save(self, kind: str, key: str, text: str, data: Mapping[str, str]) -> str:
+        """Keep one live memory per kind and key, redacted and with history, and give its id.
+
+        Search finds it; automatic recall leaves it to the plugin.
+        """
+
+    def retire(self, memory_id: str) -> None:
+        """Archive a memory."""
+
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
+        """Give how well each of `others` fits `text`. From about 0.8 on, it is on the subject."""
+
+
+@attrs.frozen(kw_only=True)
+class Prompt:
+    client: str
+    session: str
+    typed: str
+    """The user's own words, without pastes and private text."""
+    number: int
+    """1 for a session's first prompt."""
+    opens_context: bool
+    """The first prompt of the session, or the first since a compaction."""
+
+
+@attrs.frozen(kw_only=True)
+class Offer:
+    """Text for the model. It is quoted in a frame, and cut to what is left of the one budget."""
+
+    key: str
+    """An offer is made once per key and context."""
+    title: str
+    text: str
+    priority: int = 0
+    """Higher ones are served first."""
+
+
+@attrs.frozen(kw_only=True)
+class Document:
+    """A file that joins search. Automatic recall never offers it."""
+
+    kind: str
+    path: str
+    """Relative to the project's root."""
+    text: str
+
+
+@attrs.frozen(kw_only=True)
+class Command:
+    name: str
+    target: str
+    """A click command as "module:name", imported only when needed. Its `obj` is a `Host`."""
+
+
+@attrs.frozen(kw_only=True)
+class Tool:
+    """An MCP tool. Every context pays for its words, so keep them few."""
+
+    name: str
+    description: str
+    required: Mapping[str, object]
+    """The JSON schema of each argument. Arguments are checked before `run`."""
+    optional: Mapping[str, object] = attrs.field(factory=dict)
+    run: Callable[[Host, Mapping[str, object]], str]
