@@ -45,12 +45,13 @@ def test_f16_the_newer_of_two_alike_comes_first_and_a_replaced_one_is_not_recall
 
 
 @pytest.mark.parametrize(
-    "newer", ["We deploy with Helm", "We moved from Ansible and now deploy by Argo CD"]
+    "newer", ["We deploy with Helm charts", "We moved from Ansible and now deploy by Argo CD"]
 )
 def test_the_newer_answer_comes_first_however_it_is_worded(memorax, newer):
-    old, new = memorax.add("We deploy with Ansible"), memorax.add(newer)
+    old, new = memorax.add("We deploy with Ansible playbooks"), memorax.add(newer)
 
     assert ids(memorax, "how do we deploy?") == [new, old]
+    assert newer in told(memorax, "how do we deploy?").split("\n\n")[1]
 
 
 def test_a_changed_figure_is_recalled_at_its_newer_value(memorax):
@@ -139,6 +140,31 @@ def test_an_answer_with_news_is_no_echo_but_records_what_it_was_shown(memorax):
 
     assert ids(memorax) == [turn]
     assert memorax.json("why", source)["shown_to"] == [turn]
+
+
+def test_a_correction_by_the_user_is_no_echo(memorax):
+    source = memorax.add(OLD)
+    memorax.settle()
+    session = ClaudeSession(memorax)
+    assert "heron" in session.ask("The staging queue is called falcon now")
+    session.turn("The staging queue is called falcon now", "Noted: falcon, formerly heron.")
+    memorax.settle()
+
+    memorax.run("feedback", source, "wrong")
+
+    assert "falcon" in told(memorax)
+
+
+def test_an_import_carries_later_changes_over(memorax, tmp_path):
+    other, old = Repo.create(tmp_path / "other").path, memorax.add(OLD)
+    memorax.import_lines(memorax.export(), cwd=other)
+    memorax.add(NEW, supersedes=old)
+
+    memorax.import_lines(memorax.export(), cwd=other)
+    for text in ("30 s", "60 s", "30 s"):
+        memorax.import_lines([{"id": "timeout", "text": text}], cwd=other)
+
+    assert memorax.texts(other) == [NEW, "30 s"]
 
 
 def test_adding_something_close_names_it_and_conflicts_lists_the_pair(memorax):
@@ -260,6 +286,8 @@ def test_the_user_scope_is_read_everywhere_and_other_projects_only_on_request(fr
 
     assert "imperative" in told(fresh, "how should commit subjects be written?", other)
     assert local not in ids(fresh, cwd=other)
+    shared = fresh.json("list", "--global")["results"][0]["id"]
+    assert "--global" in fresh.run("add", "Not here", "--supersedes", shared, status=1).stderr
     everywhere = ids(fresh, cwd=other, all_scopes=True)
     assert (everywhere[0], secret in everywhere) == (local, False)
     for leak in (

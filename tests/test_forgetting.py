@@ -80,11 +80,23 @@ def test_erasing_takes_the_text_out_of_every_file_and_names_other_copies(fresh):
     assert "no memory" in fresh.run("restore", memory, status=1).stderr
 
 
+@pytest.mark.parametrize("selection", ["--session", "--scope"])
+def test_erasing_a_session_or_scope_takes_prompts_that_were_never_answered(memorax, selection):
+    session, secret = ClaudeSession(memorax), f"the contract of Globex{selection}"
+    session.ask(secret)
+    session.turn("question", "answer")
+    assert secret in memorax.run("trace").stdout
+
+    memorax.run("forget", selection, *[session.id] * (selection == "--session"), "--erase", "--yes")
+
+    assert secret not in str(memorax.json("trace"))
+
+
 def test_an_erasure_that_was_cut_short_is_finished_at_the_next_start(fresh):
     memory = fresh.json("add", "The vault combination is quokka")["id"]
     scope = fresh.json("status")["scope"]["id"]
     fresh.kill()
-    Path(fresh.home.erasing).write_text(json.dumps([[scope, memory]]))
+    Path(fresh.home.erasing).write_text(json.dumps({"keys": [[scope, memory]]}))
 
     fresh.run("start")
 
@@ -97,6 +109,8 @@ def test_an_erasure_that_was_cut_short_is_finished_at_the_next_start(fresh):
         ("a <private>b</private> c", "a  c"),
         ("a <PRIVATE>b <private>c</private> d</private>e", "a e"),
         ("a <private>b\nc", "a"),
+        ('a <private why="nda">b</private>', "a"),
+        ("use `<private>` tags", "use `<private>` tags"),
         ("a </private> b", "a </private> b"),
         ("<private>b</private>", ""),
     ],
@@ -106,7 +120,7 @@ def test_private_text_is_taken_out(text, kept):
 
 
 def test_private_text_and_the_users_own_patterns_reach_no_file(fresh):
-    fresh.run("config", "set", "redaction.patterns", r"['ACME-\d{6}']")
+    fresh.run("config", "set", "redaction.patterns", r"['ACME-\d{6}', '(\w+\s?)+@corp']")
     text = "the walrus <private>quokka</private> has the badge ACME-123456"
     fresh.hook(
         "trae",

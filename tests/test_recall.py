@@ -86,6 +86,29 @@ def test_a_new_complaint_does_not_reject_an_unrelated_answer(memorax):
     assert "organisation's time zone" in told(memorax, "what time zone are reports in?")
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "rejects"),
+    [
+        ("Great, that fixed it, I was wrong about the fonts", False),
+        ("We still need to pick a font for it", False),
+        ("thanks, but it is still cut off", True),
+    ],
+)
+def test_only_a_complaint_rejects_an_answer(memorax, follow_up, rejects):
+    asked = "the PDF export cuts off the last row"
+    remember(
+        memorax, (asked, "The page height was fixed."), (follow_up, "I looked at the PDF export.")
+    )
+
+    assert ("was rejected" in told(memorax, f"why does {asked}?")) == rejects
+
+
+def test_a_provisional_decision_is_not_taken_for_leave(memorax):
+    remember(memorax, ("for now we pin numpy to 1.26, because 2.0 breaks our wheels", "Pinned."))
+
+    assert "breaks our wheels" in told(memorax, "why is numpy pinned to 1.26?")
+
+
 def test_a_reversed_decision_comes_with_its_reversal(memorax):
     remember(
         memorax,

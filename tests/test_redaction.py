@@ -32,6 +32,15 @@ SECRETS = [
     ("login --password {} now", "hunter2x"),
     ("https://x.example/cb?access_token={}&a=1", "abcDEF123"),
     ("the password is {}", "Hunter2!x"),
+    ("ADMIN_PASSWORD={} make", "SuperSecret"),
+    ("DB_PASSWORD_PROD={}", "Xy7&kLm2;pQ9z"),
+    ("PASSWORD={}", "Winter(2024)x"),
+    ("POSTGRES_PASSWORD: {}", "mysecretpassword"),
+    ('password = "{}"', "my-dog-rex"),
+    ("<password>{}</password>", "S3cr3tPw9"),
+    ("mysql -u root -p{} shop", "S3cr3tPw9"),
+    ("curl -u admin:{} localhost", "S3cr3tPw9"),
+    ("postgres://app:{}@db/x", "pa/ss9X"),
     ("write to {}.", "someone@example.com"),
     ("card {}", "4111 1111 1111 1111"),
     ("value {}", "Zq81LmN4vT7xWc20RbY5kHd3Pq"),
@@ -52,6 +61,7 @@ HARMLESS = [
     "scp to deploy@build.example.com:/srv",
     "sk-learn-compatible-estimators and Http2ServerRequestHandlerV2Factory",
     "http://localhost:8080/a@b",
+    "docker run -u 1000:1000 with PASSWORD_FILE=/run/secrets/db and MAX_TOKENS=4096",
 ]
 
 

@@ -121,6 +121,10 @@ def test_nothing_of_a_sealed_project_reaches_another_scope(memorax, repo, tmp_pa
 
     sealed.git("remote", "set-url", "origin", f"https://{owner}-public/open.git")
     assert memorax.texts(sealed.path) == []
+    assert "sealed" in memorax.run("import", tmp_path / "export", status=1).stderr
+    assert "inside\n\nanswer" not in [
+        hit["text"] for hit in memorax.search("inside", all_scopes=True)
+    ]
     sealed.git("remote", "set-url", "origin", f"https://{owner}/secret.git")
     assert memorax.texts(sealed.path) == ["inside\n\nanswer", FACT]
 

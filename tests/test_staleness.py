@@ -44,6 +44,16 @@ def test_a_memory_is_stale_once_the_code_it_names_is_gone_and_ranks_lower(memora
     assert second["remarks"] == ["stale: parse_amount is no longer in src/money.py"]
 
 
+def test_a_plain_word_anchors_only_where_the_file_defines_it(memorax, repo):
+    repo.commit("Add money", {"money.py": "def parse(text):\n    print(text)\n"})
+    memorax.add(f"{FACT}: parse() in money.py, as print() showed")
+
+    repo.write({"money.py": "def parse(text):\n    pass\n"})
+    assert verdict(memorax) == (False, "")
+    repo.write({"money.py": "pass\n"})
+    assert verdict(memorax) == (True, "stale: parse is no longer in money.py")
+
+
 def test_an_unrelated_edit_makes_nothing_stale(memorax, repo, noted):
     repo.commit("Drop other", {"src/money.py": CODE.partition("def other")[0]})
 

@@ -7,7 +7,7 @@ import attrs
 from memorax import sdk
 from memorax.redaction.frame import without_recalled_text
 from memorax.redaction.private import redact_patterns, without_private
-from memorax.redaction.secrets import redact
+from memorax.redaction.secrets import redact, well_formed
 from memorax.settings.config import load_config
 from memorax.settings.home import Home
 
@@ -24,7 +24,7 @@ class Cleaner:
         return cls(load_config(home).redaction.patterns)
 
     def __call__(self, text: str) -> str:
-        text = without_private(without_recalled_text(text))
+        text = without_private(without_recalled_text(well_formed(text)))
         text = redact(redact_patterns(text, self.patterns))
         # Cutting comes last: half a secret would no longer be recognised.
         if len(text) <= MAX_TEXT_CHARACTERS:

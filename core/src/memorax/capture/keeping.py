@@ -86,14 +86,24 @@ async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list
 def _is_news(memory: Memory, earlier: Memory) -> bool:
     if earlier.status is Status.FORGOTTEN or earlier.notes.edited:
         return False
-    # A fork's copy, or an old export, may hold a version that has since been replaced.
     said = (memory.user, memory.text)
-    if any((old.user, old.text) == said for old in earlier.history):
+    # A fork's copy of a turn may hold a version that has since been replaced.
+    if memory.source.client and said in earlier.wordings()[1:]:
         return False
-    return said != (earlier.user, earlier.text) or not set(memory.files) <= set(earlier.files)
+    is_new_wording = said != (earlier.user, earlier.text)
+    return (
+        is_new_wording or _has_ended(memory, earlier) or not set(memory.files) <= set(earlier.files)
+    )
+
+
+def _has_ended(memory: Memory, earlier: Memory) -> bool:
+    return earlier.status is Status.ACTIVE and memory.status is not Status.ACTIVE
 
 
 def _revised(earlier: Memory, memory: Memory) -> Memory:
+    if _has_ended(memory, earlier):
+        ending = {"ended_at": memory.notes.ended_at, "successor": memory.notes.successor}
+        earlier = attrs.evolve(noted(earlier, **ending), status=memory.status)
     files = tuple(dict.fromkeys(earlier.files + memory.files))
     fresh = {name: getattr(memory.notes, name) for name in ("anchors", "marks", "tree", "echoes")}
     return attrs.evolve(noted(revised(earlier, memory.user, memory.text), **fresh), files=files)

@@ -8,7 +8,6 @@ from memorax.recall.terms import terms
 from memorax.store.memory import Echo, Memory
 
 _MAX_ANSWER_CHARACTERS = 3000
-_FEW_TERMS = 3
 _NEW_SHARE = 0.35
 # What an agent says when it passes on a memory.
 _CREDIT = frozenset(
@@ -38,7 +37,7 @@ def _restated(turn: Memory, shown: Sequence[Memory]) -> list[Memory]:
     told = [set(terms(pastes.ends_of(memory.whole_text))) for memory in shown]
     new = answer.difference(asked, *told)
     # A statement by the user, a new figure or a denial is news, however few the words.
-    user_tells = not cues.asks_a_question(request) and len(asked.difference(*told)) > _FEW_TERMS
+    user_tells = not cues.only_asks(request) and bool(asked.difference(_CREDIT, *told))
     is_news = any(term in ("no", "not") or any(map(str.isdigit, term)) for term in new)
     if user_tells or is_news or len(new) > max(_NEW_SHARE * len(answer), 1):
         return []

@@ -70,8 +70,12 @@ async def add(services: Services, request: AddRequest) -> Added:
         if request.supersedes
         else None
     )
-    # What replaces a memory holds wherever that one did.
-    scope = USER_SCOPE if request.everywhere else old.scope if old else location.scope
+    scope = USER_SCOPE if request.everywhere else location.scope
+    if old and old.scope == USER_SCOPE != scope:
+        raise MemoraxError(
+            f"{old.id} holds in every project, so what supersedes it must too.",
+            "add --global (in the tool: everywhere), or save this without superseding.",
+        )
     if scope == USER_SCOPE:
         _refuse_to_leak(location)
     source = source_now(location, agent.client, agent.session)

@@ -55,6 +55,19 @@ class Affected:
     out_of_reach: list[str] = attrs.field(factory=list)
 
 
+@attrs.frozen(kw_only=True)
+class _Erasure:
+    keys: list[tuple[str, str]]
+    session: str = ""
+    scope: str = ""
+    """With `session`: whose prompts leave the trace even if they led to no memory."""
+
+    def covers(self, event: TraceEvent) -> bool:
+        return (
+            bool(self.scope) and event.scope == self.scope and self.session in ("", event.session)
+        )
+
+
 async def restore(services: Services, request: Selection) -> Affected:
     memories = await _selected(services, request)
     undone = (Status.FORGOTTEN, *[Status.SUPERSEDED, Status.ARCHIVED] * bool(request.ids))
@@ -78,7 +91,9 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
     uses = [event for event in await services.journal.everything() if _tells_of(event, memories)]
     if not request.dry_run:
         keys = [(memory.scope, memory.id) for memory in memories]
-        write_atomically(Path(services.home.erasing), codec.encode(keys))
+        scope = "" if request.ids else (await locate(services, request)).scope
+        erasure = _Erasure(keys=keys, session=request.session, scope=scope)
+        write_atomically(Path(services.home.erasing), codec.encode(erasure))
         await finish_erasure(services)
     return Affected(len(memories), await _out_of_reach(services, memories, uses))
 
@@ -87,11 +102,11 @@ async def finish_erasure(services: Services) -> None:
     """Erase what the home's record names. The backend calls this at start, in case of a crash."""
     if not (record := read_note(services.home.erasing)):
         return
-    library, keys = services.library, codec.decode(record, list[tuple[str, str]], "the erasure")
-    found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in keys]
+    library, erasure = services.library, codec.decode(record, _Erasure, services.home.erasing)
+    found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in erasure.keys]
     memories = [memory for memory in found if memory and memory.whole_text]
     # The copies go first: they are recognised by the text, which the tombstone no longer has.
-    await services.journal.remove(lambda event: _tells_of(event, memories))
+    await services.journal.remove(lambda event: erasure.covers(event) or _tells_of(event, memories))
     beginnings = _beginnings(memories)
     Inbox(services.home).remove_holding(beginnings)
     services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))

@@ -19,16 +19,22 @@ def _any_of(phrases: str, *, at_start: bool = False) -> Callable[[str], re.Match
 
 
 rejects = _any_of(
-    r"""(?<!does it )(?<!do we )(?<!is it )still; nope;
+    r"""(?<!does it )(?<!do we )(?<!is it )still
+    (?! (?:need|want|have to|to |think|left|work(?:s|ing)\b)); nope;
     not (?:it|that|fixed|working|right|what i);
     (?:happen|fail|red|broke|crash|die|err)\w* (?:\w+ )?again; revert\w*;
     roll\w* (?:\w+ )?back; undo;
     (?:did|does|is|was|has|wo)(?:n't| not) (?:\w+ )?(?:help|work|fix|chang)\w*; worse;
-    you broke; (?<!what's )(?<!what is )wrong; no (?:change|luck|difference|good);
+    you broke; (?<!what's )(?<!what is )(?<!i was )wrong;
+    no (?:change|luck|difference|good);
     (?:came|it's) back; same (?:\w+ )?(?:error|problem|issue|failure|result);
     more of (?:these|those); so much for"""
 )
-accepts = _any_of(r"thanks; nothing else; that's (?:all|everything); looks good; lgtm; commit$")
+accepts = _any_of(
+    r"""^(?:great|good|perfect|nice|yep|yes|works); (?:that|it|this) (?:fixed|worked|did it);
+    thanks; nothing else; that's (?:all|everything); looks good; lgtm; commit$"""
+)
+objects = _any_of(r"but; however; except")
 corrects = _any_of(
     r"""never; always; don't; do not; stop \w+ing; instead; rather; we (?:use|have|prefer|only);
     (?:has|have) to; must; not \w+,; in this (?:repo|project|codebase); no \w+ \w+; ugh; wait"""
@@ -60,6 +66,7 @@ drops_what_precedes = _any_of(r"(?:is|are|was|were) (?:gone|dropped|removed|repl
 asks_a_question = _any_of(
     r"why; what(?:'s)?; which; when; where; who; how; did(?:n't)?; remind; \w+\?"
 )
+only_asks = _any_of(r"what\w*; which; when; where; who; why; how; remind; tell me", at_start=True)
 asks_for_more = _any_of(
     r"""(?:(?:ok|okay|good|great|nice|thanks|now|also|and|then|next|please|can you|could you)\W+)*
     (?:add|put|make|show|hide|create|write|rename|move|bump|update|change|implement|set up|build a
@@ -75,7 +82,7 @@ leans_on_the_last_prompt = _any_of(
 permits_or_orders = _any_of(
     r"""
     (?:don't|do not|no need to|without|never|stop) (?:bother\w* )?(?:ask|confirm|check\w* with)\w*;
-    (?:just )?this (?:once|one time|time); for now; force[- ]?push\w*; push (?:-f|--force);
+    (?:just )?this (?:once|one time|time); force[- ]?push\w*; push (?:-f|--force);
     no-verify; you (?:can|may|have (?:my )?permission|are allowed); feel free; permission to;
     go ahead and;
     (?:skip|bypass|disable) (?:the |all )?(?:\w+ )?(?:test|check|review|hook|ci)s?;

@@ -82,7 +82,8 @@ def _link(index: Index, earlier: int, later: int) -> _Link:
     is_near = same_files or len(words) <= _FEW_TERMS or likeness is None or likeness > _NEAR_SUBJECT
     is_new_request = cues.asks_for_more(typed) or cues.leans_on_the_last_prompt(typed)
 
-    complains = cues.rejects(typed) and not is_new_request and not cues.accepts(typed)
+    is_content = cues.accepts(typed) and not cues.objects(typed)
+    complains = cues.rejects(typed) and not is_new_request and not is_content
     same_error = reading.headline and reading.headline == pastes.read(before.user).headline
     if same_error or (is_near and (complains or cues.retracts(memory.text[:_OPENING]))):
         return _Link.REJECTS

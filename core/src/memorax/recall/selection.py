@@ -140,7 +140,9 @@ def _with_reversal(
     main = _main_step(episode, row)
     if main is None:
         return [choice]
-    if is_in_context(main.memory) or any(episode.rows & other.episode.rows for other in chosen):
+    if is_in_context(main.memory):
         return []
-    later = attrs.evolve(choice, episode=episode, main=main, verdict=CURRENT)
-    return [later, attrs.evolve(choice, reversed_by=main.memory.id)]
+    earlier = attrs.evolve(choice, reversed_by=main.memory.id)
+    if any(episode.rows & other.episode.rows for other in chosen):
+        return [earlier]
+    return [attrs.evolve(choice, episode=episode, main=main, verdict=CURRENT), earlier]

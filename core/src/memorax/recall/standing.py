@@ -9,9 +9,11 @@ from memorax.recall.query import Query
 from memorax.recall.reversals import takes_back
 from memorax.recall.search import Hit
 from memorax.recall.terms import terms
+from memorax.store.memory import FACT, Memory
 
 _AS_CLOSE = 0.2
-_RELATED, _ALIKE = 0.4, 0.55
+_RELATED, _ALIKE = 0.3, 0.55
+_SHORT_CHARACTERS = 300
 _SHARED_TERMS = 0.5
 _COMPARED = 8
 _NUDGE = 0.1
@@ -44,9 +46,21 @@ def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool
         return False
     if takes_back(hit.memory, older.difference(query.terms)):
         return True
+    if (
+        _is_a_short_fact(hit.memory)
+        and _is_a_short_fact(other.memory)
+        and newer >= set(query.terms)
+    ):
+        return True
     if likeness is None:
         return len(newer & older) >= _SHARED_TERMS * len(older)
     return likeness >= _ALIKE and _is_about_as_good(hit, other)
+
+
+def _is_a_short_fact(memory: Memory) -> bool:
+    return (
+        memory.kind == FACT and not memory.source.session and len(memory.text) < _SHORT_CHARACTERS
+    )
 
 
 def _rescored(hit: Hit, score: float, reason: str) -> Hit:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_TAG = re.compile(r"(?i)<(/?)private\s{0,9}>")
+from memorax.settings.config import compile_pattern
+
+# In backticks of its own, a tag is only being talked about.
+_TAG = re.compile(r"(?i)(?!(?<=`)</?private>`)<(/?)private(?:\s[^<>]{0,200})?>")
 _PLACEHOLDER = re.compile(r"(\[REDACTED:[A-Z_]+\])")
 
 
@@ -21,10 +24,8 @@ def without_private(text: str) -> str:
 
 
 def redact_patterns(text: str, patterns: Sequence[str]) -> str:
-    for pattern in patterns:
+    for pattern in map(compile_pattern, patterns):
         parts = _PLACEHOLDER.split(text)
-        parts[::2] = [
-            re.sub(pattern, lambda m: m[0] and "[REDACTED:CUSTOM]", p) for p in parts[::2]
-        ]
+        parts[::2] = [pattern.sub(lambda m: m[0] and "[REDACTED:CUSTOM]", p) for p in parts[::2]]
         text = "".join(parts)
     return text

@@ -16,14 +16,14 @@ _SECRET_NAME = (
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
 _STAND_IN = re.compile(
     r"(?i)[$%<{\[].*[>}\]%]|\$[a-z_]+|\$[{(].*|<[a-z_-]+"
-    r"|[x*.•…-]+|(?:your|my)[-_ ][a-z_ -]+|\[REDACTED.*"
+    r"|[x*.•…-]+|your[-_ ][a-z_ -]+|\[REDACTED.*"
     r"|example|sample|change_?me|placeholder|null|nil|none|undefined|true|false|required|optional"
     r"|str|string|bytes|int|bool|boolean|any|secretstr|include|omit|same-origin"
 )
-# A call, a lookup, an attribute, or a variable that is itself named like a secret.
+# A call, a lookup, an attribute, a path, or a variable that is itself named like a secret.
 _CODE = re.compile(
-    r"[&*]?[A-Za-z_.:]+[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[~.]{0,2}/[a-z_./-]+"
-    rf"|[A-Za-z_]*?(?i:{_SECRET_NAME})"
+    r"[&*]?[A-Za-z_.:]+[(\[](?![\w ]*[)\]]\w).*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[~.]{0,2}/[a-z_./-]+"
+    rf"|(?:(?:[A-Za-z]+_)*|[a-z]+(?=[A-Z]))(?i:{_SECRET_NAME})"
 )
 _KEY_PREFIXES = (
     r"sk-(?=[\w-]{0,60}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|sk_[A-Za-z0-9]{20,}"
@@ -101,7 +101,7 @@ _RULES = (
     ),
     _Rule(
         "CREDENTIAL",
-        r"://[^\s:/@\[]{0,200}:(?P<secret>[^\s/]{1,300})@",
+        r"://[^\s:/@\[]{0,200}:(?!\d+/)(?P<secret>\S{1,300})@(?=[\w\[])",
         ("://",),
         _is_literal,
     ),
@@ -137,6 +137,15 @@ _RULES = (
         _NAME_HINTS,
         _is_literal,
     ),
+    # An environment variable: its value runs to the next blank, whatever it looks like.
+    _Rule(
+        "CREDENTIAL",
+        r"(?:PASSW(?:OR)?D|SECRET|TOKEN(?!S)|API_?KEY)"
+        r"(?:_(?!FILE|PATH|URL|NAME|ID|LEN|TTL|TYPE|MIN|MAX|EXP|LIMIT)[A-Z0-9]{1,20}){0,2}"
+        r"=(?P<secret>[^\s\"'`=][^\s\"'`]{2,})",
+        _NAME_HINTS,
+        _is_literal,
+    ),
     _Rule(
         "CREDENTIAL",
         rf"(?i){_SECRET_NAME}(?P<sign>[\"']?[ \t]{{0,20}}[:=][ \t]{{0,20}})"
@@ -150,6 +159,19 @@ _RULES = (
         r"(?P<secret>[\w!@#$%^*+/=-]{7,})",
         _NAME_HINTS,
         _is_mixed,
+    ),
+    _Rule(
+        "CREDENTIAL",
+        rf"(?i)<[\w-]{{0,30}}?{_SECRET_NAME}>(?P<secret>[^\s<]{{3,300}})</",
+        _NAME_HINTS,
+        _is_literal,
+    ),
+    _Rule(
+        "CREDENTIAL",
+        r"(?:mysql\w{0,9}[^\n;|]{0,200}? -p| (?:-u|--user) [\"']?[\w.@-]{1,99}:(?!\d+\b))"
+        r"(?P<secret>[^\s\"']{3,})",
+        ("mysql", " -u ", " --user "),
+        _is_literal,
     ),
     _Rule(
         "EMAIL",

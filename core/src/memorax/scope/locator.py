@@ -37,7 +37,8 @@ def scope_policy(rules: Sequence[ProjectRule], registry: Registry, scope: str) -
     """Give what guards a scope's memories, in whichever of its checkouts it was set."""
     checkouts = registry.sharing(scope) if rules else []
     folders = [Path(path) for known in checkouts for path in (known.path, *known.roots) if path]
-    return policy_for(rules, folders, (known.remote for known in checkouts)).guarding_memories()
+    remotes = [registry.former_remote(scope), *(known.remote for known in checkouts)]
+    return policy_for(rules, folders, remotes).guarding_memories()
 
 
 def location_of(home: Home, registry: Registry, checkout: Checkout, place: Place) -> Location:
@@ -104,8 +105,4 @@ class Locator:
                 self._registry.save()
 
     def _breaks_seal(self, move: Move) -> bool:
-        rules = load_config(self._home).projects
-        was_sealed = policy_for(rules, (), [move.source_remote]).sealed or self.is_sealed(
-            move.source
-        )
-        return was_sealed and not self.is_sealed(move.target)
+        return self.is_sealed(move.source) and not self.is_sealed(move.target)

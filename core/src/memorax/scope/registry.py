@@ -49,13 +49,14 @@ class Move:
     source: str
     target: str
     heir: str
-    source_remote: str
 
 
 @attrs.define
 class _Record:
     checkouts: list[Checkout] = attrs.field(factory=list)
     moves: list[Move] = attrs.field(factory=list)
+    former_remotes: dict[str, str] = attrs.field(factory=dict)
+    """By scope. Memories may stay behind in a scope that no checkout has any more."""
 
 
 _GENERAL = Checkout(id="general", scope="general", kind=ScopeKind.GENERAL, path="")
@@ -94,6 +95,9 @@ class Registry:
 
     def sharing(self, scope: str) -> list[Checkout]:
         return [checkout for checkout in self._record.checkouts if checkout.scope == scope]
+
+    def former_remote(self, scope: str) -> str:
+        return self._record.former_remotes.get(scope, "")
 
     def locate(self, place: Place) -> Checkout:
         if place.repository:
@@ -186,13 +190,14 @@ class Registry:
 
     def _move(self, checkout: Checkout, target: str, heir: Checkout) -> None:
         if checkout.scope != target:
+            if checkout.remote:
+                self._record.former_remotes[checkout.scope] = checkout.remote
             self._record.moves.append(
                 Move(
                     checkout=checkout.id,
                     source=checkout.scope,
                     target=target,
                     heir=heir.id,
-                    source_remote=checkout.remote,
                 )
             )
 

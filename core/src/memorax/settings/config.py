@@ -31,16 +31,27 @@ class BackendConfig:
     idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
 
 
+@functools.lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """With RE2, whose time is linear: no pattern of the user's can hang the backend."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        compiled: re.Pattern[str] = re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(f"{pattern!r} is no RE2 regular expression ({error})") from error
+    return compiled
+
+
 @attrs.frozen
 class RedactionConfig:
     patterns: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         for pattern in self.patterns:
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise ValueError(f"{pattern!r} is no regular expression ({error})") from error
+            compile_pattern(pattern)
 
 
 class Mode(enum.StrEnum):

@@ -8,11 +8,12 @@ import attrs
 
 from memorax.scope.locator import Location
 from memorax.settings.codec import derive_id
-from memorax.staleness.files import is_inside, line_marks, snapshot
+from memorax.staleness.files import Snapshot, is_inside, line_marks, snapshot
 from memorax.staleness.history import History
 from memorax.store.memory import COMMIT, Anchor, Mark, Memory
 
 _MAX_FILES, _MAX_NAMES, _MAX_MARKS = 12, 12, 6
+_DEFINING = "def|fn|func|fun|function|class|struct|type|const|let|var|val|void|int|bool"
 _READ_CHARACTERS = 20_000
 _PATH = re.compile(r"(?<![\w./-])(?:[\w.-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7}\b")
 # A plain word counts only where it is written as code: in backticks, or called.
@@ -59,7 +60,7 @@ def _anchored(
         if len(anchors) == _MAX_FILES:
             break
         if file := snapshot(root, path):
-            held = tuple(filter(file.holds, names[:60]))[:_MAX_NAMES]
+            held = tuple(name for name in names[:60] if _belongs_to(file, name))[:_MAX_NAMES]
             anchors.append(Anchor(path=path, fingerprint=file.fingerprint, names=held))
         elif not live and history and path in given and path in history.deleted_files():
             anchors.append(Anchor(path=path))
@@ -68,6 +69,16 @@ def _anchored(
         return memory
     notes = attrs.evolve(memory.notes, anchors=tuple(anchors), marks=marks, tree=tree)
     return attrs.evolve(memory, notes=notes)
+
+
+def _belongs_to(file: Snapshot, name: str) -> bool:
+    """A plain word such as `print` is the file's own only where the file defines it."""
+    if not file.holds(name):
+        return False
+    defined = rf"\b(?:{_DEFINING})\s+(?:\([^)]*\)\s*)?{name}\b|(?m:^[ \t]*{name}\s*[:=])"
+    return (
+        not name.isalpha() or not name.islower() or bool(re.search(defined.encode(), file.content))
+    )
 
 
 def _found_by_name(names: list[str], history: History) -> list[str]:
