@@ -1,6 +1,5 @@
 """What agents use on purpose: the MCP tools, the Skill and `memorax-cli`."""
 
-import contextlib
 import json
 import re
 import shlex
@@ -13,38 +12,11 @@ import pytest
 
 from memorax.mcp.tools import TOOLS
 from tests.support.claude_session import ClaudeSession
+from tests.support.mcp_client import mcp
 from tests.support.repository import Repo
 
 SKILL = Path(__file__).parents[1] / "skill"
 FACT = "The staging queue is called heron: café ★ 設定 🎉"
-
-
-class McpClient:
-    def __init__(self, process):
-        self.process = process
-        about = {"protocolVersion": "2025-11-25", "capabilities": {}}
-        self.request("initialize", **about, clientInfo={"name": "test", "version": "1"})
-        self.send({"method": "notifications/initialized"})
-
-    def send(self, message):
-        line = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False)
-        self.process.stdin.write(f"{line}\n".encode())
-        self.process.stdin.flush()
-
-    def request(self, method, **params):
-        self.send({"id": 1, "method": method, "params": params})
-        return json.loads(self.process.stdout.readline())["result"]
-
-    def call(self, name, fails=False, **arguments):
-        result = self.request("tools/call", name=name, arguments=arguments)
-        assert result.get("isError", False) == fails, result
-        return result["content"][0]["text"]
-
-
-@contextlib.contextmanager
-def mcp(product, *args, **where):
-    with product.spawn("mcp", *args, **where) as process:
-        yield McpClient(process)
 
 
 def test_an_agent_saves_finds_corrects_and_hides_but_cannot_erase(memorax):

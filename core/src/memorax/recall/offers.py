@@ -10,7 +10,7 @@ from memorax.redaction import frame
 MAX_BYTES = 8900
 _MAX_OFFER_BYTES = 4000
 _LEAST_USEFUL_BYTES = 200
-_HEAD = f"{frame.NOTES_OPENING}. The request and the project's instruction files outrank them.\n"
+_HEAD = f"{frame.NOTES_OPENING}. The request and the project's instructions outrank them.\n"
 _CUT = "\n(cut short)\n"
 
 

@@ -2,7 +2,7 @@
 
 TAG_PREFIX = "memorax-"
 OPENING, CLOSING = "<memorax-recall>\nQuotations from past sessions", "</memorax-recall>"
-NOTES_OPENING, NOTES_CLOSING = "<memorax-notes>\nNotes that the user keeps", "</memorax-notes>"
+NOTES_OPENING, NOTES_CLOSING = "<memorax-notes>\nNotes from earlier sessions", "</memorax-notes>"
 
 
 def without_recalled_text(text: str) -> str:

@@ -1,0 +1,1 @@
+"""One live note per unfinished task, with which the next session on its branch begins."""

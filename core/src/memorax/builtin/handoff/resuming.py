@@ -1,0 +1,42 @@
+"""What "continue where we left off" is told when nobody left a note."""
+
+import re
+
+from memorax import sdk
+
+_ASKS_TO_RESUME = re.compile(
+    r"(?i)\bwhere (?:we|you|i) (?:left off|stopped|were|was)\b"
+    r"|\bwhere (?:were we|was i|did we stop)\b|\bwhat (?:were we|was i) (?:doing|working on)\b"
+    r"|\b(?:continue|resume|carry on|pick up)\b.{0,30}"
+    r"\b(?:(?:last|previous) (?:session|time)|yesterday)"
+)
+_LOOKED_AT, _TURNS = 60, 3
+_EARLIER_CHARACTERS, _LAST_CHARACTERS = 400, 1200
+
+
+def asks_to_resume(prompt: sdk.Prompt) -> bool:
+    # Later in a context, the words point to that context.
+    return (prompt.opens_context or prompt.number <= 3) and bool(
+        _ASKS_TO_RESUME.search(prompt.typed)
+    )
+
+
+def last_turns(host: sdk.Host, prompt: sdk.Prompt) -> sdk.Offer | None:
+    turns = host.memories("turn", limit=_LOOKED_AT, this_branch=True)
+    if not prompt.opens_context:
+        turns = [turn for turn in turns if turn.session != prompt.session]
+    if not turns:
+        return None
+    last = turns[0]
+    session = [turn for turn in turns if (turn.client, turn.session) == (last.client, last.session)]
+    lines = (
+        f"User: {turn.user}\nAgent: {_ending(turn.text, turn is last)}"
+        for turn in reversed(session[:_TURNS])
+    )
+    title = f"How the latest session ended: {last.created_at:%Y-%m-%d}, {last.client}"
+    return sdk.Offer(key="last-turns", title=title, text="\n".join(lines), priority=25)
+
+
+def _ending(text: str, is_last: bool) -> str:
+    room, line = _LAST_CHARACTERS if is_last else _EARLIER_CHARACTERS, " ".join(text.split())
+    return line if len(line) <= room else f"{line[: room // 3]} … {line[-2 * room // 3 :]}"
