@@ -55,3 +55,11 @@ async def find_memory(services: Services, scope: str, wanted: str) -> Memory:
             "ids belong to a project: run this in its folder, and see `memorax list`.",
         )
     return matches[0]
+
+
+def refuse_to_leak(location: Location) -> None:
+    if location.policy.sealed or location.policy.clients is not None:
+        raise MemoraxError(
+            "this project is sealed or open to some clients only, so nothing may leave it.",
+            "see `memorax rules`.",
+        )

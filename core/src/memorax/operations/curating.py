@@ -1,144 +1,19 @@
-"""Adding and correcting memories."""
+"""Changing where a memory stands: its rank, its scope, its status."""
 
-import asyncio
 import enum
-import json
-from datetime import UTC, datetime
-from pathlib import Path
 
 import attrs
 
-from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, Cleaner
-from memorax.capture.keeping import file_names, source_now
 from memorax.curation import changes
-from memorax.curation.conflicts import conflicts, similar_to
+from memorax.curation.conflicts import conflicts
 from memorax.curation.tidying import clutter
-from memorax.operations.asking import Agent, Request, find_memory, locate
+from memorax.operations.asking import Request, find_memory, locate, refuse_to_leak
 from memorax.operations.services import Services
-from memorax.operations.views import Summary
-from memorax.scope.locator import Location
+from memorax.operations.views import Changed, Summary
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
-from memorax.staleness.anchoring import anchored
-from memorax.store.memory import FACT, Memory, Status
-
-
-async def _cleaned(services: Services, text: str) -> str:
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise MemoraxError(f"the text is over {MAX_TEXT_CHARACTERS:,} characters.", "split it.")
-    if not (text := await asyncio.to_thread(Cleaner.of(services.home), text.strip())):
-        raise MemoraxError("there is no text to remember.", "give one that is not all private.")
-    return text
-
-
-async def _anchored_now(memory: Memory, location: Location) -> Memory:
-    memory = changes.noted(memory, tree="", anchors=(), marks=())
-    if memory.scope == USER_SCOPE:
-        return memory
-    return (await asyncio.to_thread(anchored, [memory], location, live=True))[0]
-
-
-def _refuse_to_leak(location: Location) -> None:
-    if location.policy.sealed or location.policy.clients is not None:
-        raise MemoraxError(
-            "this project is sealed or open to some clients only, so nothing may leave it.",
-            "see `memorax rules`.",
-        )
-
-
-@attrs.frozen(kw_only=True)
-class AddRequest(Request):
-    text: str
-    files: tuple[str, ...] = ()
-    supersedes: str = ""
-    everywhere: bool = False
-    data: dict[str, str] = attrs.field(factory=dict)
-
-
-@attrs.frozen
-class Added:
-    id: str
-    similar: list[Summary]
-
-
-async def add(services: Services, request: AddRequest) -> Added:
-    text = await _cleaned(services, request.text)
-    location, agent = await locate(services, request, reads=False), request.agent or Agent()
-    old = (
-        await find_memory(services, location.scope, request.supersedes)
-        if request.supersedes
-        else None
-    )
-    scope = USER_SCOPE if request.everywhere else location.scope
-    if old and old.scope == USER_SCOPE != scope:
-        raise MemoraxError(
-            f"{old.id} holds in every project, so what supersedes it must too.",
-            "add --global (in the tool: everywhere), or save this without superseding.",
-        )
-    if scope == USER_SCOPE:
-        _refuse_to_leak(location)
-    source = source_now(location, agent.client, agent.session)
-    new = Memory(
-        scope=scope,
-        id=derive_id(FACT, text),
-        kind=FACT,
-        text=text,
-        created_at=datetime.now(UTC),
-        source=source,
-        data=json.dumps({key: Cleaner.of(services.home)(v) for key, v in request.data.items()}),
-        files=file_names(request.files, location.place, Path(request.cwd)),
-    )
-    new = await _anchored_now(new, location)
-    shelf = await services.library.shelf(scope)
-    async with services.library.change(scope) as changed:
-        # A text said again after its memory ended, or was edited, is a memory of its own.
-        while (known := shelf.get(new.id)) and (known.status, known.text) != (Status.ACTIVE, text):
-            new = attrs.evolve(new, id=derive_id(new.id))
-        if known:
-            files = tuple(dict.fromkeys(known.files + new.files))
-            renewed = {name: getattr(new.notes, name) for name in ("anchors", "marks", "tree")}
-            new = attrs.evolve(
-                changes.noted(known, **renewed) if new.notes.tree else known, files=files
-            )
-        changed[new.id] = new
-    if old and (old.scope, old.id) != (scope, new.id):
-        await services.library.revise([old], lambda m: changes.ended(m, Status.SUPERSEDED, new.id))
-    if request.agent and not location.policy.recalls(agent.client):
-        return Added(new.id, [])
-    index = await services.indexes.of(location.scope)
-    return Added(new.id, [Summary.of(m) for m in similar_to(index, services.indexes.encoder, new)])
-
-
-@attrs.frozen
-class Changed:
-    memories: list[Summary]
-
-    @classmethod
-    def of(cls, memories: list[Memory]) -> "Changed":
-        return cls([Summary.of(memory) for memory in memories])
-
-
-@attrs.frozen(kw_only=True)
-class EditRequest(Request):
-    id: str
-    text: str
-
-
-async def edit(services: Services, request: EditRequest) -> Changed:
-    """Of a turn, this replaces the answer."""
-    text, location = await _cleaned(services, request.text), await locate(services, request)
-    memory = await find_memory(services, location.scope, request.id)
-    if memory.scope == USER_SCOPE:
-        _refuse_to_leak(location)
-    now = (await _anchored_now(attrs.evolve(memory, text=text), location)).notes
-
-    def edited(current: Memory) -> Memory:
-        current = changes.revised(current, current.user, text)
-        anchors = {"anchors": now.anchors, "marks": now.marks, "tree": now.tree}
-        return changes.noted(current, edited=True, wrong=False, echoes=(), **anchors)
-
-    return Changed.of(await services.library.revise([memory], edited))
+from memorax.store.memory import Memory, Status
 
 
 class Judgement(enum.StrEnum):
@@ -181,7 +56,7 @@ async def move(services: Services, request: MoveRequest) -> Changed:
     found = [await find_memory(services, location.scope, wanted) for wanted in request.ids]
     leaving = [memory for memory in found if memory.scope != target]
     if any(memory.scope != USER_SCOPE for memory in leaving):
-        _refuse_to_leak(location)
+        refuse_to_leak(location)
     shelf = await services.library.shelf(target)
     async with services.library.change(target) as changed:
         for memory in leaving:

@@ -13,8 +13,8 @@ from memorax.capture.keeping import source_now
 from memorax.curation import changes
 from memorax.embedding.encoder import Encoder, Vector
 from memorax.operations.asking import Agent, Request, find_memory, locate
-from memorax.operations.curating import Changed
 from memorax.operations.services import Services
+from memorax.operations.views import Changed
 from memorax.recall.episodes import may_be_told
 from memorax.recall.query import as_query, parse_query
 from memorax.recall.quoting import users_words

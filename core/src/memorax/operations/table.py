@@ -14,6 +14,7 @@ from memorax.operations import (
     importing,
     recalling,
     searching,
+    writing,
 )
 from memorax.operations.services import Services
 
@@ -32,8 +33,8 @@ class Operation:
 OPERATIONS = (
     Operation("search", searching.search),
     Operation("recall", recalling.recall),
-    Operation("add", curating.add),
-    Operation("edit", curating.edit),
+    Operation("add", writing.add),
+    Operation("edit", writing.edit),
     Operation("judge", curating.judge),
     Operation("move", curating.move),
     Operation("conflicts", curating.list_conflicts),

@@ -55,3 +55,12 @@ class Result(Summary):
             remarks=remarks,
             signals=signals or {},
         )
+
+
+@attrs.frozen
+class Changed:
+    memories: list[Summary]
+
+    @classmethod
+    def of(cls, memories: list[Memory]) -> "Changed":
+        return cls([Summary.of(memory) for memory in memories])

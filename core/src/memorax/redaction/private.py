@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memorax.settings.config import compile_pattern
 
 # In backticks of its own, a tag is only being talked about.
-_TAG = re.compile(r"(?i)(?!(?<=`)</?private>`)<(/?)private(?:\s[^<>]{0,200})?>")
+_TAG = re.compile(r"(?i)<(?!(?<=`<)/?private>`)(/?)private(?:\s[^<>]{0,200})?>")
 _PLACEHOLDER = re.compile(r"(\[REDACTED:[A-Z_]+\])")
 
 
