@@ -1,0 +1,1 @@
+"""Personal memory: the user's preferences and procedures."""

@@ -1,0 +1,34 @@
+"""Reading and writing small text files."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from memorax import sdk
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Raise `Unreadable` with the cause."""
+    try:
+        if not path.is_file():
+            raise sdk.Unreadable("it is not a regular file")
+        if path.stat().st_size > max_bytes:
+            raise sdk.Unreadable(f"it is larger than {max_bytes // 1024} KiB")
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise sdk.Unreadable("it is not UTF-8 text") from error
+    except OSError as error:
+        raise sdk.Unreadable(str(error.strerror)) from error
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,100 @@
+"""What a prompt is told of the profile, the procedures and the Skill."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import attrs
+
+from memorax import sdk
+from memorax.builtin.personal import procedures
+from memorax.builtin.personal.preferences import Preference
+from memorax.builtin.personal.profile import Profile
+
+_REMINDER_EVERY = 5
+_REMINDER = "If earlier work could change your next step, search it with the memorax Skill."
+# Two full profiles leave room for recalled memories and a procedure.
+_PROJECT_BYTES, _GLOBAL_BYTES = 2800, 1600
+_FITS = 0.8
+_MOST_PROCEDURES = 2
+_MATCHING_SECONDS = 0.3
+
+_matching = ThreadPoolExecutor(2, "procedures")
+_told: deque[tuple[str, str, bool]] = deque(maxlen=1024)
+"""Client, session and profile, for those that must hear when the last preference goes."""
+
+
+@attrs.frozen(kw_only=True)
+class Settings:
+    skill_reminder: bool = True
+
+
+def for_prompt(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
+    deadline = time.monotonic() + _MATCHING_SECONDS
+    if prompt.number % _REMINDER_EVERY == 0 and host.settings(Settings).skill_reminder:
+        yield sdk.Offer(key=f"skill-{prompt.number}", title="Reminder", text=_REMINDER, priority=30)
+    for profile in (Profile.of(host), Profile.of(host, is_global=True)):
+        if offer := _profile_offer(profile, prompt):
+            yield offer
+    yield from _procedure_offers(host, prompt, deadline)
+
+
+def _profile_offer(profile: Profile, prompt: sdk.Prompt) -> sdk.Offer | None:
+    """The key follows the text, so the core passes it on once per context and per change."""
+    listener = (prompt.client, prompt.session, profile.is_global)
+    written, text = 0, ""
+    if os.path.exists(profile.path) and not profile.distrust():
+        try:
+            written = profile.path.stat().st_mtime_ns
+            room = _GLOBAL_BYTES if profile.is_global else _PROJECT_BYTES
+            text = _listed(profile.read().trusted, room)
+        except (sdk.Refusal, OSError):
+            command = "memorax user-profile list" + " --global" * profile.is_global
+            text = f"The profile cannot be read. Tell the user that `{command}` says why."
+    if text and listener not in _told:
+        _told.append(listener)
+    if not text and (prompt.opens_context or listener not in _told):
+        return None
+    where = "every project" if profile.is_global else "this project"
+    return sdk.Offer(
+        key=f"profile-{sdk.digest(f'{where} {written} {text}')}",
+        title=f"User profile: preferences for {where}, replacing any shown earlier",
+        text=text or "There are none now.",
+        priority=20,
+    )
+
+
+def _listed(preferences: Sequence[Preference], room: int) -> str:
+    lines = []
+    for preference in preferences:
+        line = f"- {preference.sentence}"
+        if (size := len(f"> {line}\n".encode())) <= room:
+            lines.append(line)
+            room -= size
+    if left_out := len(preferences) - len(lines):
+        lines.append(f"({left_out} more: list them with the tool `user_profile`.)")
+    return "\n".join(lines)
+
+
+def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> Iterator[sdk.Offer]:
+    if not prompt.typed.strip() or not (known := procedures.trusted(host.project)):
+        return
+    subjects = [f"{each.title}. {each.use_when}" for each in known]
+    # Embedding many new titles must not make the profile miss the prompt.
+    matching = _matching.submit(host.similarity, prompt.typed, subjects)
+    try:
+        fits = matching.result(max(deadline - time.monotonic(), 0))
+    except TimeoutError:
+        matching.cancel()
+        return
+    ranked = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])
+    for fit, procedure in ranked[:_MOST_PROCEDURES]:
+        if fit >= _FITS:
+            yield sdk.Offer(
+                key=f"procedure-{sdk.digest(procedure.text)}",
+                title=f"Procedure: {procedure.path}",
+                text=procedure.text,
+                priority=10,
+            )

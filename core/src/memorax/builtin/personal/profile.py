@@ -1,0 +1,88 @@
+"""A profile on disk: where it is, and how much of it is the user's own."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from memorax import sdk
+from memorax.builtin.personal import files, preferences, repository, trust
+from memorax.builtin.personal.preferences import Page, Preference
+
+MAX_BYTES = 64 * 1024
+_NAME = f"{repository.PROFILE_FOLDER}/preferences.md"
+
+
+@attrs.frozen(kw_only=True)
+class Reading:
+    page: Page
+    trusted: tuple[Preference, ...]
+    distrust: str = ""
+    """Why the others are not trusted."""
+
+
+@attrs.frozen(kw_only=True)
+class Profile:
+    root: Path
+    name: str = _NAME
+    is_global: bool = False
+    receipts: Path | None = None
+    """Outside a repository, the digests of the preferences that MemoraX wrote.
+
+    There is one per preference, so that adding to a planted file does not vouch for the rest.
+    """
+
+    @classmethod
+    def of(cls, host: sdk.Host, *, is_global: bool = False) -> Self:
+        if is_global:
+            return cls(root=host.data_folder, name="preferences.md", is_global=True)
+        project = host.project
+        return cls.at(host, project.main_root, is_repository=project.is_repository)
+
+    @classmethod
+    def at(cls, host: sdk.Host, root: Path, *, is_repository: bool) -> Self:
+        receipts = host.data_folder / "receipts" / hashlib.sha256(bytes(root)).hexdigest()
+        return cls(root=root, receipts=None if is_repository else receipts)
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.name
+
+    def distrust(self) -> str:
+        """Give the reason to trust none of the file, or nothing."""
+        if self.is_global:
+            return ""
+        return (trust.linked if self.receipts else trust.distrust)(self.root, self.name)
+
+    def read(self) -> Reading:
+        if not os.path.lexists(self.path):
+            return Reading(page=Page(), trusted=())
+        if not self.is_global and (reason := trust.linked(self.root, self.name)):
+            return Reading(page=Page(), trusted=(), distrust=reason)
+        try:
+            page = preferences.parse(files.read_text(self.path, MAX_BYTES))
+        except sdk.Unreadable as error:
+            raise sdk.Refusal(
+                f"{self.path} cannot be read: {error}. It was left as it is.",
+                "correct the file, or move it away.",
+            ) from error
+        if reason := self.distrust():
+            return Reading(page=page, trusted=(), distrust=reason)
+        if not self.receipts:
+            return Reading(page=page, trusted=page.preferences)
+        written = self.receipts.read_text().split() if self.receipts.exists() else []
+        trusted = tuple(each for each in page.preferences if sdk.digest(each.sentence) in written)
+        if foreign := len(page.preferences) - len(trusted):
+            reason = (
+                f"this is no repository, and MemoraX did not write {foreign} of its preferences "
+                "here (`memorax user-profile update` adopts one)"
+            )
+        return Reading(page=page, trusted=trusted, distrust=reason)
+
+    def vouch_for(self, written: Iterable[Preference]) -> None:
+        if self.receipts:
+            digests = "\n".join(sdk.digest(each.sentence) for each in written)
+            files.write_atomically(self.receipts, digests)
