@@ -54,6 +54,13 @@ def test_a_plain_word_anchors_only_where_the_file_defines_it(memorax, repo):
     assert verdict(memorax) == (True, "stale: parse is no longer in money.py")
 
 
+def test_a_stale_memory_still_comes_before_one_that_does_not_answer(memorax, repo, noted):
+    (repo.path / "src/money.py").unlink()
+    memorax.add("The linter rejects tabs")
+
+    assert memorax.call("search", query=QUESTION)["results"][0]["id"] == noted
+
+
 def test_an_unrelated_edit_makes_nothing_stale(memorax, repo, noted):
     repo.commit("Drop other", {"src/money.py": CODE.partition("def other")[0]})
 

@@ -46,6 +46,6 @@ def status(home: Home, as_json: bool) -> None:
         *((client.name, _state(client)) for client in found.clients),
     ]
     for name, value in filter(all, rows):
-        click.echo(f"{click.style(f'{plain(name):12}', bold=True)} {plain(value)}")
+        click.echo(f"{click.style(f'{plain(name):16}', bold=True)} {plain(value)}")
     for finding in found.findings:
         warn("warning", finding.problem, finding.hint)

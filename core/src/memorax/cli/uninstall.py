@@ -24,7 +24,11 @@ def uninstall(home: Home, yes: bool, as_json: bool) -> None:
             integration = Integration.of(home, adapter)
             if paths := integration.present():
                 connected.append(integration)
-                say(plain(f"{adapter.client.name}: our entries leave {', '.join(map(str, paths))}"))
+                say(
+                    plain(
+                        f"{adapter.client.name}: remove our entries from {', '.join(map(str, paths))}"
+                    )
+                )
         except MemoraxError as error:
             warn("error", str(error), error.hint)
             failed = True

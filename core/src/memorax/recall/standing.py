@@ -11,7 +11,7 @@ from memorax.recall.search import Hit
 from memorax.recall.terms import terms
 from memorax.store.memory import FACT, Memory
 
-_AS_CLOSE = 0.2
+_JUST_AS_CLOSE, _AS_CLOSE = 0.1, 0.2
 _RELATED, _ALIKE = 0.3, 0.55
 _SHORT_CHARACTERS = 300
 _SHARED_TERMS = 0.5
@@ -27,10 +27,15 @@ def standing_of(hit: Hit, *, stale: bool) -> dict[str, int]:
     return {reason: value for reason, value in points.items() if value}
 
 
-def _is_about_as_good(hit: Hit, other: Hit) -> bool:
+def _is_about_as_good(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
     if hit.signals["exact"] < other.signals["exact"]:
         return False
-    return hit.cosine is None or other.cosine is None or hit.cosine > other.cosine - _AS_CLOSE
+    if hit.cosine is not None and other.cosine is not None:
+        behind = other.cosine - hit.cosine
+        if not _JUST_AS_CLOSE < behind < _AS_CLOSE:
+            return behind < _AS_CLOSE
+    own, others = (index.coverage(query.terms, h.memory.whole_text[:2000]) for h in (hit, other))
+    return own >= _SHARED_TERMS * others
 
 
 def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
@@ -54,7 +59,7 @@ def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool
         return True
     if likeness is None:
         return len(newer & older) >= _SHARED_TERMS * len(older)
-    return likeness >= _ALIKE and _is_about_as_good(hit, other)
+    return likeness >= _ALIKE and _is_about_as_good(index, query, hit, other)
 
 
 def _is_a_short_fact(memory: Memory) -> bool:
@@ -82,10 +87,10 @@ def reorder(index: Index, query: Query, hits: Sequence[Hit], stale: Sequence[boo
         score = hit.score + _NUDGE * total
         sources = [echo.id for echo in hit.memory.notes.echoes if total < 0]
         for other, other_total in zip(hits, totals, strict=True):
-            if total > max(other_total, 0) and _is_about_as_good(hit, other):
+            if total > max(other_total, 0) and _is_about_as_good(index, query, hit, other):
                 score = max(score, other.score + _JUST)
             elif other.memory.id in sources or (
-                total < min(other_total, 0) and _is_about_as_good(other, hit)
+                total < min(other_total, 0) and _is_about_as_good(index, query, other, hit)
             ):
                 score = min(score, other.score - _JUST)
         hits[n] = _rescored(hit, score, max(points[n], key=lambda why: abs(points[n][why])))
