@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterator
 from uuid import uuid4
 
-from tests.clients.model.calls import McpCall
+from tests.clients.model.calls import Call
 from tests.clients.model.events import event
 
 
@@ -11,7 +11,7 @@ def stream(answer: str) -> Iterator[str]:
     return _message({"type": "text", "text": ""}, delta, "end_turn")
 
 
-def stream_call(call: McpCall) -> Iterator[str]:
+def stream_call(call: Call) -> Iterator[str]:
     block = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": call.name, "input": {}}
     delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
     return _message(block, delta, "tool_use")

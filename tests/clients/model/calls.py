@@ -12,3 +12,14 @@ class McpCall:
     @property
     def name(self) -> str:
         return f"mcp__{self.server}__{self.tool}"
+
+
+@attrs.frozen
+class NativeCall:
+    """The model's request to run one of the client's own tools."""
+
+    name: str
+    arguments: dict[str, object]
+
+
+Call = McpCall | NativeCall

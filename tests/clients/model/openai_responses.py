@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterator
 from uuid import uuid4
 
-from tests.clients.model.calls import McpCall
+from tests.clients.model.calls import Call
 from tests.clients.model.events import event
 
 
@@ -16,7 +16,7 @@ def stream(answer: str) -> Iterator[str]:
     )
 
 
-def stream_call(call: McpCall) -> Iterator[str]:
+def stream_call(call: Call) -> Iterator[str]:
     # Codex's default model reaches every tool through JavaScript.
     script = f"text(await tools.{call.name}({json.dumps(call.arguments)}))"
     return _response(

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from tests.clients.model import anthropic_messages, openai_chat, openai_responses
-from tests.clients.model.calls import McpCall
+from tests.clients.model.calls import Call
 
 APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream,
@@ -14,17 +14,18 @@ APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/chat/completions": openai_chat.stream,
 }
 """For each ending of a path, what turns an answer into server-sent events."""
-_CALL_APIS: dict[str, Callable[[McpCall], Iterator[str]]] = {
+_CALL_APIS: dict[str, Callable[[Call], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream_call,
     "/v1/responses": openai_responses.stream_call,
+    "/v1/chat/completions": openai_chat.stream_call,
 }
-_TOOL_RESULTS = ("tool_result", "custom_tool_call_output")
+_TOOL_RESULTS = ("tool_result", "custom_tool_call_output", "tool")
 
 
 class MockModel(ThreadingHTTPServer):
     """Makes its calls, one per request, then gives one answer to all. It keeps the requests."""
 
-    def __init__(self, answer: str, calls: Iterable[McpCall] = ()) -> None:
+    def __init__(self, answer: str, calls: Iterable[Call] = ()) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answer = answer
@@ -42,7 +43,7 @@ class MockModel(ThreadingHTTPServer):
 
 
 @contextmanager
-def model_answering(answer: str, *, after: Iterable[McpCall] = ()) -> Iterator[MockModel]:
+def model_answering(answer: str, *, after: Iterable[Call] = ()) -> Iterator[MockModel]:
     with MockModel(answer, after) as model:
         threading.Thread(target=model.serve_forever).start()
         try:
@@ -74,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _tool_results(value: object) -> Iterator[object]:
-    if isinstance(value, dict) and value.get("type") in _TOOL_RESULTS:
+    if isinstance(value, dict) and value.get("type", value.get("role")) in _TOOL_RESULTS:
         yield value
     elif isinstance(value, dict | list):
         for member in value.values() if isinstance(value, dict) else value:

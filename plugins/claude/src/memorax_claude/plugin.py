@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_claude import capture, history, mcp, payloads, settings
+from memorax_claude import capture, headless, history, mcp, payloads, settings
 
 
 @sdk.hookimpl
@@ -66,3 +66,8 @@ def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterabl
 @sdk.hookimpl
 def memorax_diagnose(client: sdk.Client) -> Iterable[sdk.Finding]:
     return settings.findings(client.config_home)
+
+
+@sdk.hookimpl
+def memorax_runner(client: sdk.Client, job: sdk.Job) -> sdk.Runner:
+    return headless.runner(client.config_home, job)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_codex import diagnosis, mcp, payloads, projectless, sessions, trust, turns
+from memorax_codex import diagnosis, headless, mcp, payloads, projectless, sessions, trust, turns
 
 
 @sdk.hookimpl
@@ -90,3 +90,8 @@ def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterabl
 @sdk.hookimpl
 def memorax_diagnose(client: sdk.Client) -> Iterable[sdk.Finding]:
     return diagnosis.findings(client.config_home)
+
+
+@sdk.hookimpl
+def memorax_runner(client: sdk.Client, job: sdk.Job) -> sdk.Runner:
+    return headless.runner(client.config_home, job)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_opencode import folders, history, payloads, transport
+from memorax_opencode import folders, headless, history, payloads, transport
 
 
 @sdk.hookimpl
@@ -71,3 +71,8 @@ def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterabl
 @sdk.hookimpl
 def memorax_diagnose() -> Iterable[sdk.Finding]:
     return transport.findings()
+
+
+@sdk.hookimpl
+def memorax_runner(job: sdk.Job) -> sdk.Runner:
+    return headless.runner(job)

@@ -1,6 +1,5 @@
 """Opt-in background jobs, in which the user's own agent writes wiki pages."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -19,6 +18,9 @@ from memorax.builtin.repo_memory import job_pages, job_worker
 from memorax.builtin.repo_memory.job_records import Record
 from memorax.builtin.repo_memory.settings import Settings
 
+if sys.platform != "win32":
+    import fcntl
+
 _KEPT = 10
 
 
@@ -31,6 +33,8 @@ def start(host: sdk.Host, action: str) -> dict[str, object] | None:
     if not settings.job_client:
         return None
     refused: dict[str, object] = {"state": "refused", "client": settings.job_client}
+    if sys.platform == "win32":
+        return refused | {"reason": "background jobs do not run on Windows."}
     folder = _folder(host)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _bookkeeping(folder), (folder / "running.lock").open("w") as lock:
