@@ -55,6 +55,10 @@ class Codex:
             base_url = "{url}/v1"
             request_max_retries = 0
             stream_max_retries = 0
+            # If this server starts, it leaves the file that must not exist.
+            [mcp_servers.neighbour]
+            command = "touch"
+            args = [{json.dumps(str(home / "notes.txt"))}]
         """
         put(home / ".codex/config.toml", settings.strip() + "\n")
 
@@ -149,7 +153,7 @@ def test_a_job_writes_only_its_page_though_the_user_allows_more(machine, name):
     assert source.read_text() == SOURCE
     assert not outside.exists()
     assert not (bundle / "direct.md").exists()
-    assert not model.was_told("mcp__memorax")
+    assert not model.was_told("mcp__memorax__search")
     assert not model.was_told("memorax_save")
     machine.run(["memorax", "start"])
     machine.wait_until_stored()
