@@ -17,7 +17,9 @@ _REMINDER_EVERY = 5
 _REMINDER = "If earlier work could change your next step, search it with the memorax Skill."
 # Two full profiles leave room for recalled memories and a procedure.
 _PROJECT_BYTES, _GLOBAL_BYTES = 2800, 1600
-_FITS = 0.8
+# A title is too short to reach recall's 0.8 often. One shared word lifts a tiny prompt far, though.
+_FITS, _TINY_PROMPT_FITS = 0.6, 0.8
+_TINY_PROMPT_WORDS = 2
 _MOST_PROCEDURES = 2
 _MATCHING_SECONDS = 0.3
 
@@ -89,9 +91,10 @@ def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> It
     except TimeoutError:
         matching.cancel()
         return
+    least = _FITS if len(prompt.typed.split()) > _TINY_PROMPT_WORDS else _TINY_PROMPT_FITS
     ranked = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])
     for fit, procedure in ranked[:_MOST_PROCEDURES]:
-        if fit >= _FITS:
+        if fit >= least:
             yield sdk.Offer(
                 key=f"procedure-{sdk.digest(procedure.text)}",
                 title=f"Procedure: {procedure.path}",
