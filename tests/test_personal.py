@@ -330,7 +330,7 @@ def test_a_procedure_is_searched_and_offered_when_it_fits(memorax, repo):
 
     session = ClaudeSession(memorax)
     assert "heron" not in session.context("why does the login test fail?")
-    eventually(lambda: "Feed the heron" in session.context("let's release 2.3.0"), seconds=10)
+    eventually(lambda: "Feed the heron" in session.context("tag and release it"), seconds=10)
 
 
 def test_a_huge_profile_and_many_procedures_share_one_budget(memorax, repo):

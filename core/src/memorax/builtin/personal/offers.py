@@ -18,7 +18,7 @@ _REMINDER = "If earlier work could change your next step, search it with the mem
 # Two full profiles leave room for recalled memories and a procedure.
 _PROJECT_BYTES, _GLOBAL_BYTES = 2800, 1600
 # A title is too short to reach recall's 0.8 often. One shared word lifts a tiny prompt far, though.
-_FITS, _TINY_PROMPT_FITS = 0.6, 0.8
+_FITS, _TINY_PROMPT_FITS = 0.7, 0.8
 _TINY_PROMPT_WORDS = 2
 _MOST_PROCEDURES = 2
 _MATCHING_SECONDS = 0.3
