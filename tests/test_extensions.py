@@ -59,3 +59,27 @@ def test_an_offer_cannot_close_its_frame_and_is_not_stored_again():
 
     assert context.count("<memorax-") == context.count("</memorax-") == 1
     assert without_recalled_text(f"{context} question") == "question"
+
+
+def test_a_document_is_found_once_in_each_work_tree(memorax, repo):
+    procedures = repo.path / ".repo_memory/procedure-memory"
+    repo.write({".repo_memory/.gitignore": "*", f"{procedures}/release.md": "# Cutting a release"})
+
+    for folder in (repo.path, repo.add_worktree("fix"), repo.path):
+        assert [hit["kind"] for hit in memorax.search("cutting a release", folder)] == ["procedure"]
+    (procedures / "release.md").unlink()
+    assert memorax.search("cutting a release") == []
+
+
+def test_chats_without_a_project_share_what_they_are_asked_to_remember(fresh):
+    def prompt(day, text):
+        folder = fresh.user_home / f"Documents/Codex/2026-04-{day}/chat"
+        folder.mkdir(parents=True)
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": day, "turn_id": "1"}
+        return fresh.relay("codex", {**payload, "cwd": str(folder), "prompt": text})
+
+    fresh.run("start")
+    prompt("01", "remember: answer in metric units")
+    fresh.settle()
+
+    assert "metric units" in str(prompt("02", "hello"))

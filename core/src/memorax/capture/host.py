@@ -9,10 +9,11 @@ import attrs
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
 from memorax.connection.calls import Json, call
+from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
-from memorax.scope.locator import Location, location_of
-from memorax.scope.places import read_place
-from memorax.scope.registry import Registry
+from memorax.scope.locator import Location, location_of, place_for
+from memorax.scope.places import Place
+from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
 from memorax.settings.config import extension_settings, load_config
 from memorax.settings.home import Home
@@ -20,9 +21,9 @@ from memorax.settings.home import Home
 _T = TypeVar("_T")
 
 
-def location_here(home: Home, folder: Path) -> Location:
+def location_here(home: Home, folder: Path, adapter: Adapter | None = None) -> Location:
     """For a process other than the backend. Nothing is written."""
-    place, registry = read_place(folder), Registry(home)
+    place, registry = place_for(adapter, folder), Registry(home)
     return location_of(home, registry, registry.locate(place), place)
 
 
@@ -36,6 +37,11 @@ class PluginHost:
     @property
     def project(self) -> sdk.Project:
         place, policy = self._location.place, self._location.policy
+        if self._location.checkout.kind is ScopeKind.GENERAL:
+            # Each chat without a project has a folder of its own, but they share one memory.
+            shared = Path(self._home.root, "general")
+            shared.mkdir(exist_ok=True)
+            place = Place(folder=shared, root=shared)
         return sdk.Project(
             root=place.root,
             main_root=place.main_root,

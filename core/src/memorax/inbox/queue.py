@@ -57,6 +57,9 @@ class Inbox:
         path = self._folder / name
         path.replace(path.with_suffix(".failed"))
 
+    def count_failed(self) -> int:
+        return len(list(self._folder.glob("*.failed")))
+
     def take_back_failed(self) -> None:
         """Give them another chance: the plugin may have been mended or installed since."""
         for path in self._folder.glob("*.failed"):

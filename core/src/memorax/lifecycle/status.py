@@ -92,6 +92,10 @@ def read_status(home: Home, cwd: Path) -> Status:
     except MemoraxError as error:
         policy = OFF
         findings.append(finding_of(error))
+    if failed := Inbox(home).count_failed():
+        problem = f"events that could not be handled are set aside ({failed})."
+        hint = "`memorax trace` tells why; `memorax restart` tries them again."
+        findings.append(sdk.Finding(problem=problem, hint=hint))
     plugins = discover()
     findings += [
         sdk.Finding(

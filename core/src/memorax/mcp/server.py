@@ -53,7 +53,7 @@ class _Toolbox:
         if isinstance(tool, Tool):
             return tool.answer(call(self.home, tool.operation, {**tool.request(given), **asker}))
         folder = Path(call(self.home, "folder", asker)["folder"])
-        host = PluginHost(self.home, plugin, location_here(self.home, folder), agent)
+        host = PluginHost(self.home, plugin, location_here(self.home, folder, self.adapter), agent)
         with guard(plugin, f"its tool {name}"):
             return tool.run(host, given)
 

@@ -73,6 +73,10 @@ async def offers_for(
     return [offer for offer in offers if offer.key not in session.offered]
 
 
+def document_tree(location: Location) -> str:
+    return derive_id(str(location.place.root))
+
+
 async def refresh_documents(services: Services, location: Location) -> None:
     """Bring the scope's documents from this work tree in step with the files."""
 
@@ -80,7 +84,7 @@ async def refresh_documents(services: Services, location: Location) -> None:
         return extension.documents(PluginHost(services.home, extension.name, location))
 
     documents, complete = await _gather(services, "memorax_documents", ask, _DOCUMENT_SECONDS)
-    tree = derive_id(str(location.place.root))
+    tree = document_tree(location)
     if not complete or services.documents.get((location.scope, tree)) == documents:
         return
     clean, shelf = Cleaner.of(services.home), await services.library.shelf(location.scope)

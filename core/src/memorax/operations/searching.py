@@ -10,7 +10,7 @@ from attrs import validators
 
 from memorax.capture.keeping import file_names
 from memorax.operations.asking import Request, locate
-from memorax.operations.extending import refresh_documents
+from memorax.operations.extending import document_tree, refresh_documents
 from memorax.operations.services import Services
 from memorax.operations.views import Result
 from memorax.recall import search as ranking
@@ -80,6 +80,15 @@ async def _search_scope(
 ) -> list[_Found]:
     index = await services.indexes.of(scope)
     allowed = _allowed(index, request, location)
+    if scope == location.scope and index.document_rows:
+        # Each work tree has its own files, and only this one's are known to be current.
+        allowed, here = (
+            np.array(index.listed, np.bool_) if allowed is None else allowed,
+            document_tree(location),
+        )
+        allowed[[r for r in index.document_rows if index.memories[r].notes.document_of != here]] = (
+            False
+        )
     hits = ranking.search(index, query, request.limit + _RUNNERS_UP, allowed=allowed)
     verdicts = [CURRENT] * len(hits)
     if scope == location.scope:

@@ -44,6 +44,7 @@ class Index:
         self._blocks: list[Vector] = []
         self._rows: dict[_Key, list[int]] = {}
         """A memory's row, then those of its earlier wordings."""
+        self.document_rows: list[int] = []
         self.of_kind: dict[str, array[int]] = {}
         self._echo_rows: dict[str, set[int]] = {}
 
@@ -108,6 +109,7 @@ class Index:
         row = len(self.memories)
         self.memories.append(memory)
         self.listed.append(False)
+        self.document_rows += [row] * bool(memory.notes.document_of)
         self.of_kind.setdefault(memory.kind, array("i")).append(row)
         self.threads.add(row, linked=is_current)
 

@@ -19,7 +19,8 @@ class Refusal(MemoraxError):
 @attrs.frozen(kw_only=True)
 class Project:
     root: Path
-    """The top of the work tree or, outside a repository, the folder."""
+    """The top of the work tree or, outside a repository, the folder. Chats without a project
+    share one in the MemoraX home."""
     main_root: Path
     """For a linked worktree, the main one. Otherwise `root`."""
     is_repository: bool
