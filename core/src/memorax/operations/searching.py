@@ -82,13 +82,11 @@ async def _search_scope(
     allowed = _allowed(index, request, location)
     if scope == location.scope and index.document_rows:
         # Each work tree has its own files, and only this one's are known to be current.
-        allowed, here = (
-            np.array(index.listed, np.bool_) if allowed is None else allowed,
-            document_tree(location),
-        )
-        allowed[[r for r in index.document_rows if index.memories[r].notes.document_of != here]] = (
-            False
-        )
+        if allowed is None:
+            allowed = np.array(index.listed, np.bool_)
+        here = document_tree(location)
+        for row in index.document_rows:
+            allowed[row] &= index.memories[row].notes.document_of == here
     hits = ranking.search(index, query, request.limit + _RUNNERS_UP, allowed=allowed)
     verdicts = [CURRENT] * len(hits)
     if scope == location.scope:
