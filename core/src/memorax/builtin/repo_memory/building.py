@@ -67,11 +67,19 @@ def maintain(host: sdk.Host, repository: Repository, settings: Settings) -> dict
     decision |= {"action": action, "reason": reason, "bundleStatus": status}
     if action == "none":
         return decision | {"validation": validation.as_json()}
-    built = build(repository, settings, host.clean)
     # A job runs under the project rules of the folder that the command was given in.
-    if repository.root.samefile(host.project.root):
-        if (job := jobs.start(host, action)) is not None:
-            decision["job"] = job
-    elif settings.job_client:
+    is_here = repository.root.samefile(host.project.root)
+    running = [job for job in jobs.recent(host) if is_here and job["state"] == "running"]
+    if running:
+        return decision | {"action": "deduplicated", "reason": "job_running", "job": running[0]}
+    built = build(repository, settings, host.clean)
+    if pages.PROFILE in built.bundle.kept:
+        built.notices.append(
+            f"{pages.PROFILE} is its author's to revise; "
+            "`memorax repo-memory detect-updates` lists what it lacks."
+        )
+    if settings.job_client and not is_here:
         built.notices.append("No job was started: for that, run this inside the repository.")
+    elif built.validation.ok and (job := jobs.start(host, action)) is not None:
+        decision["job"] = job
     return decision | built.as_json()

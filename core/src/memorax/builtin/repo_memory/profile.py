@@ -109,14 +109,20 @@ def _summary(evidence: Evidence, tree: Tree) -> str:
 
 
 def _layout(tree: Tree, areas: list[Area]) -> str:
+    def contents(area: Area) -> str:
+        inside = [path.removeprefix(area.path) for path in tree.largest(area.files)]
+        folders = Counter(path.split("/")[0] + "/" for path in inside if "/" in path)
+        names = [name for name, _ in folders.most_common(6)]
+        names += [path for path in inside if "/" not in path]
+        return codes(names[:6]) + (" and more" if len(names) > 6 else "")
+
     def row(area: Area) -> tuple[object, ...]:
-        largest = codes(path.removeprefix(area.path) for path in tree.largest(area.files, 3))
-        about = prose(tree.purpose(area.path), 140) or f"Largest: {largest}"
-        return code(area.path or "./"), len(area.files), about
+        about = prose(tree.purpose(area.path), 140) or contents(area)
+        return code(area.path), len(area.files), about
 
     rows = [row(area) for area in areas]
     if top := [path for path in tree.files if "/" not in path]:
-        rows.append(("(top level)", len(top), codes(tree.largest(top, 8))))
+        rows.append(("(top level)", len(top), codes(tree.largest(top)[:8])))
     return table(["Area", "Files", "What it holds"], rows)
 
 
@@ -140,7 +146,7 @@ def _busiest(areas: list[Area], changes: list[list[str]]) -> str:
     for area, commits in touched.most_common(8):
         busiest = [(path, n) for path, n in files if area_of.get(path, "") == area][:3]
         named = ", ".join(f"{code(path.removeprefix(area))} ({n})" for path, n in busiest)
-        rows.append((code(area) if area else "(elsewhere)", commits, named))
+        rows.append((code(area) if area else "(other files)", commits, named))
     return table(["Area", "Commits", "Most changed"], rows) if len(changes) > 2 else ""
 
 

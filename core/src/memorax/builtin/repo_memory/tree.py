@@ -93,9 +93,9 @@ class Tree:
                 sizes[language] += file.size
         return sizes
 
-    def largest(self, paths: Iterable[str], limit: int) -> list[str]:
+    def largest(self, paths: Iterable[str]) -> list[str]:
         """Source files come before the others."""
-        return sorted(paths, key=lambda p: (not _language(p), -self.files[p].size))[:limit]
+        return sorted(paths, key=lambda p: (not _language(p), -self.files[p].size))
 
     def areas(self) -> list[Area]:
         """Give the top folders and, inside those with much of the source, the parts."""
