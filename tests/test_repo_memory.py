@@ -300,7 +300,7 @@ def test_github_gives_issues_and_the_pull_requests_in_the_snapshot(wiki, repo):
     merged = {"oid": repo.commit("Merge", {"tides/neap.py": ""})}
     answers = {
         "auth status": "",
-        "pr list --repo github.invalid/sea/tides": [
+        "pr list --repo github.invalid/sea/tides --state merged": [
             on_github(7, "Neap tides", body=f"Fixes #3 {TOKEN}", mergeCommit=merged),
             on_github(8, "Merged elsewhere", mergeCommit={"oid": "f" * 40}),
         ],

@@ -63,7 +63,9 @@ def repo_memory() -> None:
 @_history_options
 @_json_option
 @click.pass_obj
-def build(host: sdk.Host, repo_path: Path, snapshot_ref: str, as_json: bool, **flags: Any) -> None:
+def build(
+    host: sdk.Host, /, repo_path: Path, snapshot_ref: str, as_json: bool, **flags: Any
+) -> None:
     """Write the profile and resource pages from git, with no model."""
     repository = Repository.open(repo_path, snapshot_ref)
     built = building.build(repository, _settings(host, flags), host.clean)
@@ -88,6 +90,7 @@ def build(host: sdk.Host, repo_path: Path, snapshot_ref: str, as_json: bool, **f
 @click.pass_obj
 def collect(
     host: sdk.Host,
+    /,
     repo_path: Path,
     snapshot_ref: str,
     reuse: bool,
@@ -113,7 +116,7 @@ def collect(
 @_report_options
 @click.pass_obj
 def detect_updates(
-    host: sdk.Host, repo_path: Path, snapshot_ref: str, pretty: bool, **flags: Any
+    host: sdk.Host, /, repo_path: Path, snapshot_ref: str, pretty: bool, **flags: Any
 ) -> None:
     """Report what the bundle lacks, and change nothing."""
     repository = Repository.open(repo_path, snapshot_ref)

@@ -17,7 +17,7 @@ _SECONDS = 30
 _TOOLS = {"github": "gh", "gitlab": "glab"}
 _REMOTE = re.compile(
     r"(?:(?P<scheme>\w+)://)?(?:[^/]*@)?(?P<host>\w[\w.-]*)(?(scheme)(?P<port>:\d+)?/|:/?)"
-    r"(?P<path>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?"
+    r"(?P<path>[\w.-]+(?:/[\w.-]+?)+)(?:\.git)?/?"
 )
 
 

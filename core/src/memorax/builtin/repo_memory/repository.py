@@ -151,7 +151,7 @@ def _resolve(root: Path, ref: str) -> str:
 
 
 def _run(folder: Path, *arguments: str) -> str:
-    status, output, complaint = git.Git(folder).execute(  # type: ignore[call-overload]
+    status, output, complaint = git.Git(folder).execute(
         ["git", *arguments],
         with_extended_output=True,
         with_exceptions=False,
