@@ -67,6 +67,7 @@ def test_a_document_is_found_once_in_each_work_tree(memorax, repo):
 
     for folder in (repo.path, repo.add_worktree("fix"), repo.path):
         assert [hit["kind"] for hit in memorax.search("cutting a release", folder)] == ["procedure"]
+    assert ".repo_memory/procedure-memory/release.md" in memorax.run("search", "release").stdout
     (procedures / "release.md").unlink()
     assert memorax.search("cutting a release") == []
 

@@ -57,6 +57,8 @@ def report(response: object, message: str, *, as_json: bool) -> None:
 
 def heading(memory: Json, client: str) -> str:
     origin = f"{local_time(memory['created_at'])}  {client or memory['kind']}"
+    if memory.get("path"):
+        origin += f"  {memory['path']}"
     return f"{click.style(plain(memory['id']), fg='cyan')}  {dim(origin)}"
 
 

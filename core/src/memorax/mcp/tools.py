@@ -44,7 +44,7 @@ def _heading(memory: Json, *remarks: str) -> str:
 
 def _results(found: Json) -> str:
     items = [
-        f"{_heading(r, r['client'] or r['kind'], *r['remarks'])}\n{_quoted(r['text'])}"
+        f"{_heading(r, r['client'] or r['kind'], r['path'], *r['remarks'])}\n{_quoted(r['text'])}"
         for r in found["results"]
     ]
     return "\n\n".join((_PREFACE, *items)) if items else "Nothing found."

@@ -19,6 +19,8 @@ class Summary:
     created_at: datetime
     client: str
     files: tuple[str, ...]
+    path: str
+    """The file that it is, if it is a document."""
     data: dict[str, object]
 
     @classmethod
@@ -31,6 +33,7 @@ class Summary:
             created_at=memory.created_at,
             client=memory.source.client,
             files=memory.files,
+            path=memory.files[0] if memory.notes.document_of else "",
             data=json.loads(memory.data),
         )
 

@@ -4,7 +4,7 @@ import enum
 import hashlib
 import json
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Literal, TypeVar, get_args, get_origin
 
 import cattrs
 from cattrs.gen import make_dict_unstructure_fn
@@ -68,6 +68,8 @@ def explain(error: Exception) -> str:
     """Say in one line what is wrong, and where, in a value that could not be structured."""
 
     def cause(error: BaseException, kind: type | None) -> str:
+        if get_origin(kind) is Literal:
+            return f"expected one of {', '.join(get_args(kind))}"
         if type(error) in (ValueError, TypeError):
             return str(error)
         return cattrs.v.format_exception(error, kind)
