@@ -1,14 +1,17 @@
 """Background jobs, with a shell script standing in for `claude`."""
 
+import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
 from memorax import sdk
-from memorax.builtin.repo_memory import jobs
+from memorax.builtin.repo_memory import commands, jobs
 from memorax.capture.host import PluginHost, location_here
 from memorax.settings.home import Home
 from tests.support.product import eventually
@@ -205,3 +208,21 @@ def test_a_missing_client_is_named_and_uses_up_no_job(repo, monkeypatch, tmp_pat
     with pytest.raises(sdk.Refusal, match="`claude`, which is not on the PATH"):
         jobs.start(host, "build")
     assert jobs.recent(host) == []
+
+
+def test_maintain_starts_one_job_whose_page_joins_the_bundle(repo, bundle):
+    shutil.rmtree(bundle)
+    stand_in(WAIT + WRITE_PAGE)
+    host = host_in(repo.path)
+
+    def maintain():
+        arguments = ["maintain", "--repo", str(repo.path)]
+        return json.loads(CliRunner().invoke(commands.repo_memory, arguments, obj=host).stdout)
+
+    assert maintain()["job"]["state"] == "running"
+    aside = (bundle / "PROFILE.md").rename(Path.home() / "PROFILE.md")
+    assert maintain()["action"] == "deduplicated"
+    aside.rename(bundle / "PROFILE.md")
+    (Path.home() / "go").touch()
+    assert outcome(host)["state"] == "succeeded"
+    assert (bundle / "totals.md").read_text() == PAGE

@@ -24,11 +24,8 @@ def uninstall(home: Home, yes: bool, as_json: bool) -> None:
             integration = Integration.of(home, adapter)
             if paths := integration.present():
                 connected.append(integration)
-                say(
-                    plain(
-                        f"{adapter.client.name}: remove our entries from {', '.join(map(str, paths))}"
-                    )
-                )
+                files = ", ".join(map(str, paths))
+                say(plain(f"{adapter.client.name}: remove our entries from {files}"))
         except MemoraxError as error:
             warn("error", str(error), error.hint)
             failed = True
