@@ -154,11 +154,11 @@ def test_editing_rules_keeps_the_users_comments(memorax):
 @pytest.mark.parametrize(
     ("pattern", "matches"),
     [
-        ({"path": "/work/acme"}, True),
-        ({"path": "/work/acme/"}, True),
-        ({"path": "/work/*/api"}, True),
-        ({"path": "/work/acme/**"}, True),
-        ({"path": "/work/ac"}, False),
+        ({"path": "/src/acme"}, True),
+        ({"path": "/src/acme/"}, True),
+        ({"path": "/src/*/api"}, True),
+        ({"path": "/src/acme/**"}, True),
+        ({"path": "/src/ac"}, False),
         ({"remote": "github.com/Acme"}, True),
         ({"remote": "git@github.com:acme/*"}, True),
         ({"remote": "https://github.com/acme/api.git"}, True),
@@ -170,6 +170,6 @@ def test_editing_rules_keeps_the_users_comments(memorax):
 def test_a_pattern_covers_what_is_below_it(pattern, matches):
     rule = ProjectRule(**pattern, mode=Mode.OFF)
 
-    policy = policy_for([rule], [Path("/work/acme/api/src")], ["github.com/acme/api"])
+    policy = policy_for([rule], [Path("/src/acme/api/src")], ["github.com/acme/api"])
 
     assert (policy.mode is Mode.OFF) == matches

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from importlib.metadata import entry_points
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 
@@ -13,7 +14,7 @@ _MOST_PAGES = 6
 _MOST_BYTES = 100_000
 _PAGE_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*\.md")
 # Where file names ignore case, these would be the profile or a client's instructions.
-_RESERVED = ("profile.md", "agents.md", "claude.md", "codebuddy.md")
+_RESERVED = {f"{name}.md" for name in ("profile", "agents", *entry_points(group="memorax").names)}
 _PAGE_SCHEMA = re.compile(rb"""^schema: *["']?repo_memory_wiki_page\.""", re.MULTILINE)
 
 
