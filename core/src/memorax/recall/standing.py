@@ -1,5 +1,6 @@
 """Which of two memories that answer about equally well comes first."""
 
+import functools
 from collections.abc import Sequence
 
 import attrs
@@ -38,6 +39,11 @@ def _is_about_as_good(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
     return own >= _SHARED_TERMS * others
 
 
+@functools.lru_cache(maxsize=2 * _COMPARED)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
 def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool:
     if query.periods or hit.memory.order <= other.memory.order or hit.memory.notes.echoes:
         return False
@@ -46,10 +52,10 @@ def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool
         "exact"
     ]:
         return False
-    newer, older = (set(terms(each.memory.whole_text[:4000])) for each in (hit, other))
+    newer, older = (_words(each.memory.whole_text[:4000]) for each in (hit, other))
     if not older.intersection(query.terms) <= newer:
         return False
-    if takes_back(hit.memory, older.difference(query.terms)):
+    if takes_back(hit.memory, set(older.difference(query.terms))):
         return True
     if (
         _is_a_short_fact(hit.memory)
