@@ -32,9 +32,11 @@ def test_a_stuck_or_raising_extension_harms_no_other():
     ]
     with ThreadPoolExecutor(3) as threads:
         plugins = SimpleNamespace(extensions=extensions)
-        services = SimpleNamespace(home=None, plugins=plugins, extension_threads=threads)
+        services = SimpleNamespace(
+            home=None, switchboard=None, plugins=plugins, extension_threads=threads
+        )
 
-        offers = asyncio.run(offers_for(services, None, Session(client="c", id="s"), "prompt"))
+        offers = asyncio.run(offers_for(services, None, Session(client="c", id="s"), "prompt", 1))
         released.set()
 
     assert offers == [offer]

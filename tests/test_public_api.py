@@ -10,7 +10,7 @@ import memorax_contracts
 from memorax import sdk
 from memorax.cli import compatible
 from memorax.cli.main import memorax
-from memorax.connection.calls import PUBLIC_OPERATIONS, route_of
+from memorax.connection.calls import EXTENSION_OPERATIONS, PUBLIC_OPERATIONS, route_of
 from memorax.mcp.tools import TOOLS, schema_of
 from memorax.operations.table import OPERATIONS
 from memorax.plugins.discovery import discover
@@ -51,6 +51,8 @@ def surface():
     for operation in OPERATIONS:
         if operation.name in PUBLIC_OPERATIONS:
             yield f"route {route_of(operation.name)}", parameters(operation.request_type)
+        if operation.name in EXTENSION_OPERATIONS:
+            yield f"operation {operation.name}", parameters(operation.request_type)
     for table, keys in codec.converter.unstructure(Config()).items():
         yield f"config {table}", parameters(ProjectRule) if table == "projects" else list(keys)
     for extension in discover().extensions:

@@ -1,6 +1,6 @@
-"""The `Host` that extensions get. It is the same in a command, the MCP server and the backend."""
+"""The hosts that extensions get. They are the same in a command, the MCP server and the backend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,7 +8,7 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.connection.calls import Json, call
+from memorax.connection.calls import EXTENSION_OPERATIONS, Json, call
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
 from memorax.scope.locator import Location, location_of, place_for
@@ -19,6 +19,7 @@ from memorax.settings.config import extension_settings, load_config
 from memorax.settings.home import Home
 
 _T = TypeVar("_T")
+Caller = Callable[[Home, str, Json], Json]
 
 
 def location_here(home: Home, folder: Path, adapter: Adapter | None = None) -> Location:
@@ -28,37 +29,59 @@ def location_here(home: Home, folder: Path, adapter: Adapter | None = None) -> L
 
 
 @attrs.frozen
-class PluginHost:
+class PluginHomeHost:
     _home: Home
     _plugin: str
-    _location: Location
-    _agent: Json | None = None
-
-    @property
-    def project(self) -> sdk.Project:
-        place, policy = self._location.place, self._location.policy
-        if self._location.checkout.kind is ScopeKind.GENERAL:
-            # Each chat without a project has a folder of its own, but they share one memory.
-            shared = Path(self._home.root, "general")
-            shared.mkdir(exist_ok=True)
-            place = Place(folder=shared, root=shared)
-        return sdk.Project(
-            root=place.root,
-            main_root=place.main_root,
-            is_repository=place.repository is not None,
-            branch=place.repository.head()[0] if place.repository else "",
-            is_confined=policy.sealed or policy.clients is not None,
-        )
+    _caller: Caller = attrs.field(default=call, kw_only=True)
 
     @property
     def data_folder(self) -> Path:
-        return Path(self._home.root, "extensions", self._plugin)
+        return Path(self._home.extensions, self._plugin)
 
     def settings(self, kind: type[_T]) -> _T:
         return extension_settings(load_config(self._home), self._plugin, kind)
 
     def clean(self, text: str) -> str:
         return Cleaner.of(self._home)(text)
+
+    def at(self, folder: Path) -> "PluginHost":
+        location = location_here(self._home, folder)
+        return PluginHost(self._home, self._plugin, location, caller=self._caller)
+
+    def call(self, operation: str, /, **request: object) -> Json:
+        if operation not in EXTENSION_OPERATIONS:
+            raise ValueError(f"there is no operation {operation!r}")
+        return self._call(operation, **request)
+
+    def wake(self) -> None:
+        self._call("wake", plugin=self._plugin)
+
+    def _call(self, operation: str, /, **request: object) -> Json:
+        return self._caller(self._home, operation, request)
+
+
+@attrs.frozen
+class PluginHost(PluginHomeHost):
+    _location: Location
+    _agent: Json | None = None
+
+    @property
+    def project(self) -> sdk.Project:
+        place = self._location.place
+        if self._location.checkout.kind is ScopeKind.GENERAL:
+            # Each chat without a project has a folder of its own, but they share one memory.
+            shared = Path(self._home.root, "general")
+            shared.mkdir(exist_ok=True)
+            place = Place(folder=shared, root=shared)
+        return sdk.Project(
+            scope=self._location.scope,
+            remote=self._location.checkout.remote,
+            root=place.root,
+            main_root=place.main_root,
+            is_repository=place.repository is not None,
+            branch=place.repository.head()[0] if place.repository else "",
+            is_confined=self._location.policy.confines,
+        )
 
     def runner(self, client: str, job: sdk.Job) -> sdk.Runner:
         if not self._location.policy.recalls(client):
@@ -81,6 +104,6 @@ class PluginHost:
     def similarity(self, text: str, others: Sequence[str]) -> list[float]:
         return list(self._call("similarity", text=text, others=list(others))["values"])
 
-    def _call(self, operation: str, **request: object) -> Json:
+    def _call(self, operation: str, /, **request: object) -> Json:
         where = {"cwd": str(self._location.place.folder), "agent": self._agent}
-        return call(self._home, operation, {**where, **request})
+        return self._caller(self._home, operation, {**request, **where})

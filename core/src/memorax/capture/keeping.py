@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.curation.changes import noted, revised
+from memorax.curation.changes import anchored_like, noted, revised
 from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location
 from memorax.scope.places import Place, relative_name
@@ -105,5 +105,5 @@ def _revised(earlier: Memory, memory: Memory) -> Memory:
         ending = {"ended_at": memory.notes.ended_at, "successor": memory.notes.successor}
         earlier = attrs.evolve(noted(earlier, **ending), status=memory.status)
     files = tuple(dict.fromkeys(earlier.files + memory.files))
-    fresh = {name: getattr(memory.notes, name) for name in ("anchors", "marks", "tree", "echoes")}
-    return attrs.evolve(noted(revised(earlier, memory.user, memory.text), **fresh), files=files)
+    earlier = anchored_like(revised(earlier, memory.user, memory.text), memory.notes)
+    return attrs.evolve(noted(earlier, echoes=memory.notes.echoes), files=files)

@@ -11,7 +11,7 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.capture.host import PluginHost
+from memorax.capture.host import Caller, PluginHost
 from memorax.capture.keeping import keep, memories_of, source_now
 from memorax.curation.echoes import with_echoes
 from memorax.inbox.queue import Entry, Inbox
@@ -48,6 +48,7 @@ class Worker:
     _locator: Locator
     _library: Library
     _journal: Journal
+    _caller: Caller
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
 
@@ -140,7 +141,7 @@ class Worker:
     async def _remember(self, location: Location, text: str) -> None:
         text = Cleaner.of(self._home)(text)
         for extension in self._plugins.extensions:
-            host = PluginHost(self._home, extension.name, location)
+            host = PluginHost(self._home, extension.name, location, caller=self._caller)
             try:
                 await asyncio.to_thread(extension.remember, host, text)
             except MemoraxError as error:

@@ -41,7 +41,7 @@ def stop(home: Home, as_json: bool) -> None:
 @click.pass_obj
 def restart(home: Home, as_json: bool) -> None:
     """Stop the backend and start it again."""
-    control.stop(home)
+    control.end_backend(home)
     _start(home, as_json)
 
 

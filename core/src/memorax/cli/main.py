@@ -12,7 +12,10 @@ from memorax.settings.home import Home
 _MODULES = {
     "setup": ("setup",),
     "uninstall": ("uninstall",),
+    "updating": ("update",),
     "status": ("status",),
+    "doctor": ("doctor",),
+    "safekeeping": ("backup", "token"),
     "searching": ("search",),
     "memories": ("list", "show", "why"),
     "curating": ("add", "edit", "pin", "feedback", "conflicts", "tidy", "move"),

@@ -93,6 +93,7 @@ def _print_source(record: Json, more: dict[str, str]) -> None:
     click.echo(heading(record, source["client"]))
     facts = {
         "status": "" if record["status"] == "active" else record["status"],
+        "shared by": source["author"],
         "session": source["session"],
         "branch": source["branch"],
         "commit": source["commit"][:12],

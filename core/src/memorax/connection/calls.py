@@ -9,6 +9,15 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
 PUBLIC_OPERATIONS = ("search", "recall")
+EXTENSION_OPERATIONS = (
+    "changes",
+    "fetch",
+    "receive",
+    "scopes",
+    "search",
+    "show",
+)
+"""What `Host.call` offers. Their requests and responses are public API."""
 _START_SECONDS = 60
 _CALL_SECONDS = 120
 

@@ -12,6 +12,11 @@ def noted(memory: Memory, **changes: Any) -> Memory:
     return attrs.evolve(memory, notes=attrs.evolve(memory.notes, **changes))
 
 
+def anchored_like(memory: Memory, notes: Notes) -> Memory:
+    """Take over where `notes` are tied to the code. Empty ones cut the ties."""
+    return noted(memory, anchors=notes.anchors, marks=notes.marks, tree=notes.tree)
+
+
 def revised(memory: Memory, user: str, text: str) -> Memory:
     if (user, text) == (memory.user, memory.text):
         return memory
@@ -42,7 +47,7 @@ def restored(memory: Memory) -> Memory:
     return active(memory)
 
 
-def tombstone(memory: Memory) -> Memory:
+def tombstone(memory: Memory, *, withdrawn: bool = False) -> Memory:
     """Keep just enough to turn the memory away when an import brings it again."""
     return Memory(
         scope=memory.scope,
@@ -52,6 +57,6 @@ def tombstone(memory: Memory) -> Memory:
         created_at=memory.created_at,
         source=Source(checkout=memory.source.checkout),
         status=Status.FORGOTTEN,
-        notes=Notes(),
+        notes=Notes(withdrawn=withdrawn),
         arrival=memory.arrival,
     )

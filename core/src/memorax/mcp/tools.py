@@ -58,7 +58,12 @@ def _record(record: Json) -> str:
     )
     source = record["source"]
     heading = _heading(
-        record, record["status"], source["client"], source["branch"], *record["files"]
+        record,
+        record["status"],
+        source["author"],
+        source["client"],
+        source["branch"],
+        *record["files"],
     )
     cut = "\n(cut short)" * (len(text) > _SHOWN_CHARACTERS)
     return f"{_PREFACE}\n\n{heading}\n{_quoted(text[:_SHOWN_CHARACTERS])}{cut}"

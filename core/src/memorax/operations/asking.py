@@ -17,15 +17,19 @@ class Agent:
 
 @attrs.frozen(kw_only=True)
 class Request:
-    cwd: str
+    cwd: str = ""
+    scope: str = ""
+    """In place of `cwd`, for a scope that may have no folder on this machine."""
     agent: Agent | None = None
     """Set when a model asks. Project rules bind it; they do not bind the user."""
 
 
 async def locate(services: Services, request: Request, *, reads: bool = True) -> Location:
-    location, agent = await services.locate(request.cwd), request.agent
-    if agent is None:
-        return location
+    if (agent := request.agent) is None:
+        if request.scope:
+            return services.locator.scope(request.scope)
+        return await services.locate(request.cwd)
+    location = await services.locate(request.cwd)
     if agent.client:
         adapter, folder = services.plugins.adapter(agent.client), location.place.folder
         # A copy, so that only hooks ever pin a session.
@@ -58,7 +62,7 @@ async def find_memory(services: Services, scope: str, wanted: str) -> Memory:
 
 
 def refuse_to_leak(location: Location) -> None:
-    if location.policy.sealed or location.policy.clients is not None:
+    if location.policy.confines:
         raise MemoraxError(
             "this project is sealed or open to some clients only, so nothing may leave it.",
             "see `memorax rules`.",

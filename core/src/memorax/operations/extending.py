@@ -9,7 +9,7 @@ from typing import TypeVar
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, Cleaner
+from memorax.capture.cleaning import Cleaner
 from memorax.capture.host import PluginHost
 from memorax.connection.calls import Json
 from memorax.curation import changes
@@ -30,7 +30,13 @@ _T = TypeVar("_T")
 logger = logging.getLogger(__name__)
 
 
-async def _gather(
+def host_of(
+    services: Services, extension: Extension, location: Location, agent: Json | None = None
+) -> PluginHost:
+    return PluginHost(services.home, extension.name, location, agent, caller=services.switchboard)
+
+
+async def gather(
     services: Services, hook: str, ask: Callable[[Extension], list[_T]], seconds: float
 ) -> tuple[list[_T], bool]:
     """Give what the extensions answered in time, and whether all of them did."""
@@ -52,8 +58,8 @@ async def _gather(
 
 
 async def offers_for(
-    services: Services, location: Location, session: Session, text: str
-) -> list[sdk.Offer]:
+    services: Services, location: Location, session: Session, text: str, seconds: float
+) -> list[sdk.Offer | sdk.Notice]:
     session.prompts += 1
     prompt = sdk.Prompt(
         client=session.client,
@@ -64,13 +70,14 @@ async def offers_for(
     )
     agent: Json = {"client": session.client, "session": session.id}
 
-    def ask(extension: Extension) -> list[sdk.Offer]:
-        return extension.context(PluginHost(services.home, extension.name, location, agent), prompt)
+    def ask(extension: Extension) -> list[sdk.Offer | sdk.Notice]:
+        return extension.context(host_of(services, extension, location, agent), prompt)
 
-    offers, complete = await _gather(services, "memorax_context", ask, _CONTEXT_SECONDS)
+    seconds = min(seconds, _CONTEXT_SECONDS)
+    offers, complete = await gather(services, "memorax_context", ask, seconds)
     # An extension that was late gets another chance to open the context.
     session.context_opened |= complete or session.prompts > 3
-    return [offer for offer in offers if offer.key not in session.offered]
+    return [o for o in offers if isinstance(o, sdk.Notice) or o.key not in session.offered]
 
 
 def document_tree(location: Location) -> str:
@@ -81,9 +88,9 @@ async def refresh_documents(services: Services, location: Location) -> None:
     """Bring the scope's documents from this work tree in step with the files."""
 
     def ask(extension: Extension) -> list[sdk.Document]:
-        return extension.documents(PluginHost(services.home, extension.name, location))
+        return extension.documents(host_of(services, extension, location))
 
-    documents, complete = await _gather(services, "memorax_documents", ask, _DOCUMENT_SECONDS)
+    documents, complete = await gather(services, "memorax_documents", ask, _DOCUMENT_SECONDS)
     tree = document_tree(location)
     if not complete or services.documents.get((location.scope, tree)) == documents:
         return
@@ -95,7 +102,7 @@ async def refresh_documents(services: Services, location: Location) -> None:
                 scope=location.scope,
                 id=derive_id(tree, document.path),
                 kind=document.kind,
-                text=clean(document.text[:MAX_TEXT_CHARACTERS]),
+                text=clean(document.text),
                 created_at=datetime.now(UTC),
                 source=Source(checkout=location.checkout.id),
                 files=(document.path,),

@@ -61,6 +61,7 @@ class _Erasure:
     session: str = ""
     scope: str = ""
     """With `session`: whose prompts leave the trace even if they led to no memory."""
+    withdrawn: bool = False
 
     def covers(self, event: TraceEvent) -> bool:
         return (
@@ -90,12 +91,25 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
     memories += await _echoes_of(services, memories)
     uses = [event for event in await services.journal.everything() if _tells_of(event, memories)]
     if not request.dry_run:
-        keys = [(memory.scope, memory.id) for memory in memories]
         scope = "" if request.ids else (await locate(services, request)).scope
-        erasure = _Erasure(keys=keys, session=request.session, scope=scope)
+        await erase(services, memories, session=request.session, scope=scope)
+    return Affected(len(memories), await _out_of_reach(services, memories, uses))
+
+
+async def erase(
+    services: Services,
+    memories: list[Memory],
+    *,
+    session: str = "",
+    scope: str = "",
+    withdrawn: bool = False,
+) -> None:
+    keys = [(memory.scope, memory.id) for memory in memories]
+    erasure = _Erasure(keys=keys, session=session, scope=scope, withdrawn=withdrawn)
+    async with services.erasing:
+        await finish_erasure(services)  # one that failed half way
         write_atomically(Path(services.home.erasing), codec.encode(erasure))
         await finish_erasure(services)
-    return Affected(len(memories), await _out_of_reach(services, memories, uses))
 
 
 async def finish_erasure(services: Services) -> None:
@@ -112,7 +126,7 @@ async def finish_erasure(services: Services) -> None:
     services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))
     digests = {codec.derive_id(*wording) for memory in memories for wording in memory.wordings()}
     await services.vectors.discard_everywhere(digests)
-    await library.revise(memories, changes.tombstone)
+    await library.revise(memories, lambda m: changes.tombstone(m, withdrawn=erasure.withdrawn))
     for table in (library.table, services.vectors.table, services.journal.table):
         await table.purge()
     Path(services.home.erasing).unlink()  # noqa: ASYNC240

@@ -11,7 +11,7 @@ from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
 from memorax.recall.offers import with_offers
-from memorax.recall.quoting import users_words
+from memorax.recall.quoting import inert, users_words
 from memorax.recall.recollection import Recollection
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
@@ -65,9 +65,10 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
     # A recall that the hook no longer waits for must not count as shown.
     async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
         await services.indexes.of(location.scope)
-    offers = await offers_for(services, location, session, event.prompt)
+    spare = deadline - time.time() - _RECALL_SECONDS
+    offered = await offers_for(services, location, session, event.prompt, spare)
     found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
-    context, taken = with_offers(found.context, offers)
+    context, taken = with_offers(found.context, (o for o in offered if isinstance(o, sdk.Offer)))
     if taken:
         session.offered += [offer.key for offer in taken]
         services.journal.record(
@@ -82,6 +83,7 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
             )
         )
     notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
+    notices += [inert(each.text) for each in offered if isinstance(each, sdk.Notice)]
     if location.place.notice and not session.notified:
         session.notified = True
         notices.append(location.place.notice)

@@ -1,6 +1,5 @@
 """What an extension's `Host` asks of the backend."""
 
-import functools
 import heapq
 import json
 from datetime import UTC, datetime
@@ -11,10 +10,10 @@ from memorax import sdk
 from memorax.capture.cleaning import Cleaner
 from memorax.capture.keeping import source_now
 from memorax.curation import changes
-from memorax.embedding.encoder import Encoder, Vector
 from memorax.operations.asking import Agent, Request, find_memory, locate
 from memorax.operations.services import Services
 from memorax.operations.views import Changed
+from memorax.recall.closeness import closeness
 from memorax.recall.episodes import may_be_told
 from memorax.recall.query import as_query, parse_query
 from memorax.recall.quoting import users_words
@@ -119,24 +118,11 @@ class Similarities:
     values: list[float]
 
 
-@functools.lru_cache(maxsize=256)
-def _vector(encoder: Encoder, text: str) -> Vector:
-    return encoder.encode(text)
-
-
 async def similarity(services: Services, request: SimilarityRequest) -> Similarities:
-    """The cosine plus half the share of words held, as recall reckons."""
     index = await services.indexes.of((await locate(services, request)).scope)
     encoder = services.indexes.encoder
     query = parse_query(as_query(request.text), encoder)
-    values = []
-    for other in map(as_query, request.others):
-        coverage = index.coverage(query.terms, other)
-        cosine = 0.7 * coverage
-        if encoder and query.vector is not None and query.is_latin:
-            cosine = float(_vector(encoder, other) @ query.vector)
-        values.append(cosine + 0.5 * coverage)
-    return Similarities(values)
+    return Similarities([closeness(index, encoder, query, other) for other in request.others])
 
 
 @attrs.frozen

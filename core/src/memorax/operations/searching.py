@@ -1,8 +1,10 @@
 """Search."""
 
 import asyncio
+import functools
+import itertools
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import attrs
 import numpy as np
@@ -10,10 +12,12 @@ from attrs import validators
 
 from memorax.capture.keeping import file_names
 from memorax.operations.asking import Request, locate
+from memorax.operations.elsewhere import found_elsewhere, joined
 from memorax.operations.extending import document_tree, refresh_documents
 from memorax.operations.services import Services
 from memorax.operations.views import Result
 from memorax.recall import search as ranking
+from memorax.recall.closeness import closeness
 from memorax.recall.index import Index
 from memorax.recall.passages import sentences
 from memorax.recall.query import Query, as_query, parse_query
@@ -44,6 +48,11 @@ class SearchRequest(Request):
     budget: int | None = attrs.field(default=None, validator=validators.optional(validators.ge(1)))
     explain: bool = False
 
+    @property
+    def is_filtered(self) -> bool:
+        names = (self.kind, self.client, self.session, self.file)
+        return any((*names, self.since, self.until, self.as_of))
+
 
 @attrs.frozen
 class SearchResponse:
@@ -60,6 +69,11 @@ class _Found:
 async def search(services: Services, request: SearchRequest) -> SearchResponse:
     location = await locate(services, request)
     refreshing = asyncio.create_task(refresh_documents(services, location))
+    asking = None
+    if not request.is_filtered:
+        asking = asyncio.create_task(
+            found_elsewhere(services, location, request.query, request.limit)
+        )
     await asyncio.sleep(0)  # so that the extensions' threads run while the query is embedded
     query = parse_query(as_query(request.query), services.indexes.encoder)
     await refreshing
@@ -70,9 +84,15 @@ async def search(services: Services, request: SearchRequest) -> SearchResponse:
                 others = await _search_scope(services, request, query, location, scope)
                 found += [each for each in others if each.hit.memory.scope == scope]
         found = _merged(found, query)[: request.limit]
-    if request.budget:
-        return SearchResponse(_packed(found, query, request.budget))
-    return SearchResponse([each.result for each in found])
+    results = _packed(found, query, request.budget) if request.budget else [f.result for f in found]
+    if asking and (outside := await asking):
+        index = await services.indexes.of(location.scope)
+        close = functools.partial(closeness, index, services.indexes.encoder, query)
+        results = (await asyncio.to_thread(joined, results, outside, close))[: request.limit]
+        if request.budget:
+            spent = itertools.accumulate(_tokens(result.text) for result in results)
+            results = results[: max(sum(total <= request.budget for total in spent), 1)]
+    return SearchResponse(results)
 
 
 async def _search_scope(
@@ -102,10 +122,9 @@ async def _search_scope(
 
 
 def _allowed(index: Index, request: SearchRequest, location: Location) -> ranking.Mask | None:
-    filters = (request.kind, request.client, request.session, request.file)
-    if not any((*filters, request.since, request.until, request.as_of)):
+    if not request.is_filtered:
         return None
-    file = file_names([request.file], location.place, Path(request.cwd))[0]
+    file = file_names([request.file], location.place, location.place.folder)[0]
 
     def passes(memory: Memory) -> bool:
         paths = (*memory.files, *(anchor.path for anchor in memory.notes.anchors))

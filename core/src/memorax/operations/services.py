@@ -13,6 +13,8 @@ from memorax import sdk
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import Encoder
 from memorax.embedding.model_files import find_model
+from memorax.operations.opening import prepare
+from memorax.operations.switchboard import Switchboard
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
 from memorax.recall.meaning import RECIPE
@@ -22,7 +24,6 @@ from memorax.scope.sessions import Sessions
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.staleness.judging import Inspector
-from memorax.store.format import check_format
 from memorax.store.library import Library
 from memorax.store.vectors import VectorStore
 from memorax.trace.journal import Journal
@@ -41,16 +42,20 @@ class Services:
     locator: Locator
     sessions: Sessions
     worker: Worker
+    switchboard: Switchboard
     inspector: Inspector = attrs.field(factory=Inspector)
     # Of their own, so that a stuck extension cannot hold up a hook's write to the inbox.
     extension_threads: ThreadPoolExecutor = attrs.field(factory=lambda: ThreadPoolExecutor(8))
     documents: dict[tuple[str, str], list[sdk.Document]] = attrs.field(factory=dict)
     """Those that are stored, by scope and work tree."""
+    alarms: dict[str, asyncio.Event] = attrs.field(factory=dict)
+    """Each wakes one extension's background work."""
+    erasing: asyncio.Lock = attrs.field(factory=asyncio.Lock)
     stopping: asyncio.Event = attrs.field(factory=asyncio.Event)
 
     @classmethod
     async def open(cls, home: Home) -> Self:
-        check_format(home)
+        await prepare(home)
         plugins = discover()
         for plugin in plugins.found:
             if plugin.error:
@@ -65,7 +70,7 @@ class Services:
         async def carry_out(move: Move) -> None:
             await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
 
-        locator, sessions = Locator(home, carry_out), Sessions(home)
+        locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
         return cls(
             home=home,
             plugins=plugins,
@@ -75,7 +80,8 @@ class Services:
             journal=journal,
             locator=locator,
             sessions=sessions,
-            worker=Worker(home, plugins, sessions, locator, library, journal),
+            worker=Worker(home, plugins, sessions, locator, library, journal, switchboard),
+            switchboard=switchboard,
         )
 
     async def locate(self, cwd: str) -> Location:

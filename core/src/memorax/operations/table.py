@@ -1,5 +1,6 @@
 """Every operation, declared once. A handler's annotations give its request and response."""
 
+import functools
 from collections.abc import Awaitable, Callable
 from typing import Any, get_type_hints
 
@@ -8,15 +9,18 @@ import attrs
 from memorax.operations import (
     browsing,
     curating,
+    following,
     forgetting,
     health,
     hosting,
     importing,
     recalling,
+    receiving,
     searching,
     writing,
 )
 from memorax.operations.services import Services
+from memorax.settings import codec
 
 
 @attrs.frozen
@@ -24,10 +28,14 @@ class Operation:
     name: str
     handler: Callable[[Services, Any], Awaitable[object]]
 
-    @property
+    @functools.cached_property
     def request_type(self) -> type:
         kind: type = get_type_hints(self.handler)["request"]
         return kind
+
+    async def answer(self, services: Services, request: bytes) -> bytes:
+        asked: object = codec.decode(request, self.request_type, "the request")
+        return codec.encode(await self.handler(services, asked))
 
 
 OPERATIONS = (
@@ -47,6 +55,10 @@ OPERATIONS = (
     Operation("retire", hosting.retire),
     Operation("similarity", hosting.similarity),
     Operation("folder", hosting.folder),
+    Operation("changes", following.changes),
+    Operation("receive", receiving.receive),
+    Operation("scopes", following.scopes),
+    Operation("wake", following.wake),
     Operation("why", browsing.why),
     Operation("import-records", importing.import_records),
     Operation("import-turns", importing.import_turns),

@@ -18,6 +18,7 @@ class Summary:
     kind: str
     created_at: datetime
     client: str
+    author: str
     files: tuple[str, ...]
     path: str
     """The file that it is, if it is a document."""
@@ -32,6 +33,7 @@ class Summary:
             kind=memory.kind,
             created_at=memory.created_at,
             client=memory.source.client,
+            author=memory.source.author,
             files=memory.files,
             path=memory.files[0] if memory.notes.document_of else "",
             data=json.loads(memory.data),
@@ -50,6 +52,7 @@ class Result(Summary):
         cls, memory: Memory, score: float, verdict: Verdict, signals: dict[str, float] | None = None
     ) -> Self:
         remarks = (*verdict.remarks, *["marked wrong"] * memory.notes.wrong)
+        remarks += (f"shared by {memory.source.author}",) * bool(memory.source.author)
         summary = attrs.asdict(Summary.of(memory), recurse=False)
         return cls(
             **summary,

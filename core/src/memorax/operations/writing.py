@@ -3,7 +3,6 @@
 import asyncio
 import json
 from datetime import UTC, datetime
-from pathlib import Path
 
 import attrs
 
@@ -19,7 +18,7 @@ from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
 from memorax.staleness.anchoring import anchored
-from memorax.store.memory import FACT, Memory, Status
+from memorax.store.memory import FACT, NO_NOTES, Memory, Status
 
 
 async def _cleaned(services: Services, text: str) -> str:
@@ -31,7 +30,7 @@ async def _cleaned(services: Services, text: str) -> str:
 
 
 async def _anchored_now(memory: Memory, location: Location) -> Memory:
-    memory = changes.noted(memory, tree="", anchors=(), marks=())
+    memory = changes.anchored_like(memory, NO_NOTES)
     if memory.scope == USER_SCOPE:
         return memory
     return (await asyncio.to_thread(anchored, [memory], location, live=True))[0]
@@ -77,7 +76,7 @@ async def add(services: Services, request: AddRequest) -> Added:
         created_at=datetime.now(UTC),
         source=source,
         data=json.dumps({key: Cleaner.of(services.home)(v) for key, v in request.data.items()}),
-        files=file_names(request.files, location.place, Path(request.cwd)),
+        files=file_names(request.files, location.place, location.place.folder),
     )
     new = await _anchored_now(new, location)
     shelf = await services.library.shelf(scope)
@@ -87,9 +86,8 @@ async def add(services: Services, request: AddRequest) -> Added:
             new = attrs.evolve(new, id=derive_id(new.id))
         if known:
             files = tuple(dict.fromkeys(known.files + new.files))
-            renewed = {name: getattr(new.notes, name) for name in ("anchors", "marks", "tree")}
             new = attrs.evolve(
-                changes.noted(known, **renewed) if new.notes.tree else known, files=files
+                changes.anchored_like(known, new.notes) if new.notes.tree else known, files=files
             )
         changed[new.id] = new
     if old and (old.scope, old.id) != (scope, new.id):
@@ -116,7 +114,7 @@ async def edit(services: Services, request: EditRequest) -> Changed:
 
     def edited(current: Memory) -> Memory:
         current = changes.revised(current, current.user, text)
-        anchors = {"anchors": now.anchors, "marks": now.marks, "tree": now.tree}
-        return changes.noted(current, edited=True, wrong=False, echoes=(), **anchors)
+        current = changes.anchored_like(current, now)
+        return changes.noted(current, edited=True, wrong=False, echoes=())
 
     return Changed.of(await services.library.revise([memory], edited))

@@ -55,7 +55,10 @@ def _manager_for(name: str, plugin: object) -> pluggy.PluginManager:
 
 
 def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
-    manager = _manager_for(name, plugin)
+    return _adapters(name, _manager_for(name, plugin))
+
+
+def _adapters(name: str, manager: pluggy.PluginManager) -> tuple[Adapter, ...]:
     clients: list[sdk.Client] = list(manager.hook.memorax_clients() or ())
     for client in clients:
         if client.sdk_version > sdk.SDK_VERSION:
@@ -78,9 +81,9 @@ def _load(entry: EntryPoint) -> Plugin:
     name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
     plugin = Plugin(name=entry.name, distribution=name, version=version)
     try:
-        module = entry.load()
-        extension = Extension(entry.name, _manager_for(name, module).hook)
-        return attrs.evolve(plugin, adapters=adapters_of(name, module), extension=extension)
+        manager = _manager_for(name, entry.load())
+        extension = Extension(entry.name, manager.hook)
+        return attrs.evolve(plugin, adapters=_adapters(name, manager), extension=extension)
     except MemoraxError as error:
         return attrs.evolve(plugin, error=str(error))
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the wall around a plugin

@@ -30,7 +30,7 @@ class Extension:
     def tools(self) -> list[sdk.Tool]:
         return self._all("memorax_tools")
 
-    def context(self, host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer]:
+    def context(self, host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer | sdk.Notice]:
         return self._all("memorax_context", host=host, prompt=prompt)
 
     def remember(self, host: sdk.Host, text: str) -> None:
@@ -38,6 +38,17 @@ class Extension:
 
     def documents(self, host: sdk.Host) -> list[sdk.Document]:
         return self._all("memorax_documents", host=host)
+
+    def search(self, host: sdk.Host, query: str, limit: int) -> list[sdk.Found]:
+        return self._all("memorax_search", host=host, query=query, limit=limit)
+
+    def background(self, host: sdk.HomeHost) -> float | None:
+        with guard(self.name, "memorax_background"):
+            seconds = self._hooks.memorax_background(host=host)
+            return None if seconds is None else float(seconds)
+
+    def check(self, host: sdk.HomeHost) -> list[sdk.Finding]:
+        return self._all("memorax_check", host=host)
 
     def _all(self, hook: str, **arguments: object) -> list[Any]:
         with guard(self.name, hook):

@@ -24,7 +24,7 @@ MAX_ITEMS = 3
 _THRESHOLD = 0.85
 _MARGIN = 0.04
 _EPISODES = 5
-_WORDS_AS_COSINE = 0.7
+WORDS_AS_COSINE = 0.7
 _PER_POINT = 0.03
 _STALE_PENALTY = 0.1
 _HITS = 30
@@ -64,8 +64,8 @@ def _judge(index: Index, query: Query, hit: Hit, hits: list[Hit]) -> Choice | No
     coverage = index.coverage(query.terms, text)
     cosines = [each.cosine for each in hits if each.row in episode.rows and each.cosine is not None]
     # Text without vectors has its words to speak for it.
-    cosines += [_WORDS_AS_COSINE * index.coverage(query.terms, each) for each in unembedded]
-    cosine = max(cosines, default=_WORDS_AS_COSINE * coverage)
+    cosines += [WORDS_AS_COSINE * index.coverage(query.terms, each) for each in unembedded]
+    cosine = max(cosines, default=WORDS_AS_COSINE * coverage)
     if not query.is_latin:
         cosine = min(cosine, 1.2 * coverage) + 0.1  # to this model, all such text looks alike
     confidence = (

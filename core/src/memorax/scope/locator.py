@@ -8,7 +8,7 @@ import attrs
 
 from memorax.plugins.adapter import Adapter
 from memorax.scope.places import Place, read_place
-from memorax.scope.registry import Checkout, Move, Registry
+from memorax.scope.registry import Checkout, Move, Registry, ScopeKind
 from memorax.scope.rules import OFF, Policy, policy_at, policy_for
 from memorax.scope.sessions import Session
 from memorax.settings.config import Mode, ProjectRule, load_config
@@ -77,14 +77,30 @@ class Locator:
         if cwd and cwd != folder and cwd.is_absolute():
             visited = await self.folder(cwd, adapter)
             policy |= visited.policy
-            guarded = visited.policy.sealed or visited.policy.clients is not None
-            if visited.scope != location.scope and (guarded or visited.policy.mode is Mode.OFF):
+            is_guarded = visited.policy.confines or visited.policy.mode is Mode.OFF
+            if visited.scope != location.scope and is_guarded:
                 session.strayed = True
         return attrs.evolve(location, policy=OFF if session.strayed else policy)
 
+    def scopes(self) -> list[str]:
+        return self._registry.scopes()
+
+    def scope(self, scope: str) -> Location:
+        """Locate a scope at one of its checkouts or, if none is left, at no folder."""
+        checkouts = self._registry.sharing(scope)
+        for checkout in filter(lambda checkout: checkout.path, checkouts):
+            for place in map(read_place, map(Path, checkout.roots or [checkout.path])):
+                if not place.gone:
+                    return location_of(self._home, self._registry, checkout, place)
+        unknown = Checkout(id="", scope=scope, kind=ScopeKind.GENERAL, path="")
+        checkout = checkouts[0] if checkouts else unknown
+        folder = Path(checkout.path or self._home.root)
+        return location_of(
+            self._home, self._registry, checkout, Place(folder=folder, root=folder, gone=True)
+        )
+
     def is_open_to_other_scopes(self, scope: str) -> bool:
-        policy = scope_policy(load_config(self._home).projects, self._registry, scope)
-        return not policy.sealed and policy.clients is None
+        return not scope_policy(load_config(self._home).projects, self._registry, scope).confines
 
     def is_sealed(self, scope: str) -> bool:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed

@@ -96,6 +96,9 @@ class Registry:
     def sharing(self, scope: str) -> list[Checkout]:
         return [checkout for checkout in self._record.checkouts if checkout.scope == scope]
 
+    def scopes(self) -> list[str]:
+        return [checkout.scope for checkout in self._record.checkouts if checkout.path]
+
     def former_remote(self, scope: str) -> str:
         return self._record.former_remotes.get(scope, "")
 

@@ -35,6 +35,11 @@ class Policy:
         lists = [set(rule.clients) for rule in self.rules if rule.clients is not None]
         return sorted(set.intersection(*lists)) if lists else None
 
+    @property
+    def confines(self) -> bool:
+        """Whether nothing of the project may reach another, or leave the machine."""
+        return self.sealed or self.clients is not None
+
     def captures(self, client: str) -> bool:
         return self.mode is not Mode.OFF and (self.clients is None or client in self.clients)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import attrs
 
@@ -18,6 +18,10 @@ class Refusal(MemoraxError):
 
 @attrs.frozen(kw_only=True)
 class Project:
+    scope: str
+    """The id of its scope. With a remote, it is the same on every machine."""
+    remote: str
+    """Such as "github.com/acme/api". Empty if there is none."""
     root: Path
     """The top of the work tree or, outside a repository, the folder. Chats without a project
     share one in the MemoraX home."""
@@ -27,7 +31,7 @@ class Project:
     branch: str
     """Empty outside a repository, and for a detached HEAD."""
     is_confined: bool
-    """A project rule forbids anything of it to reach other projects."""
+    """A project rule forbids anything of it to reach other projects, or leave the machine."""
 
 
 @attrs.frozen(kw_only=True)
@@ -63,21 +67,40 @@ class Runner:
     environment: Mapping[str, str] = attrs.field(factory=dict)
 
 
-class Host(Protocol):
-    """MemoraX, as seen from one project. A failure is raised with its cause; let it pass."""
-
-    @property
-    def project(self) -> Project: ...
+class HomeHost(Protocol):
+    """MemoraX as a whole. A failure is raised with its cause; let it pass."""
 
     @property
     def data_folder(self) -> Path:
-        """The plugin's own folder in the MemoraX home. It may not exist yet."""
+        """The plugin's own folder in the MemoraX home. It may not exist yet.
+
+        Backups hold it, except for its subfolders `cache` and `secrets`.
+        """
 
     def settings(self, kind: type[_T]) -> _T:
         """Read the plugin's settings into the class that `memorax_settings` gives."""
 
     def clean(self, text: str) -> str:
         """Redact a text. Do this before you write the user's words to any file."""
+
+    def at(self, folder: Path) -> "Host":
+        """Give the host of the project in a folder."""
+
+    def call(self, operation: str, /, **request: object) -> dict[str, Any]:
+        """Ask the backend, which starts if need be. `docs/extensions.md` lists the operations.
+
+        Name the project by `scope=`; a `Host` adds its own. `structure` reads the response.
+        """
+
+    def wake(self) -> None:
+        """Have the backend, which starts if need be, run the plugin's background work soon."""
+
+
+class Host(HomeHost, Protocol):
+    """MemoraX, as seen from one project."""
+
+    @property
+    def project(self) -> Project: ...
 
     def runner(self, client: str, job: Job) -> Runner:
         """Ask a client's plugin for a headless run, whose turns are not captured."""
@@ -122,6 +145,23 @@ class Offer:
     text: str
     priority: int = 0
     """Higher ones are served first."""
+
+
+@attrs.frozen(kw_only=True)
+class Notice:
+    """One line for the user, where the client can show one. The model is not told."""
+
+    text: str
+
+
+@attrs.frozen(kw_only=True)
+class Found:
+    """A search result from outside the store."""
+
+    id: str
+    kind: str
+    text: str
+    created_at: datetime
 
 
 @attrs.frozen(kw_only=True)

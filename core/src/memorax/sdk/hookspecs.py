@@ -13,7 +13,19 @@ from pathlib import Path
 import pluggy
 
 from memorax.sdk.edits import Edit
-from memorax.sdk.extensions import Command, Document, Host, Job, Offer, Prompt, Runner, Tool
+from memorax.sdk.extensions import (
+    Command,
+    Document,
+    Found,
+    HomeHost,
+    Host,
+    Job,
+    Notice,
+    Offer,
+    Prompt,
+    Runner,
+    Tool,
+)
 from memorax.sdk.values import (
     Client,
     Damaged,
@@ -163,7 +175,7 @@ def memorax_tools() -> Iterable[Tool]:
 
 
 @hookspec(firstresult=True)
-def memorax_context(host: Host, prompt: Prompt) -> Iterable[Offer]:
+def memorax_context(host: Host, prompt: Prompt) -> Iterable[Offer | Notice]:
     """Offer text for a prompt, where project rules allow recall.
 
     Every prompt waits for this, in a worker thread. After 0.4 s it goes on without you.
@@ -178,3 +190,25 @@ def memorax_remember(host: Host, text: str) -> None:
 @hookspec(firstresult=True)
 def memorax_documents(host: Host) -> Iterable[Document]:
     """Give the project's files that search should find. Every search waits for this."""
+
+
+@hookspec(firstresult=True)
+def memorax_search(host: Host, query: str, limit: int) -> Iterable[Found]:
+    """Add results from elsewhere to a search without filters. It waits 8 s; recall never asks.
+
+    Not called in a project that is confined or off. `clean` the query before it leaves.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_background(host: HomeHost) -> float | None:
+    """Do one pass of background work, and give the seconds until the next, if one is due.
+
+    Runs in a thread of its own in the backend: at its start, after any memory has changed, and on
+    `wake`. It may be killed at any point. After an exception it runs again, later each time.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_check(host: HomeHost) -> Iterable[Finding]:
+    """Name what is wrong with the plugin's own state, for `memorax doctor`."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import gc
 import logging
 import os
@@ -15,6 +16,8 @@ from aiohttp import web
 from memorax import __version__
 from memorax.operations.forgetting import finish_erasure
 from memorax.operations.services import Services
+from memorax.operations.table import OPERATIONS
+from memorax.server.background import work_forever
 from memorax.server.routes import application
 from memorax.server.upkeep import Upkeep
 from memorax.settings.files import write_atomically
@@ -32,6 +35,9 @@ def serve(home: Home) -> None:
 
 async def _serve(home: Home) -> None:
     services = await Services.open(home)
+    services.switchboard.lines = {
+        operation.name: functools.partial(operation.answer, services) for operation in OPERATIONS
+    }
     await finish_erasure(services)
     upkeep = Upkeep(services)
     app = application(services, _token(home), upkeep.note_use)
@@ -47,6 +53,11 @@ async def _serve(home: Home) -> None:
         upkeep.sweep_forever,
     )
     tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+    tasks += [
+        asyncio.create_task(work_forever(services, extension))
+        for extension in services.plugins.extensions
+        if extension.has("memorax_background")
+    ]
     gc.freeze()  # or each full collection walks all imported modules, in the middle of a prompt
     _announce(home, runner.addresses[0][1])
 

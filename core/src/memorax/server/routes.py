@@ -13,7 +13,6 @@ from memorax.connection.wire import DEADLINE_HEADER, MAX_BODY_BYTES
 from memorax.operations.hooks import answer_hook
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS, Operation
-from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost")
@@ -41,12 +40,9 @@ def application(services: Services, token: str, on_use: Callable[[], None]) -> w
 
 
 def _handler(services: Services, operation: Operation) -> Handler:
-    request_type = operation.request_type
-
     async def handle(request: web.Request) -> web.Response:
-        asked: object = codec.decode(await request.read(), request_type, "the request")
-        response = await operation.handler(services, asked)
-        return web.Response(body=codec.encode(response), content_type="application/json")
+        response = await operation.answer(services, await request.read())
+        return web.Response(body=response, content_type="application/json")
 
     return handle
 

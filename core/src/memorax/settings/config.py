@@ -26,12 +26,19 @@ class RecallConfig:
 
 @attrs.frozen
 class TraceConfig:
+    enabled: bool = True
+    text: bool = True
     retention_days: int = attrs.field(default=7, validator=[validators.ge(1), validators.le(3650)])
 
 
 @attrs.frozen
 class BackendConfig:
     idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
+
+
+@attrs.frozen
+class UpdateConfig:
+    automatic: bool = False
 
 
 @functools.lru_cache(maxsize=256)
@@ -85,6 +92,7 @@ class Config:
     redaction: RedactionConfig = RedactionConfig()
     trace: TraceConfig = TraceConfig()
     backend: BackendConfig = BackendConfig()
+    update: UpdateConfig = UpdateConfig()
     extensions: dict[str, dict[str, object]] = attrs.field(factory=dict)
 
 

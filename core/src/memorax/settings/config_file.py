@@ -23,10 +23,15 @@ _TEMPLATE = """\
 # patterns = []       # regular expressions for more secrets, such as ['ACME-\\d{6}']
 
 [trace]
+# enabled = true      # keep a record of what each prompt was told
+# text = true         # with the beginning of the prompt, and the injected text
 # retention_days = 7
 
 [backend]
 # idle_minutes = 480  # the backend exits after this long without a request
+
+[update]
+# automatic = false   # look for a new version once a day, and install it
 
 # Project rules follow as [[projects]]; see `memorax rules --help`.
 """

@@ -6,17 +6,24 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home, read_note
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def check_format(home: Home) -> None:
-    """Stamp a new home, and refuse one that this release cannot read before anything opens it."""
-    found = read_note(home.format)
-    if not found:
-        write_atomically(Path(home.format), b"%d\n" % FORMAT_VERSION)
-    elif found != str(FORMAT_VERSION):
+def readable_format(found: str, what: str) -> int:
+    if found not in map(str, range(1, FORMAT_VERSION + 1)):
         raise MemoraxError(
-            f"the store in {home.root} has format {found[:20]}, and this MemoraX reads "
-            f"format {FORMAT_VERSION}. It was not touched.",
+            f"{what} has format {found[:20]}, and this MemoraX reads formats up to "
+            f"{FORMAT_VERSION}. It was not touched.",
             "update MemoraX, or point MEMORAX_HOME at another folder.",
         )
+    return int(found)
+
+
+def format_of(home: Home) -> int | None:
+    """None for a new home. Refuses one that this release cannot read, before anything opens it."""
+    found = read_note(home.format)
+    return readable_format(found, f"the store in {home.root}") if found else None
+
+
+def stamp(home: Home, version: int) -> None:
+    write_atomically(Path(home.format), b"%d\n" % version)

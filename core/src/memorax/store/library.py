@@ -1,7 +1,6 @@
 """All memories: committed to LanceDB first, then served from this process, a scope at a time."""
 
 import asyncio
-import itertools
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
@@ -22,26 +21,43 @@ Follower = Callable[[str, Sequence[str]], Awaitable[None]]
 
 
 class Library:
-    def __init__(self, table: Table, active: Counter[str]) -> None:
+    def __init__(self, table: Table, active: Counter[str], last_change: int) -> None:
         self.table = table
         self.active = active
         """How many active memories each scope has. Every scope with any memory is a key."""
+        self.last_change = last_change
+        """Each write stamps its row with a later time than any before, in nanoseconds."""
         self.followers: list[Follower] = []
         self._shelves = LoadedOnce(self._load)
         self._changing = asyncio.Lock()
 
     @classmethod
     async def open(cls, folder: str) -> Self:
-        table = await Table.open(folder, "memories", rows.SCHEMA)
-        groups = (await table.columns("scope", "status")).group_by(["scope", "status"])
+        table = await Table.open(folder, rows.TABLE, rows.SCHEMA)
+        columns = await table.columns("scope", "status", "changed")
+        totals = columns.group_by(["scope", "status"]).aggregate(
+            [([], "count_all"), ("changed", "max")]
+        )
         active: Counter[str] = Counter()
-        for group in groups.aggregate([([], "count_all")]).to_pylist():
+        for group in totals.to_pylist():
             active[group["scope"]] += group["count_all"] * (group["status"] == Status.ACTIVE)
-        return cls(table, active)
+        return cls(table, active, max(totals["changed_max"].to_pylist(), default=0))
 
     async def shelf(self, scope: str) -> Mapping[str, Memory]:
         """Give a live view of one scope's memories by id."""
         return await self._shelves.get(scope)
+
+    async def changed_between(
+        self, after: int, until: int, scopes: Sequence[str], limit: int
+    ) -> list[tuple[int, str, str]]:
+        """Give stamp, scope and id of the first memories that last changed in that span."""
+        if after >= until:
+            return []
+        where = (col("changed") > after) & (col("changed") <= until)
+        if scopes:
+            where &= col("scope").isin(list(scopes))
+        found = await self.table.columns("changed", "scope", "id", where=where)
+        return [tuple(row.values()) for row in found.sort_by("changed")[:limit].to_pylist()]
 
     @asynccontextmanager
     async def change(self, scope: str) -> AsyncIterator[dict[str, Memory]]:
@@ -94,9 +110,10 @@ class Library:
         if not memories:
             return
         shelf = await self._shelves.get(scope)
-        arrivals = itertools.count(time.time_ns())
-        memories = [attrs.evolve(m, arrival=m.arrival or next(arrivals)) for m in memories]
-        batch = await asyncio.to_thread(list, map(rows.to_row, memories))
+        first = max(time.time_ns(), self.last_change + 1)
+        stamps = range(first, first + len(memories))
+        memories = [attrs.evolve(m, arrival=m.arrival or first + n) for n, m in enumerate(memories)]
+        batch = await asyncio.to_thread(list, map(rows.to_row, memories, stamps))
         if any(memory.id in shelf for memory in memories):
             await self.table.upsert(batch, key=["scope", "id"])
         else:
@@ -105,6 +122,7 @@ class Library:
             was_active = memory.id in shelf and shelf[memory.id].status is Status.ACTIVE
             self.active[scope] += (memory.status is Status.ACTIVE) - was_active
             shelf[memory.id] = memory
+        self.last_change = stamps[-1]
 
     async def _tell(self, scope: str, ids: list[str]) -> None:
         for follower in self.followers if ids else ():

@@ -24,6 +24,8 @@ class Source:
     checkout: str = ""
     branch: str = ""
     commit: str = ""
+    author: str = ""
+    """The teammate who shared it. Empty for the user's own."""
 
 
 @attrs.frozen(kw_only=True)
@@ -83,6 +85,8 @@ class Notes:
     agrees_with: tuple[str, ...] = ()
     successor: str = ""
     ended_at: datetime | None = None
+    withdrawn: bool = False
+    """The tombstone of a copy whose original was taken back. It may be received again."""
     status_before: Status = Status.ACTIVE
     """What a forgotten memory was."""
 

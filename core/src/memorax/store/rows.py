@@ -10,6 +10,7 @@ from memorax.settings import codec
 from memorax.store.memory import NO_NOTES, Memory, Notes, Revision, Source, Status
 from memorax.store.table import Row
 
+TABLE = "memories"
 _SOURCE = tuple(attrs.fields_dict(Source))
 _STRINGS = (
     "scope",
@@ -30,16 +31,18 @@ SCHEMA = pa.schema(
         *(pa.field(name, pa.string(), nullable=False) for name in _STRINGS),
         pa.field("created_at", pa.timestamp("us", tz="UTC"), nullable=False),
         pa.field("arrival", pa.int64(), nullable=False),
+        pa.field("changed", pa.int64(), nullable=False),
         pa.field("revision", pa.int32(), nullable=False),
         pa.field("files", pa.list_(pa.string())),
     ]
 )
 
 
-def to_row(memory: Memory) -> Row:
+def to_row(memory: Memory, changed: int) -> Row:
     return {
         **attrs.asdict(memory, recurse=False),
         **attrs.asdict(memory.source),
+        "changed": changed,
         "digest": memory.digest(),
         "notes": codec.encode(memory.notes).decode(),
         "history": codec.encode(list(memory.history)).decode(),

@@ -82,6 +82,16 @@ class Table:
         async with self._commit():
             await self._table.delete(where)
 
+    async def add_columns(self, expressions: Mapping[str, str]) -> None:
+        """Add those that are missing, each filled by its SQL expression."""
+        present = (await self._table.schema()).names
+        if missing := {name: sql for name, sql in expressions.items() if name not in present}:
+            await self._table.add_columns(missing)
+
+    def held_still(self) -> asyncio.Lock:
+        """While this is held, the table's files do not change."""
+        return self._writing
+
     async def compact(self) -> None:
         async with self._writing:
             await self._compact()

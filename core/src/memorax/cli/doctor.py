@@ -1,0 +1,3 @@
+import click
+
+doctor = click.Command("doctor")

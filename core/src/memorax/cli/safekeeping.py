@@ -1,0 +1,4 @@
+import click
+
+backup = click.Command("backup")
+token = click.Command("token")

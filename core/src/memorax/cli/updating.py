@@ -1,0 +1,3 @@
+import click
+
+update = click.Command("update")

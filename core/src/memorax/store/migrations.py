@@ -1,0 +1,16 @@
+"""The steps from each earlier format to the next. A step that was cut short can run again."""
+
+from collections.abc import Awaitable, Callable
+
+from memorax.settings.home import Home
+from memorax.store import rows
+from memorax.store.table import Table
+
+
+async def _add_author_and_change_stamp(home: Home) -> None:
+    table = await Table.open(home.store, rows.TABLE, rows.SCHEMA)
+    await table.add_columns({"author": "''", "changed": "arrival"})
+
+
+STEPS: dict[int, Callable[[Home], Awaitable[None]]] = {1: _add_author_and_change_stamp}
+"""By the format that each leaves behind."""
