@@ -21,11 +21,12 @@ async def found_elsewhere(
 ) -> list[Result]:
     if location.policy.confines or location.policy.mode is Mode.OFF:
         return []
-    clean = Cleaner.of(services.home)
 
     def ask(extension: Extension) -> list[Result]:
         found = extension.search(host_of(services, extension, location), query, limit)
-        return [_result(each, extension.name, location.scope, clean) for each in found[:limit]]
+        clean = Cleaner.of(services.home)
+        results = [_result(each, extension.name, location.scope, clean) for each in found[:limit]]
+        return [result for result in results if result.text.strip()]
 
     return (await gather(services, "memorax_search", ask, _SECONDS))[0]
 
@@ -52,12 +53,17 @@ def _result(found: sdk.Found, plugin: str, scope: str, clean: Cleaner) -> Result
 def joined(
     own: list[Result], outside: list[Result], closeness: Callable[[str], float]
 ) -> list[Result]:
-    """Put each outside result after the last one that is as close to the query. Repeats go."""
+    """Put each outside result after the last one that is as close to the query.
+
+    Each list keeps its own order, and repeats go.
+    """
     ranked = [(result, closeness(result.text)) for result in own]
+    rank = -1
     for result in outside:
         if not any(result.text in other.text for other, _ in ranked):
             close = closeness(result.text)
-            rank = max((n + 1 for n, (_, other) in enumerate(ranked) if other >= close), default=0)
+            ahead = [n for n, (_, other) in enumerate(ranked) if other >= close]
+            rank = max([rank, *ahead]) + 1
             score = ranked[max(rank - 1, 0)][0].score if ranked else round(close, 4)
             ranked.insert(rank, (attrs.evolve(result, score=score), close))
     return [result for result, _ in ranked]

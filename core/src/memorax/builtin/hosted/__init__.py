@@ -1,0 +1,1 @@
+"""The hosted MemoraX service, as an opt-in second place to search and to keep memories."""

@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+
+from memorax import sdk
+
+
+def _is_connected(host: sdk.HomeHost) -> bool:
+    return (host.data_folder / "secrets" / "account.json").exists()
+
+
+@sdk.hookimpl
+def memorax_commands() -> Iterator[sdk.Command]:
+    yield sdk.Command(name="account", target="memorax.builtin.hosted.commands:account")
+
+
+@sdk.hookimpl
+def memorax_search(host: sdk.Host, query: str, limit: int) -> Iterator[sdk.Found]:
+    if _is_connected(host):
+        from memorax.builtin.hosted import searching
+
+        yield from searching.search(host, query, limit)
+
+
+@sdk.hookimpl
+def memorax_background(host: sdk.HomeHost) -> float | None:
+    if not _is_connected(host):
+        return None
+    from memorax.builtin.hosted import sending
+
+    return sending.send_due(host)
+
+
+@sdk.hookimpl
+def memorax_context(host: sdk.Host) -> Iterator[sdk.Notice]:
+    if _is_connected(host):
+        from memorax.builtin.hosted import notices
+
+        yield from (sdk.Notice(text=text) for text in notices.take(host.data_folder))
+
+
+@sdk.hookimpl
+def memorax_check(host: sdk.HomeHost) -> Iterator[sdk.Finding]:
+    if _is_connected(host):
+        from memorax.builtin.hosted import standing
+
+        yield from standing.findings(host.data_folder)

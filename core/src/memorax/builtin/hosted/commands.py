@@ -1,0 +1,199 @@
+"""`memorax account`."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from memorax import sdk
+from memorax.builtin.hosted import (
+    accounts,
+    following,
+    ledger,
+    memorax_code,
+    notices,
+    searching,
+    sending,
+    standing,
+)
+from memorax.builtin.hosted.accounts import Account
+from memorax.builtin.hosted.service import Failed
+from memorax.builtin.hosted.workspaces import GENERAL
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+_NOT_CONNECTED = "Not connected to the hosted MemoraX service."
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def account(ctx: click.Context, as_json: bool) -> None:
+    """Show and change the connection to the hosted MemoraX service."""
+    if not ctx.invoked_subcommand:
+        _show(ctx.obj.data_folder, as_json)
+
+
+def _show(folder: Path, as_json: bool) -> None:
+    if not (connected := accounts.load(folder)):
+        message = f"{_NOT_CONNECTED} See `memorax account connect --help`."
+        return click.echo(json.dumps({"connected": False}) if as_json else message)
+    with ledger.opened(folder) as book:
+        entries, quotas, error = book.entries(), book.quotas(), standing.last_error(book)
+    refused = [entry.id for entry in entries if entry.refusal]
+    queued = len(entries) - len(refused)
+    if as_json:
+        status = {
+            "connected": True,
+            "endpoint": connected.endpoint,
+            "user": connected.user,
+            "key": connected.masked_key,
+            "sends": connected.sends,
+            "queued": queued,
+            "refused": refused,
+            "quota": {f: {"remaining": left, "limit": of} for f, (left, of) in quotas.items()},
+            "last_error": error,
+        }
+        return click.echo(json.dumps(status))
+    rows = {
+        "Endpoint": connected.endpoint,
+        "User": connected.user,
+        "Key": connected.masked_key,
+        "Queue": f"{queued:,} waiting" if connected.sends else "none: search only",
+        "Refused": " ".join(refused[:10]) + " …" * (len(refused) > 10),
+        "Quota": ", ".join(f"{f} {left:,} of {of:,} left" for f, (left, of) in quotas.items()),
+        "Last error": error,
+    }
+    click.echo("\n".join(f"{label:12}{value}" for label, value in rows.items() if value))
+
+
+@account.command()
+@click.option("--user", metavar="ID", help="Your user id at the service.")
+@click.option("--endpoint", metavar="URL", help=f"The service [{accounts.ENDPOINT}].")
+@click.option(
+    "--language", type=click.Choice(accounts.LANGUAGES), help="What it writes memories in [en]."
+)
+@click.option("--search-only", is_flag=True, help="Send queries, but no memories.")
+@click.option(
+    "--from-memorax-code",
+    "config",
+    type=click.Path(path_type=Path),
+    is_flag=False,
+    flag_value=memorax_code.usual_path(),
+    metavar="[FILE]",
+    help="Take the connection from its config.toml.",
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+@click.pass_obj
+def connect(
+    host: sdk.Host,
+    user: str | None,
+    endpoint: str | None,
+    language: str | None,
+    search_only: bool,
+    config: Path | None,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Connect with your own key: from MEMORAX_API_KEY, standard input or a hidden prompt."""
+    if not (user or config):
+        raise click.UsageError("Give --user ID, or --from-memorax-code.")
+    preset = memorax_code.read(config) if config else memorax_code.Preset()
+    new = Account(
+        endpoint=accounts.checked_endpoint(endpoint or preset.endpoint),
+        user=accounts.checked_user(user or preset.user),
+        key=preset.key or _ask_for_key(),
+        language=language or preset.language,
+        sends=preset.sends and not search_only,
+    )
+    folder = host.data_folder
+    click.echo(_disclosure(new), err=True)
+    if accounts.path_in(folder).exists() and not _continues(folder, new):
+        click.echo("This replaces your connection; what still waits for it is not sent.", err=True)
+    if not (yes or (sys.stdin.isatty() and click.confirm("Connect?", err=True))):
+        raise sdk.Refusal("nothing was changed.", "agree in a terminal, or add --yes.")
+    if isinstance(outcome := searching.ask(new, GENERAL, "connection test", 1), Failed):
+        raise sdk.Refusal(
+            f"a test search at {new.endpoint} failed: {outcome}. Nothing was changed.",
+            "check the endpoint, the key and the network.",
+        )
+    feed = following.feed_from_now(host, new.destination)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with sending.lock(folder):
+        if not _continues(folder, new):
+            ledger.delete(folder)
+        notices.withdraw(folder)
+        with ledger.opened(folder) as book:
+            if not book.feed():
+                book.begin(feed)
+            book.forget_answers()
+            standing.note(book, standing.SEARCH, outcome)
+        accounts.save(folder, new)
+    host.wake()
+    _show(folder, as_json)
+
+
+def _continues(folder: Path, new: Account) -> bool:
+    if not accounts.path_in(folder).exists():
+        return False
+    with ledger.opened(folder) as book:
+        return book.is_for(new.destination)
+
+
+def _ask_for_key() -> str:
+    if key := os.environ.get("MEMORAX_API_KEY"):
+        return key
+    if sys.stdin.isatty():
+        return str(click.prompt("API key", hide_input=True, err=True))
+    return sys.stdin.buffer.read(1 << 14).decode("utf-8-sig", "replace")
+
+
+def _disclosure(new: Account) -> str:
+    lines = [
+        f"From now on MemoraX sends to {new.endpoint}, as {new.user}:",
+        "  - each search query, redacted, with the name of its project",
+    ]
+    if new.sends:
+        lines += [
+            "  - each new turn (your prompt and the final answer) and each new fact, redacted,",
+            "    with its time, client, session id and the name of its project",
+        ]
+    scope = "Earlier memories and projects" if new.sends else "Memories and the queries of projects"
+    lines.append(f"{scope} that are off or confined stay here.")
+    lines.append("MemoraX cannot take back what it has sent.")
+    return "\n".join(lines)
+
+
+@account.command()
+@json_option
+@click.pass_obj
+def flush(host: sdk.Host, as_json: bool) -> None:
+    """Send what is queued now, and try again what was refused."""
+    if not accounts.load(host.data_folder):
+        raise sdk.Refusal("no account is connected.", "see `memorax account connect`.")
+    tally = sending.flush(host)
+    click.echo(json.dumps({"sent": tally.sent}) if as_json else f"Memories sent: {tally.sent:,}.")
+    if tally.failure:
+        host.wake()  # so that the backend takes over the retries
+        raise sdk.Refusal(
+            f"not everything was sent: {tally.failure}.", "it is kept; see `memorax account`."
+        )
+
+
+@account.command()
+@json_option
+@click.pass_obj
+def disconnect(host: sdk.Host, as_json: bool) -> None:
+    """Remove the key and the queue. Local memories stay, and so does what the service has."""
+    folder = host.data_folder
+    if was_connected := accounts.path_in(folder).exists():
+        # The key goes before the lock is taken, which stops a sender at its next request.
+        shutil.rmtree(accounts.path_in(folder).parent)
+        with sending.lock(folder):
+            ledger.delete(folder)
+            notices.withdraw(folder)
+    message = "Disconnected. Nothing more is sent." if was_connected else _NOT_CONNECTED
+    click.echo(json.dumps({"connected": False}) if as_json else message)

@@ -1,0 +1,100 @@
+"""The add requests for one batch. The same batch always gives the same requests."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+
+import attrs
+
+from memorax.builtin.hosted.accounts import Account
+from memorax.builtin.hosted.following import Record
+from memorax.builtin.hosted.ledger import Entry
+
+_MAX_MESSAGE, _PART, _OVERLAP = 64_000, 8000, 400
+_REASON = "saved with MemoraX"
+
+
+@attrs.frozen
+class _Message:
+    role: str
+    content: str
+    timestamp: int
+
+
+def requests_for(
+    account: Account, entry: Entry, records: list[Record], clean: Callable[[str], str]
+) -> dict[str, dict[str, object]]:
+    """Give each body by its idempotency key, in the order of sending."""
+    turns = [_messages(record, clean) for record in records]
+    user_id, session = entry.workspace.user_id(account.user), entry.session or "memorax-cli"
+    about: dict[str, object] = {
+        "source": "memorax-code",
+        "tags": ["memorax-code"],
+        "memorax_code_memory_scope": entry.rule,
+        "memorax_code_base_user_id": account.user,
+        "memorax_code_workspace": entry.slug,
+        "memorax_code_session_id": session,
+    }
+    said = "\n".join(f"{m.role}:{m.content}" for turn in turns for m in turn)
+    key = f"automatic-buffer:v1:{entry.client}:{_hash(user_id)[:16]}:{session}:{_hash(said)[:16]}"
+    if entry.is_fact:
+        # With the user id, since facts of all projects may share a session.
+        key = f"memory-cli:{session}:{_hash(user_id + said)[:16]}"
+        about["memory_type"] = "semantic"
+        about["memorax_code_memory_reason"] = _REASON
+        about["source_detail"] = "memorax_code_memory_cli"
+
+    parts, bodies = list(_parts(turns)), {}
+    for index, messages in enumerate(parts):
+        part_key = f"{key}:part:{index}" if len(parts) > 1 else key
+        sources = ["observed" if entry.is_fact else "native"] * len(messages)
+        body: dict[str, object] = {
+            "messages": [attrs.asdict(message) for message in messages],
+            "user_id": user_id,
+            "session_id": session,
+            "memory_output_language": account.language,
+            "content_type": "code",
+            "mode": "pre_summarized" if entry.is_fact else "default",
+            "async_mode": True,
+            "timestamp": messages[0].timestamp,
+            "metadata": about
+            | {"idempotency_key": part_key, "memorax_code_timestamp_sources": sources},
+        }
+        if len(parts) > 1:
+            group = f"memory-writeback-chunk:v1:{_hash(key)}"
+            body["chunk"] = {"group_id": group, "index": index, "count": len(parts)}
+        bodies[part_key] = body
+    return bodies
+
+
+def _messages(record: Record, clean: Callable[[str], str]) -> list[_Message]:
+    texts = {"user": record.user or record.text, "assistant": record.assistant}
+    at = round(record.created_at.timestamp() * 1000)
+    cleaned = {role: clean(text)[:_MAX_MESSAGE] for role, text in texts.items()}
+    return [_Message(role, text, at) for role, text in cleaned.items() if text.strip()]
+
+
+def _parts(turns: list[list[_Message]]) -> Iterator[list[_Message]]:
+    """Pack whole turns. Of a long one, the question's end travels with the answer's start."""
+    part: list[_Message] = []
+    for turn in turns:
+        if part and sum(len(message.content) for message in part + turn) > _PART:
+            yield part
+            part = []
+        for message in turn:
+            first, *rest = _windows(message)
+            part.append(first)
+            for window in rest:
+                yield part
+                part = [window]
+    if part:
+        yield part
+
+
+def _windows(message: _Message) -> list[_Message]:
+    text = message.content
+    starts = range(0, max(len(text) - _OVERLAP, 1), _PART - _OVERLAP)
+    return [attrs.evolve(message, content=text[start : start + _PART]) for start in starts]
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
