@@ -4,6 +4,7 @@ import attrs
 from attrs import validators
 
 from memorax.capture.records import Record
+from memorax.operations.asking import Request
 from memorax.operations.health import Nothing
 from memorax.operations.services import Services
 from memorax.scope.registry import USER_SCOPE
@@ -17,6 +18,8 @@ class ChangesRequest:
     """A cursor. 0 is before everything; none asks only for the present one."""
     scopes: tuple[str, ...] = ()
     limit: int = attrs.field(default=200, validator=[validators.ge(1), validators.le(1000)])
+    keys: list[tuple[str, str]] = attrs.field(factory=list)
+    """In place of a cursor: the scope and id of memories whose last change is wanted."""
 
 
 @attrs.frozen
@@ -25,6 +28,8 @@ class Change:
     id: str
     record: Record | None
     """None for a memory that is forgotten or erased."""
+    withdrawn: bool
+    """It was a copy, and went because its original was taken back."""
 
 
 @attrs.frozen
@@ -37,16 +42,21 @@ class Changes:
 async def changes(services: Services, request: ChangesRequest) -> Changes:
     library, cursor = services.library, services.library.last_change
     if request.after is None:
-        return Changes([], cursor, more=False)
+        return Changes(await _last_changes(services, request.keys), cursor, more=False)
     keys = await library.changed_between(request.after, cursor, request.scopes, request.limit)
-    found = []
-    for _, scope, memory_id in keys:
-        memory = (await library.shelf(scope)).get(memory_id)
-        if memory and not memory.notes.document_of:
-            is_gone = memory.status is Status.FORGOTTEN
-            found.append(Change(scope, memory_id, None if is_gone else Record.of(memory)))
+    found = await _last_changes(services, [(scope, memory_id) for _, scope, memory_id in keys])
     more = len(keys) == request.limit
     return Changes(found, keys[-1][0] if more else cursor, more)
+
+
+async def _last_changes(services: Services, keys: list[tuple[str, str]]) -> list[Change]:
+    found = []
+    for scope, memory_id in keys:
+        memory = (await services.library.shelf(scope)).get(memory_id)
+        if memory and not memory.notes.document_of:
+            record = None if memory.status is Status.FORGOTTEN else Record.of(memory)
+            found.append(Change(scope, memory_id, record, memory.notes.withdrawn))
+    return found
 
 
 @attrs.frozen(kw_only=True)
@@ -67,7 +77,9 @@ class Scopes:
     scopes: list[Scope]
 
 
-async def scopes(services: Services, request: Nothing) -> Scopes:
+async def scopes(services: Services, request: Request) -> Scopes:
+    if request.cwd:
+        await services.locate(request.cwd)  # the caller's project may be new to the backend
     found = []
     for scope in dict.fromkeys((*services.locator.scopes(), *services.library.active, USER_SCOPE)):
         location = services.locator.scope(scope)

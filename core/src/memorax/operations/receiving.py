@@ -17,7 +17,13 @@ from memorax.store.memory import Memory, Status
 class ReceiveRequest(Request):
     records: list[Record] = attrs.field(factory=list)
     withdrawn: tuple[str, ...] = ()
-    """Ids to erase. Unlike what the user erased, they can be received again."""
+    """Ids of copies to erase. Unlike what the user erased, they can be received again.
+
+    A memory that was made on this machine is left alone."""
+    hidden: tuple[str, ...] = ()
+    """Ids to forget, as the user did so elsewhere."""
+    restored: tuple[str, ...] = ()
+    """Ids of records that come back even though they are forgotten here."""
 
 
 @attrs.frozen
@@ -32,21 +38,37 @@ async def receive(services: Services, request: ReceiveRequest) -> Received:
     async with services.library.change(scope) as changed:
         for copy in filter(lambda copy: copy.whole_text, copies):
             known = shelf.get(copy.id)
-            if (memory := _in_place_of(known, copy)) and memory != known:
+            memory = _in_place_of(known, copy, restores=copy.id in request.restored)
+            if memory and memory != known:
                 changed[memory.id] = memory
-    leaving = [shelf[key] for key in request.withdrawn if key in shelf and shelf[key].whole_text]
-    if leaving:
+        for known in filter(None, map(shelf.get, request.hidden)):
+            if known.status is not Status.FORGOTTEN:
+                changed[known.id] = changes.forgotten(known)
+    named = filter(None, map(shelf.get, request.withdrawn))
+    if leaving := [memory for memory in named if memory.whole_text and _is_copy(memory)]:
         await erase(services, leaving, withdrawn=True)
-    return Received([*changed, *(memory.id for memory in leaving)])
+    return Received(list(dict.fromkeys((*changed, *(memory.id for memory in leaving)))))
 
 
-def _in_place_of(known: Memory | None, copy: Memory) -> Memory | None:
-    """What this user made of a memory (its rank, having forgotten it) is theirs, and stays."""
+def _is_copy(memory: Memory) -> bool:
+    return bool(memory.source.author) or not memory.source.checkout
+
+
+def _in_place_of(known: Memory | None, copy: Memory, *, restores: bool) -> Memory | None:
+    """What this user made of a memory (its rank, its past, having forgotten it) stays."""
     if known is None or known.notes.withdrawn:
         return copy
     if not known.whole_text:
         return None
-    own = {name: getattr(known.notes, name) for name in ("pinned", "useful", "wrong")}
-    source = attrs.evolve(copy.source, checkout=known.source.checkout)
-    copy = attrs.evolve(changes.noted(copy, **own), source=source, arrival=known.arrival)
-    return changes.forgotten(copy) if known.status is Status.FORGOTTEN else copy
+    is_forgotten = known.status is Status.FORGOTTEN
+    memory = changes.restored(known) if is_forgotten else known
+    if memory.digest() != copy.digest():
+        memory = changes.anchored_like(changes.revised(memory, copy.user, copy.text), copy.notes)
+        # Or the next import of its session would bring the first wording back.
+        memory = changes.noted(memory, edited=True, echoes=())
+    if (memory.status, memory.notes.successor) != (copy.status, copy.notes.successor):
+        ended = changes.ended(memory, copy.status, copy.notes.successor)
+        memory = changes.active(memory) if copy.status is Status.ACTIVE else ended
+    source = copy.source if _is_copy(known) else known.source
+    memory = attrs.evolve(memory, source=source, files=copy.files, data=copy.data)
+    return changes.forgotten(memory) if is_forgotten and not restores else memory

@@ -1,0 +1,122 @@
+"""All that is told of a shared memory. Nothing leaves the machine but these fields."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import PureWindowsPath
+from typing import Literal, Self
+
+import attrs
+from attrs import validators
+
+from memorax import sdk
+from memorax.builtin.team.local import Record
+
+Clean = Callable[[str], str]
+PARTS = (("user", "text"), ("status", "successor"), ("data",), ("files",))
+"""The fields that can change, in the groups that change together."""
+WORDING, STANDING = 0, 1
+_MAX_LABEL, _MAX_TEXT, _MAX_FILES, _MAX_DEPTH = 500, 1_000_000, 1000, 20
+
+
+def is_label(text: str) -> bool:
+    return len(text) <= _MAX_LABEL and text.isprintable()
+
+
+def is_in_repository(file: str) -> bool:
+    path = PureWindowsPath(file)  # which reads both kinds of slash
+    return is_label(file) and not (path.anchor or ".." in path.parts or file.startswith("~"))
+
+
+@attrs.frozen(kw_only=True)
+class Content:
+    kind: str
+    created_at: datetime
+    user: str = attrs.field(default="", validator=validators.max_len(_MAX_TEXT))
+    text: str = attrs.field(validator=validators.max_len(_MAX_TEXT))
+    files: tuple[str, ...] = ()
+    data: dict[str, object] = attrs.field(factory=dict)
+    status: Literal["active", "superseded", "archived"] = "active"
+    successor: str = ""
+    managed: bool = False
+    client: str = ""
+    branch: str = ""
+    commit: str = ""
+
+    @classmethod
+    def of(cls, record: Record, clean: Clean) -> Self:
+        fields = {
+            "kind": record.kind,
+            "created_at": record.created_at.isoformat(),
+            "user": record.user,
+            "text": record.text or record.assistant,
+            "files": record.files,
+            "data": record.data,
+            "status": record.status,
+            "successor": record.notes.successor,
+            "managed": record.notes.managed,
+            "client": record.source.client,
+            "branch": record.source.branch,
+            "commit": record.source.commit,
+        }
+        return sdk.structure(fields, cls).checked(clean)
+
+    def checked(self, clean: Clean) -> Self:
+        """Give it as this machine would store it, or raise `Unreadable`."""
+        labels = (self.kind, self.successor, self.client, self.branch, self.commit)
+        if not (self.kind and all(map(is_label, labels))):
+            raise sdk.Unreadable("its kind, successor, client, branch or commit is not valid")
+        if not 1 < self.created_at.year < 9999:
+            raise sdk.Unreadable("its date is out of range")
+        if len(json.dumps(data := _cleaned(self.data, clean, _MAX_DEPTH))) > _MAX_TEXT:
+            raise sdk.Unreadable("its data is too large")
+        user, text = clean(self.user), clean(self.text)
+        if not (user + text).strip():
+            raise sdk.Unreadable("it has no text")
+        files = tuple(filter(is_in_repository, self.files))[:_MAX_FILES]
+        successor = "" if self.status == "active" else self.successor
+        return attrs.evolve(self, user=user, text=text, data=data, files=files, successor=successor)
+
+    def digests(self) -> list[str]:
+        """One for each of `PARTS`."""
+        parts = ([getattr(self, name) for name in part] for part in PARTS)
+        texts = (json.dumps(part, sort_keys=True) for part in parts)
+        return [hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts]
+
+    def taking(self, part: int, other: "Content") -> Self:
+        return attrs.evolve(self, **{name: getattr(other, name) for name in PARTS[part]})
+
+    def as_record(self, memory_id: str, author: str, known: Record | None) -> dict[str, object]:
+        """Give it in the form of the operation `receive`."""
+        unshared = [file for file in known.files if not is_in_repository(file)] if known else []
+        source = {"client": self.client, "branch": self.branch, "commit": self.commit}
+        return {
+            "id": memory_id,
+            "kind": self.kind,
+            # A date in the future would make it the newest for ever.
+            "created_at": min(self.created_at, datetime.now(UTC)).isoformat(),
+            "user": self.user,
+            "assistant" if self.user else "text": self.text,
+            "files": [*self.files, *unshared],
+            "data": self.data,
+            "status": self.status,
+            "notes": {"successor": self.successor, "managed": self.managed},
+            "source": source | {"author": author},
+        }
+
+
+def _cleaned(data: dict[str, object], clean: Clean, depth: int) -> dict[str, object]:
+    def cleaned(value: object, depth: int) -> object:
+        if not depth:
+            raise sdk.Unreadable("its data is nested too deeply")
+        match value:
+            case str():
+                return clean(value)
+            case list():
+                return [cleaned(item, depth - 1) for item in value]
+            case dict():
+                return _cleaned(value, clean, depth - 1)
+        return value
+
+    return {key: cleaned(value, depth) for key, value in data.items()}
