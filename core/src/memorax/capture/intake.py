@@ -1,5 +1,6 @@
 """Putting a hook's event into the inbox, the same way in the backend and in the slow path."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.inbox.queue import Entry, Inbox
+from memorax.inbox.queue import MAX_ENTRIES, Entry, Inbox
 from memorax.recall.pastes import ends_of, surely_typed
 from memorax.redaction.private import without_private
 from memorax.scope.places import read_place
@@ -20,10 +21,17 @@ from memorax.settings.home import Home
 _REMEMBER = re.compile(r"(?im)^remember[:：](.{1,500})$")
 
 
-def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
-    """A turn's end is synced to disk when this returns."""
+def queue_event(
+    home: Home, client: sdk.Client, event: sdk.Event, *, may_hold: bool = False
+) -> None:
+    """A turn's end is synced to disk when this returns, unless it had to be held in memory."""
     inbox = Inbox(home)
     name = inbox.new_name()
+    if inbox.is_full():
+        raise MemoraxError(
+            f"an event was dropped, as the inbox holds {MAX_ENTRIES:,} already.",
+            "see `memorax doctor`; `memorax import` then brings back the turns that were missed.",
+        )
     try:
         config = load_config(home)
     except MemoraxError:
@@ -34,8 +42,9 @@ def queue_event(home: Home, client: sdk.Client, event: sdk.Event) -> None:
     event = _with_authorised_text(client, event, clean, withheld)
     entry = Entry(client=client.id, event=event, withheld=withheld, remember=remember)
     ends_a_turn = isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered)
-    inbox.write(name, entry, durable=ends_a_turn or bool(remember))
-    Path(home.last_hook(client.id)).touch(mode=0o600)
+    inbox.write(name, entry, durable=ends_a_turn or bool(remember), may_hold=may_hold)
+    with contextlib.suppress(OSError):
+        Path(home.last_hook(client.id)).touch(mode=0o600)
 
 
 def _to_remember(event: sdk.Event, clean: Cleaner) -> tuple[str, ...]:

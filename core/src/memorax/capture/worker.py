@@ -25,6 +25,7 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.staleness.anchoring import anchored
 from memorax.store.library import Library
+from memorax.store.table import Unwritable
 from memorax.trace.journal import Journal, TraceEvent
 
 _PATIENCE_SECONDS = 10
@@ -51,6 +52,7 @@ class Worker:
     _caller: Caller
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
+    _is_stalled: bool = attrs.field(default=False, init=False)
 
     @property
     def _inbox(self) -> Inbox:
@@ -62,21 +64,38 @@ class Worker:
     async def run_forever(self) -> None:
         """Raises if the store fails, which leaves the entry in place for the next run."""
         self._inbox.take_back_failed()
+        self._inbox.remove_abandoned()
         while True:
             self._wake.clear()
-            for name in self._inbox.names() if self._rules_are_readable() else ():
-                if name not in self._retries or self._retries[name].due <= time.monotonic():
-                    await self._attempt(name)
-                    await asyncio.sleep(0)
+            try:
+                await self._work_through(self._inbox.names() if self._rules_are_readable() else [])
+                self._is_stalled = False
+            except (OSError, Unwritable) as error:
+                self._stall(error)
             waits = [retry.due - time.monotonic() for retry in self._retries.values()]
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), min([_POLL_SECONDS, *waits]))
+
+    async def _work_through(self, names: list[str]) -> None:
+        # A retry whose entry was erased would be due for ever.
+        self._retries = {name: self._retries[name] for name in self._retries.keys() & names}
+        for name in names:
+            if name not in self._retries or self._retries[name].due <= time.monotonic():
+                await self._attempt(name)
+                await asyncio.sleep(0)
+
+    def _stall(self, error: Exception) -> None:
+        """Nothing overtakes the entry that could not be written, so the order holds."""
+        if not self._is_stalled:
+            logger.warning("turns wait until they can be written: %s", error)
+            self._journal.record(TraceEvent(step="capture", outcome="waiting", detail=str(error)))
+        self._is_stalled = True
+        self._retries.clear()
 
     def _rules_are_readable(self) -> bool:
         try:
             load_config(self._home)
         except MemoraxError:
-            self._retries.clear()
             return False
         return True
 
@@ -115,7 +134,7 @@ class Worker:
             session.prompt_answered = False
         elif isinstance(event, sdk.ContextCleared):
             session.clear_context(event.at)
-        self._sessions.save(session)
+        self._sessions.write(session)
 
         if location and allowed:
             for text in entry.remember:
@@ -134,7 +153,7 @@ class Worker:
             finally:
                 if not done and not entry.paired:
                     paired = attrs.evolve(entry, paired=True, prompt=prompt)
-                    self._inbox.write(name, paired, durable=True)
+                    self._inbox.write(name, paired, durable=True, may_hold=True)
             return done
         return True
 
@@ -159,7 +178,7 @@ class Worker:
             case sdk.Turn() as turn:
                 await self._store(adapter, session, [turn], event.cwd)
                 session.prompt_answered = prompt == session.prompt
-                self._sessions.save(session)
+                self._sessions.write(session)
             case sdk.Skipped(reason):
                 self._trace(session, "skipped", reason)
             case sdk.NotYet():

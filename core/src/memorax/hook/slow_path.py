@@ -6,6 +6,7 @@ import sys
 import time
 
 from memorax.connection import launch
+from memorax.connection.wire import MAX_BODY_BYTES
 from memorax.hook.relay import relay
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -24,7 +25,7 @@ def answer(
         # A plugin's stray print would reach the model.
         with contextlib.redirect_stdout(sys.stderr):
             return _answer(home, client, payload, started + _START_WAIT_SECONDS, already_asked)
-    except MemoraxError as error:
+    except (MemoraxError, OSError) as error:
         logger.warning("hook %s: %s", client, error)
     except Exception:
         logger.exception("hook %s failed", client)
@@ -32,6 +33,8 @@ def answer(
 
 
 def _answer(home: Home, client: str, payload: bytes, deadline: float, already_asked: bool) -> bytes:
+    if len(payload) > MAX_BODY_BYTES:
+        raise MemoraxError(f"a payload of over {MAX_BODY_BYTES >> 20} MiB was dropped.")
     may_start = not launch.failed_recently(home)
     child = launch.spawn(home) if may_start else None
 

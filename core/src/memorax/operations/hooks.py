@@ -32,17 +32,25 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
         services.journal.record(event)
         return b""
 
+    def fail(error: MemoraxError) -> bytes:
+        logger.warning("hook %s: %s", client, error)
+        return trace("failed", str(error))
+
     try:
         event = adapter.decode(payload)
         if isinstance(event, sdk.Skipped):
             return (
                 b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
             )
-        await asyncio.to_thread(queue_event, services.home, adapter.client, event)
+        try:
+            await asyncio.to_thread(
+                queue_event, services.home, adapter.client, event, may_hold=True
+            )
+        except MemoraxError as error:
+            fail(error)  # a prompt still gets its recall
         return await _react(services, adapter, event, deadline)
     except MemoraxError as error:
-        logger.warning("hook %s: %s", client, error)
-        return trace("failed", str(error))
+        return fail(error)
     except TimeoutError:
         return trace("skipped", "still_loading")
     finally:

@@ -1,6 +1,7 @@
 """Keeping each scope's index in step with the library. Text comes first; vectors follow."""
 
 import asyncio
+import contextlib
 import itertools
 import time
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from memorax.scope.registry import USER_SCOPE
 from memorax.store.library import Library
 from memorax.store.memory import Memory
 from memorax.store.once import LoadedOnce
+from memorax.store.table import Unwritable
 from memorax.store.vectors import VectorStore
 
 _BATCH_SECONDS = 1.0
@@ -69,7 +71,8 @@ class Indexes:
                 digest: vectors for digest, vectors in made.items() if digest in index.unembedded
             }
             if made:
-                await self._vectors.write(scope, made)
+                with contextlib.suppress(Unwritable):  # the next start makes them again
+                    await self._vectors.write(scope, made)
             async for digest, vectors in paced(made.items()):
                 index.attach(digest, vectors)
 
@@ -91,7 +94,8 @@ class Indexes:
         async for batch in self._vectors.read(scope):
             unused |= {d for d, vectors in batch.items() if not index.attach(d, vectors)} - used
         if unused:
-            await self._vectors.discard(scope, unused)
+            with contextlib.suppress(Unwritable):
+                await self._vectors.discard(scope, unused)
         self._open[scope] = index
         self._work.set()
         return index

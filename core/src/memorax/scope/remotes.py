@@ -4,9 +4,13 @@ import functools
 import re
 from urllib.parse import unquote, urlsplit
 
-_SECTION = re.compile(r'\s*\[\s*([\w.-]+)\s*(?:"((?:[^"\\]|\\.)*)")?\s*\]')
-_URL = re.compile(r"(?i)\s*url\s*=(.*)")
-_VALUE_PART = re.compile(r'"((?:[^"\\]|\\.)*)"|((?:[^"\\#;]|\\.)+)|[#;].*')
+_ITEM = re.compile(
+    r'\[(?P<section>[\w.-]+)(?:[ \t]+"(?P<subsection>(?:[^"\\\n]|\\.)*+)")?\]'
+    r'|(?P<key>[\w-]+)[ \t]*=(?P<value>(?:"(?:[^"\\\n]|\\[\s\S])*+"?|[^"\\#;\n]|\\[\s\S])*+)'
+    r"|\S.*"  # a comment, or anything else up to the end of its line
+)
+_QUOTE_OR_ESCAPE = re.compile(r'(?s)"|\\(.)')
+_ESCAPES = {"\n": "", "n": "\n", "t": "\t", "b": "\b"}
 _SCP_STYLE = re.compile(r"(?:[^@/]*@)?([^:/\\]{2,}):(?!//)(.+)")
 _CASE_BLIND_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
 
@@ -16,13 +20,14 @@ def remote_urls(config: str) -> dict[str, str]:
     """Give the URL that each remote fetches from, by its name."""
     urls: dict[str, str] = {}
     section = ""
-    for line in re.sub(r"\\\r?\n", "", config).split("\n"):
-        if header := _SECTION.match(line):
-            section = header[1].lower() + ("" if header[2] is None else f".{header[2]}")
-            line = line[header.end() :]
-        if section.startswith("remote.") and (url := _URL.match(line)):
-            value = "".join(quoted or bare for quoted, bare in _VALUE_PART.findall(url[1]))
-            urls.setdefault(section.removeprefix("remote."), re.sub(r"\\(.)", r"\1", value).strip())
+    for item in _ITEM.finditer(config.replace("\r\n", "\n")):
+        if item["section"]:
+            section = item["section"].lower()
+            if item["subsection"] is not None:
+                section += "." + re.sub(r"\\(.)", r"\1", item["subsection"])
+        elif section.startswith("remote.") and (item["key"] or "").lower() == "url":
+            url = _QUOTE_OR_ESCAPE.sub(lambda m: _ESCAPES.get(m[1], m[1] or ""), item["value"])
+            urls.setdefault(section.removeprefix("remote."), url.strip())
     return urls
 
 

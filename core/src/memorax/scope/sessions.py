@@ -1,5 +1,6 @@
 """The durable record that the core keeps for each session of each client."""
 
+import contextlib
 import logging
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from memorax.settings.home import Home
 
 _KEPT_IN_MEMORY = 256
 _RETENTION_SECONDS = 180 * 24 * 3600
+_ABANDONED_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
@@ -64,6 +66,11 @@ class Sessions:
         return self._path(client, session_id).exists()
 
     def save(self, session: Session) -> None:
+        """Write if the disk allows. Recall does not depend on it: the record is in memory too."""
+        with contextlib.suppress(OSError):
+            self.write(session)
+
+    def write(self, session: Session) -> None:
         # Not synced: after a power cut a lost record costs a repeated recall, not a memory.
         path = self._path(session.client, session.id)
         write_atomically(path, codec.encode(session), durable=False)
@@ -73,12 +80,15 @@ class Sessions:
             session = self._recent.get(path) or _read(path)
             if session and session.prompt and unwanted(session.prompt.prompt):
                 session.prompt = None
-                self.save(session)
+                self.write(session)
 
     def remove_expired(self) -> None:
-        for path in self._folder.glob("*.json"):
-            if time.time() - path.stat().st_mtime > _RETENTION_SECONDS:
-                path.unlink()
+        for path in self._folder.iterdir():
+            # A name with a leading dot is a write that a kill cut short.
+            limit = _ABANDONED_SECONDS if path.name.startswith(".") else _RETENTION_SECONDS
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > limit:
+                    path.unlink()
 
     def _path(self, client: str, session_id: str) -> Path:
         return self._folder / f"{codec.derive_id(client, session_id)}.json"

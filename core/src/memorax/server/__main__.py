@@ -32,7 +32,7 @@ def main(home: Home) -> int:
     write_atomically(Path(home.pid), b"%d" % os.getpid(), durable=False)
     if os.path.exists(home.stopped):
         return 0
-    log_to_file(home, rotate=True)
+    log_to_file(home)
     # One thread suffices for our sizes, and idle BLAS threads spin. Must precede numpy.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Worker threads hand the interpreter back to a waiting prompt after this long.

@@ -30,6 +30,8 @@ class Library:
         self.followers: list[Follower] = []
         self._shelves = LoadedOnce(self._load)
         self._changing = asyncio.Lock()
+        self._unconfirmed: set[str] = set()
+        """The ids of failed writes. Their rows may exist, so a retry must not append."""
 
     @classmethod
     async def open(cls, folder: str) -> Self:
@@ -114,10 +116,14 @@ class Library:
         stamps = range(first, first + len(memories))
         memories = [attrs.evolve(m, arrival=m.arrival or first + n) for n, m in enumerate(memories)]
         batch = await asyncio.to_thread(list, map(rows.to_row, memories, stamps))
-        if any(memory.id in shelf for memory in memories):
+        ids = {memory.id for memory in memories}
+        may_exist = any(key in shelf or key in self._unconfirmed for key in ids)
+        self._unconfirmed |= ids
+        if may_exist:
             await self.table.upsert(batch, key=["scope", "id"])
         else:
             await self.table.append(batch)
+        self._unconfirmed -= ids
         for memory in memories:
             was_active = memory.id in shelf and shelf[memory.id].status is Status.ACTIVE
             self.active[scope] += (memory.status is Status.ACTIVE) - was_active

@@ -3,14 +3,17 @@
 import asyncio
 import logging
 import os
+import re
 import shutil
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
 from typing import Any, Self
 
 import lancedb
 import pyarrow as pa
+
+from memorax.settings.errors import MemoraxError
 
 Row = Mapping[str, Any]
 
@@ -22,7 +25,26 @@ _COMMITS_PER_COMPACTION = 100
 # Long enough for any reader, and leaves an older version to fall back on after a power cut.
 _KEEP_VERSIONS = timedelta(minutes=10)
 _CACHE_BYTES = 8 << 20
+# LanceDB gives the system's error only as part of a message.
+_SYSTEM_ERROR = re.compile(r"\(os error (\d+)\)|Os \{ code: (\d+)")
 logger = logging.getLogger(__name__)
+
+
+class Unwritable(MemoraxError):
+    """The system refused a write: the disk is full, say, or the folder is read-only."""
+
+
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        if not (found := _SYSTEM_ERROR.search(str(error))):
+            raise
+        raise Unwritable(
+            f"the store cannot be written ({os.strerror(int(found[1] or found[2]))}).",
+            "check the free space and the permissions of MemoraX's home, then try again.",
+        ) from error
 
 
 class Table:
@@ -33,6 +55,7 @@ class Table:
         self._schema = schema
         self._writing = asyncio.Lock()
         self._commits = 0
+        self._may_be_behind = False
 
     @classmethod
     async def open(cls, folder: str, name: str, schema: pa.Schema) -> Self:
@@ -93,12 +116,12 @@ class Table:
         return self._writing
 
     async def compact(self) -> None:
-        async with self._writing:
+        async with self._write():
             await self._compact()
 
     async def purge(self) -> None:
         """Take deleted and replaced rows off the disk, which a compaction alone may not."""
-        async with self._writing:
+        async with self._write():
             await self._table.optimize(
                 cleanup_older_than=timedelta(0),
                 delete_unverified=True,
@@ -106,8 +129,19 @@ class Table:
             )
 
     @asynccontextmanager
-    async def _commit(self) -> AsyncIterator[None]:
+    async def _write(self) -> AsyncIterator[None]:
         async with self._writing:
+            with _naming_the_cause():
+                # A write that failed, or was cancelled, may have committed all the same.
+                if self._may_be_behind:
+                    await self._table.checkout_latest()
+                self._may_be_behind = True
+                yield
+                self._may_be_behind = False
+
+    @asynccontextmanager
+    async def _commit(self) -> AsyncIterator[None]:
+        async with self._write():
             # Before, not after: a failed compaction must not make a commit look failed.
             if self._commits >= _COMMITS_PER_COMPACTION:
                 await self._compact()
