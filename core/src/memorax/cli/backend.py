@@ -2,9 +2,12 @@
 
 import click
 
-from memorax.cli.output import json_option, print_json
+from memorax.cli.client_option import adapters_named, client_option
+from memorax.cli.output import json_option, plain, print_json
 from memorax.connection.calls import ensure_running
+from memorax.connection.wire import backend_port
 from memorax.lifecycle import control
+from memorax.plugins.discovery import discover
 from memorax.settings.home import Home
 
 
@@ -17,21 +20,38 @@ def _start(home: Home, as_json: bool) -> None:
 
 
 @click.command()
+@client_option("Only for this one.")
 @json_option
 @click.pass_obj
-def start(home: Home, as_json: bool) -> None:
+def start(home: Home, wanted: tuple[str, ...], as_json: bool) -> None:
     """Start the backend, and let hooks work again after `stop`."""
-    _start(home, as_json)
+    known = []
+    if wanted:
+        plugins = discover()
+        adapters_named(plugins, wanted)
+        known = [adapter.client.id for adapter in plugins.adapters]
+    with control.one_at_a_time(home):
+        control.resume(home, wanted, known)
+        _start(home, as_json)
 
 
 @click.command()
+@client_option("Only this one's hooks and tools; the others go on.")
 @json_option
 @click.pass_obj
-def stop(home: Home, as_json: bool) -> None:
+def stop(home: Home, wanted: tuple[str, ...], as_json: bool) -> None:
     """Stop the backend. Hooks do nothing until it is started again."""
-    control.stop(home)
+    adapters = adapters_named(discover(), wanted) if wanted else []
+    with control.one_at_a_time(home):
+        if wanted:
+            control.stop_clients(home, wanted)
+        else:
+            control.stop(home)
     if as_json:
-        print_json({"running": False})
+        print_json({"running": backend_port(home) is not None})
+    elif wanted:
+        names = plain(", ".join(adapter.client.name for adapter in adapters))
+        click.echo(f"Nothing is captured or recalled in {names} until `memorax start`.")
     else:
         click.echo("MemoraX is stopped. Nothing is captured or recalled until `memorax start`.")
 
@@ -41,8 +61,9 @@ def stop(home: Home, as_json: bool) -> None:
 @click.pass_obj
 def restart(home: Home, as_json: bool) -> None:
     """Stop the backend and start it again."""
-    control.end_backend(home)
-    _start(home, as_json)
+    with control.one_at_a_time(home):
+        control.end_backend(home)
+        _start(home, as_json)
 
 
 @click.command()

@@ -1,16 +1,19 @@
 """Connecting clients to MemoraX."""
 
 import functools
+import os
 import sys
 
 import click
 
+from memorax.cli.client_option import adapters_named, client_option
 from memorax.cli.consent import agreed, yes_option
 from memorax.cli.fetch_model import fetch_or_warn
 from memorax.cli.output import json_option, plain, print_json, warn
 from memorax.cli.past_projects import choose_left_out, import_past, list_projects
 from memorax.connection.calls import ensure_running
 from memorax.lifecycle import control
+from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.integration import Change, Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
 from memorax.lifecycle.past import find_past
@@ -31,9 +34,7 @@ to the model provider of the agent that receives it, which may not be the agent 
 
 
 @click.command()
-@click.option(
-    "--client", "wanted", multiple=True, metavar="ID", help="Only this one, found or not."
-)
+@client_option("Only this one, found or not.")
 @click.option("--no-history", is_flag=True, help="Do not import past sessions.")
 @yes_option
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
@@ -48,13 +49,10 @@ def setup(
     for plugin in plugins.found:
         if plugin.error:
             warn("warning", f"the plugin {plugin.distribution} was not loaded: {plugin.error}.")
-    try:
-        chosen = [plugins.adapter(client) for client in dict.fromkeys(wanted)]
-    except MemoraxError as error:
-        raise click.BadParameter(
-            f"{error} To go on, {error.hint}", param_hint="--client"
-        ) from error
-    chosen = chosen or [adapter for adapter in plugins.adapters if adapter.client.installed]
+    unfinished = SetupRecord.read(home).unfinished
+    chosen = adapters_named(plugins, wanted) or [
+        each for each in plugins.adapters if each.client.installed or each.client.id in unfinished
+    ]
     integrations = [Integration.of(home, adapter) for adapter in chosen]
     plan = [(integration.adapter.client, integration.missing()) for integration in integrations]
 
@@ -74,11 +72,12 @@ def setup(
     left_out = choose_left_out(past, err=as_json) if asking else []
     applied = not dry_run and agreed("\nGo ahead?", yes=yes, as_json=as_json)
     if applied:
-        for project in left_out:
-            add_rule(home, switch_for(project.place))
-        _apply(home, integrations)
-        for adapter in newcomers:
-            note_connected(home, adapter.client.id)
+        with control.one_at_a_time(home):
+            for project in left_out:
+                add_rule(home, switch_for(project.place))
+            _apply(home, integrations)
+            for adapter in newcomers:
+                note_connected(home, adapter.client.id)
         if past.projects or past.damaged:
             say(import_past(home, past, left_out))
         restart = " Sessions that are open now need a restart." * bool(newcomers)
@@ -102,12 +101,21 @@ def setup(
 
 
 def _apply(home: Home, integrations: list[Integration]) -> None:
+    if os.path.exists(home.updating):
+        raise MemoraxError("an update did not finish.", "run `memorax update --recover` first.")
     fetch_or_warn(home)
     # A fresh backend sees the new model and plugins. Clients are touched only once it runs.
-    control.stop(home)
-    ensure_running(home)
-    install_launcher(home)
-    apply_all(integrations)
+    was_stopped = os.path.exists(home.stopped)
+    control.end_backend(home)
+    try:
+        ensure_running(home)
+        install_launcher(home)
+        apply_all(integrations)
+    except BaseException:
+        if was_stopped:
+            control.stop(home)
+        raise
+    control.resume_clients(home, (each.adapter.client.id for each in integrations))
     for integration in integrations:
         for finding in integration.adapter.diagnose():
             warn("note", finding.problem, finding.hint)

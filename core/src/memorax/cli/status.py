@@ -15,6 +15,8 @@ _STATES = {
 
 
 def _state(client: ClientStatus) -> str:
+    if client.stopped and client.integrated:
+        return f"stopped; its hooks do nothing until `memorax start --client {client.id}`"
     if client.verified and client.last_hook_at:
         return f"verified; last hook {client.last_hook_at.astimezone():%Y-%m-%d %H:%M}"
     if client.integrated:

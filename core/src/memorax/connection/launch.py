@@ -21,14 +21,26 @@ def failed_recently(home: Home) -> bool:
         return False
 
 
+def _python(home: Home) -> str:
+    # During an update this installation may be half replaced, and after one a standby is old.
+    if os.path.exists(home.updating) or sys.executable.startswith(home.standbys + os.sep):
+        return read_note(home.python) or sys.executable
+    return sys.executable
+
+
 def spawn(home: Home) -> subprocess.Popen[bytes] | None:
     """Start a backend unless one lives. Of several started at once, all but one exit."""
     if lock.is_held(home.lock):
         return None
     home.create()
+    return detach(home, SERVER_MODULE, home.root)
+
+
+def detach(home: Home, module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """Run a module in a process that outlives this one."""
     # -E, -P and the folder keep the user's project, and its PYTHONPATH, out of our imports.
     return subprocess.Popen(
-        [sys.executable, "-E", "-P", "-m", SERVER_MODULE, home.root],
+        [_python(home), "-E", "-P", "-m", module, *arguments],
         cwd=home.root,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -36,7 +36,7 @@ def relay(home: Home, port: int, client: str, payload: bytes, timeout: float) ->
 
 
 def _answer(home: Home, client: str, payload: bytes, started: float) -> bytes:
-    if home.is_paused():
+    if home.is_paused(client):
         return b""
     port = backend_port(home)
     if port and (reply := relay(home, port, client, payload, _WAIT_SECONDS)) is not None:

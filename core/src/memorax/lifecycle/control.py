@@ -1,7 +1,9 @@
-"""Stopping the backend for certain."""
+"""Stopping and resuming: the backend, for certain, and single clients."""
 
 import contextlib
+import os
 import time
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,44 @@ from memorax.settings.home import Home, read_note
 
 _ASK_SECONDS = 1
 _EXIT_SECONDS = 5
+_TURN_SECONDS = 25
+
+
+@contextlib.contextmanager
+def one_at_a_time(home: Home) -> Iterator[int]:
+    """Around each lifecycle command. Gives the lock's descriptor, for a child to inherit."""
+    home.create()
+    deadline = time.monotonic() + _TURN_SECONDS
+    while (descriptor := lock.acquire(home.lifecycle_lock)) is None:
+        if time.monotonic() > deadline:
+            raise MemoraxError(
+                "another memorax command is setting up, updating, starting or stopping this home.",
+                "let it finish, then try again.",
+            )
+        time.sleep(0.05)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def stop_clients(home: Home, clients: Iterable[str]) -> None:
+    for client in clients:
+        Path(home.client_stopped(client)).touch(mode=0o600)
+
+
+def resume_clients(home: Home, clients: Iterable[str]) -> None:
+    for client in clients:
+        Path(home.client_stopped(client)).unlink(missing_ok=True)
+
+
+def resume(home: Home, clients: Collection[str], known: Iterable[str]) -> None:
+    """End a stop for these clients alone or, given none, for all."""
+    if clients and os.path.exists(home.stopped):
+        stop_clients(home, known)
+    marks = Path(home.run).glob(Path(home.client_stopped("*")).name)
+    resume_clients(home, clients or [mark.stem for mark in marks])
+    Path(home.stopped).unlink(missing_ok=True)
 
 
 def stop(home: Home) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 import memorax
 from memorax import sdk
 from memorax.settings.files import write_atomically
-from memorax.settings.home import Home
+from memorax.settings.home import Home, read_note
 
 MARKER = "memorax-hook"
 # Isolated from the user's project, and without `site`, which is a third of a bare start.
@@ -21,6 +21,15 @@ _PYTHON_LAUNCHER = """\
 import sys
 
 sys.path.append({packages!r})
+if sys.argv[1:] == ["--recover"]:
+    import os
+    import site
+
+    site.main()
+    os.environ["MEMORAX_HOME"] = {home!r}
+    from memorax.cli.main import memorax
+
+    memorax(["update", "--recover"])
 try:
     if sys.argv[1] == "--mcp":
         import site
@@ -29,14 +38,14 @@ try:
         from memorax.mcp.server import run
     else:
         from memorax.hook.relay import run
-except ImportError:  # MemoraX was removed; the agent must not notice
+except Exception:  # MemoraX was removed, or is being replaced; the agent must not notice
     sys.exit(0)
 run({home!r}, sys.argv[-1])
 """
 _SHELL_LAUNCHER = """\
 #!/bin/sh
 # Written by `memorax setup`.
-[ -x {python} ] && exec {python} {arguments} "$@"
+[ -x {python} ] && [ -f {script} ] && exec {python} {flags} {script} "$@"
 exit 0
 """
 
@@ -54,13 +63,17 @@ def _skill() -> dict[str, str]:
     return {page.relative_to(folder).as_posix(): page.read_text("utf-8") for page in pages}
 
 
-def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
-    launcher: tuple[str, ...]
+def launcher_argv(home: Home) -> tuple[str, ...]:
     if os.name == "nt":
-        launcher = (sys.executable, *_FLAGS, str(_script(home)))
+        return (sys.executable, *_FLAGS, str(_script(home)))
+    return (str(Path(home.launchers, MARKER)),)
+
+
+def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
+    launcher = launcher_argv(home)
+    if os.name == "nt":
         command = subprocess.list2cmdline(p.replace("\\", "/") for p in (*launcher, client.id))
     else:
-        launcher = (str(Path(home.launchers, MARKER)),)
         command = f"{shlex.join([*launcher, client.id])} 2>/dev/null || true"
     return sdk.HookRuntime(
         argv=(*launcher, client.id),
@@ -72,12 +85,40 @@ def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
     )
 
 
-def install_launcher(home: Home) -> None:
-    Path(home.launchers).mkdir(mode=0o700, exist_ok=True)
+def _files(home: Home) -> dict[Path, bytes]:
     packages = str(Path(memorax.__file__).parent.parent)
-    python = _PYTHON_LAUNCHER.format(packages=packages, home=home.root)
-    write_atomically(_script(home), python.encode())
     shell = _SHELL_LAUNCHER.format(
-        python=shlex.quote(sys.executable), arguments=shlex.join([*_FLAGS, str(_script(home))])
+        python=shlex.quote(sys.executable),
+        flags=shlex.join(_FLAGS),
+        script=shlex.quote(str(_script(home))),
     )
-    write_atomically(Path(home.launchers, MARKER), os.fsencode(shell), mode=0o700)
+    return {
+        Path(home.python): sys.executable.encode(),
+        _script(home): _PYTHON_LAUNCHER.format(packages=packages, home=home.root).encode(),
+        Path(home.launchers, MARKER): os.fsencode(shell),
+    }
+
+
+def install_launcher(home: Home) -> None:
+    """Have hooks run this installation of MemoraX."""
+    Path(home.launchers).mkdir(mode=0o700, exist_ok=True)
+    for path, content in _files(home).items():
+        write_atomically(path, content, mode=0o700 if path.name == MARKER else 0o600)
+
+
+def launcher_finding(home: Home) -> sdk.Finding | None:
+    files = _files(home)
+    if not (all(map(Path.is_file, files)) and os.access(Path(home.launchers, MARKER), os.X_OK)):
+        problem = f"the launcher in {home.launchers} is missing, so hooks do nothing."
+    elif not _is_this_python(read_note(home.python)) or (
+        _script(home).read_bytes() != files[_script(home)]
+    ):
+        problem = f"the launcher in {home.launchers} is outdated, or runs another installation."
+    else:
+        return None
+    return sdk.Finding(problem=problem, hint="run `memorax setup`.")
+
+
+def _is_this_python(path: str) -> bool:
+    # An environment has several names for it, such as python and python3.
+    return os.path.exists(path) and Path(path).parent.samefile(Path(sys.executable).parent)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from memorax.connection.calls import call_port
 from memorax.connection.wire import backend_port
 from memorax.embedding.model_files import find_model
 from memorax.inbox.queue import Inbox
+from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.integration import Integration
+from memorax.lifecycle.launcher import launcher_finding
 from memorax.lifecycle.verification import last_hook_at, missed_sessions
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
@@ -57,6 +60,8 @@ class ClientStatus:
     verified: bool
     """One of its hooks has really run."""
     last_hook_at: datetime | None
+    stopped: bool
+    """By `stop --client`."""
 
 
 @attrs.frozen(kw_only=True)
@@ -105,6 +110,11 @@ def read_status(home: Home, cwd: Path) -> Status:
         for plugin in plugins.found
         if plugin.error
     ]
+    clients = [_client(home, adapter, findings) for adapter in plugins.adapters]
+    try:
+        findings += _unfinished_business(home, any(client.integrated for client in clients))
+    except MemoraxError as error:
+        findings.append(finding_of(error))
     return Status(
         backend=backend,
         scope=ScopeStatus(
@@ -118,10 +128,26 @@ def read_status(home: Home, cwd: Path) -> Status:
         memories=counts.memories.get(checkout.scope, 0),
         pending=counts.inbox + (counts.missing_vectors if has_model else 0),
         search="hybrid" if has_model else "keywords",
-        clients=[_client(home, adapter, findings) for adapter in plugins.adapters],
+        clients=clients,
         findings=findings,
         home=home.root,
     )
+
+
+def _unfinished_business(home: Home, has_hooks: bool) -> Iterator[sdk.Finding]:
+    under_way = lock.is_held(home.lifecycle_lock)
+    if os.path.exists(home.updating):
+        if not under_way:
+            problem = "an update did not finish; hooks run the version from before it."
+            yield sdk.Finding(problem=problem, hint="run `memorax update --recover`.")
+    elif has_hooks and (finding := launcher_finding(home)):
+        yield finding
+    if failure := read_note(home.update_failure):
+        problem = f"the last automatic update failed: {failure}"
+        yield sdk.Finding(problem=problem, hint="run `memorax update`.")
+    if not under_way and (unfinished := SetupRecord.read(home).unfinished):
+        problem = f"the setup of {', '.join(unfinished)} did not finish."
+        yield sdk.Finding(problem=problem, hint="run `memorax setup`, or `memorax uninstall`.")
 
 
 def _backend(home: Home, cwd: Path, findings: list[sdk.Finding]) -> tuple[BackendStatus, Counts]:
@@ -183,4 +209,5 @@ def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> Client
         integrated=integrated,
         verified=integrated and last_hook is not None,
         last_hook_at=last_hook,
+        stopped=os.path.exists(home.client_stopped(client.id)),
     )

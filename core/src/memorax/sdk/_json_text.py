@@ -87,9 +87,16 @@ class JsonText:
             before = before[:comma] + before[comma + 1 :]
         elif (comma := self._code.find(",", member.end, self._skip(member.end))) >= 0:
             after = self.text[member.end : comma] + self.text[comma + 1 :]
-        elif start == opening + 1 and after.lstrip()[0] in "]}":
-            after = after.lstrip()
+        elif start == opening + 1 and len(members) == 1:
+            closing = f"\n{self._indent_at(opening)}"
+            after = after.removeprefix(closing)
         self._load(before + after)
+
+    def has_comments(self, keys: Keys) -> bool:
+        """Whether there is one inside an existing value."""
+        start = self._start_of(keys)
+        end = _decode(self._plain, start)[1]
+        return self._code[start:end] != self.text[start:end]
 
     def _skip(self, position: int) -> int:
         found = _SEPARATOR.match(self._plain, position)

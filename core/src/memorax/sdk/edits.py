@@ -3,6 +3,7 @@
 import abc
 import codecs
 import contextlib
+import difflib
 import re
 import stat
 from pathlib import Path
@@ -12,6 +13,8 @@ import attrs
 from memorax.sdk.native import Unreadable
 from memorax.sdk.values import HookRuntime
 from memorax.settings.files import write_atomically
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 @attrs.frozen
@@ -78,11 +81,29 @@ class Edit(abc.ABC):
         before, mode = b"", 0o600
         if target.exists():
             before, mode = target.read_bytes(), stat.S_IMODE(target.stat().st_mode)
-        if b"\r\n" in before:
-            text = text.replace("\n", "\r\n")
+        text = _with_line_ends_of(before.decode("utf-8-sig"), text)
         encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
         target.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(target, text.encode(encoding), mode=mode)
+
+
+def _with_line_ends_of(old: str, text: str) -> str:
+    """Where they are mixed, each old line keeps its own, and new lines get the usual one."""
+    ends = _LINE_END.findall(old)
+    usual = max(("\n", "\r\n", "\r"), key=ends.count)
+    if len(set(ends)) < 2:
+        return text.replace("\n", usual)
+    *lines, last = text.split("\n")
+    new_ends = [usual] * len(lines)
+    changes = difflib.SequenceMatcher(None, _LINE_END.split(old)[:-1], lines).get_opcodes()
+    for _, old_start, old_stop, start, stop in changes:
+        for index, end in zip(range(start, stop), ends[old_start:old_stop], strict=False):
+            new_ends[index] = end
+    # A lone CR before an empty line's LF would read as one line end.
+    for index in range(1, len(lines)):
+        if new_ends[index - 1] == "\r" and not lines[index] and new_ends[index] == "\n":
+            new_ends[index] = "\r\n"
+    return "".join(line + end for line, end in zip(lines, new_ends, strict=True)) + last
 
 
 @attrs.frozen

@@ -1,7 +1,9 @@
 """Edits to a client's JSON settings. Everything that is not ours keeps its exact text."""
 
+import abc
+import copy
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import attrs
 
@@ -12,9 +14,22 @@ _EMPTY = "{}\n"
 
 
 @attrs.frozen
+class Vacancy:
+    """A place that an edit fills, and that the user's file had empty. Undoing leaves it so."""
+
+    keys: tuple[str, ...]
+    null: bool
+
+
+@attrs.frozen
 class _JsonEdit(Edit):
     jsonc: bool = attrs.field(default=False, kw_only=True)
     """Whether the client allows comments and trailing commas in this file."""
+    _vacancies: tuple[Vacancy, ...] = attrs.field(default=(), init=False)
+
+    @abc.abstractmethod
+    def _places(self) -> list[tuple[str, ...]]:
+        """Give the innermost objects and lists that the edit adds to."""
 
     def _parse(self, text: str) -> JsonText:
         try:
@@ -32,13 +47,44 @@ class _JsonEdit(Edit):
             raise self.unreadable("as settings", document.line_of(keys), cause)
 
     def _remove_with_emptied_parents(self, document: JsonText, keys: Keys) -> None:
-        document.remove(keys)
-        while (keys := keys[:-1]) and not document.get(keys):
+        spared: dict[Keys, bool] = {each.keys: each.null for each in self._vacancies}
+        while keys not in spared:
             document.remove(keys)
+            keys = keys[:-1]
+            if not keys or document.get(keys) or document.has_comments(keys):
+                return
+        if spared[keys]:
+            document.put(keys, None)
+        elif document.get(keys):
+            document.put(keys, {})
 
     def _text_after_removal(self, document: JsonText) -> str:
         # A symlink's target stays, so it has to stay valid JSON.
-        return "" if document.text == _EMPTY and not self.path.is_symlink() else document.text
+        stays = self.path.is_symlink() or Vacancy((), null=False) in self._vacancies
+        return "" if document.text == _EMPTY and not stays else document.text
+
+
+def vacancies_of(edit: Edit) -> list[Vacancy]:
+    """To be asked before the edit is applied."""
+    if not isinstance(edit, _JsonEdit):
+        return []
+    document = edit._parse(edit.read())
+    paths = {place[:depth] for place in edit._places() for depth in range(len(place) + 1)}
+    return [
+        Vacancy(keys, null=document.get(keys) is None)
+        for keys in sorted(paths)
+        if not document.get(keys)
+        and (not keys or (isinstance(above := document.get(keys[:-1]), dict) and keys[-1] in above))
+    ]
+
+
+def sparing(edit: Edit, vacancies: Iterable[Vacancy]) -> Edit:
+    """Give the edit such that undoing it leaves these places."""
+    if isinstance(edit, _JsonEdit):
+        edit = copy.copy(edit)
+        # The field is no parameter, since plugins have no use for it.
+        object.__setattr__(edit, "_vacancies", tuple(vacancies))
+    return edit
 
 
 @attrs.frozen
@@ -55,6 +101,9 @@ class CommandHooks(_JsonEdit):
 
     def describe(self) -> str:
         return f"add hooks for {', '.join(self.handlers)}"
+
+    def _places(self) -> list[tuple[str, ...]]:
+        return [("hooks", event) for event in self.handlers]
 
     def added(self, text: str) -> str:
         document = self._parse(text)
@@ -105,6 +154,9 @@ class JsonEntry(_JsonEdit):
     def describe(self) -> str:
         return f"add {'.'.join(self.keys)}"
 
+    def _places(self) -> list[tuple[str, ...]]:
+        return [self.keys]
+
     def added(self, text: str) -> str:
         document = self._parse(text)
         for depth in range(1, len(self.keys) + 1):
@@ -139,6 +191,9 @@ class JsonListItem(_JsonEdit):
     def describe(self) -> str:
         return f"add {self.item} to {'.'.join(self.keys)}"
 
+    def _places(self) -> list[tuple[str, ...]]:
+        return [self.keys]
+
     def added(self, text: str) -> str:
         document = self._parse(text)
         for depth in range(1, len(self.keys) + 1):
@@ -154,7 +209,7 @@ class JsonListItem(_JsonEdit):
             return text
         place: Keys = (*self.keys, items.index(self.item))
         # A list that setup made comes last; any other was there before, even if empty.
-        if list(parent)[-1] == self.keys[-1]:
+        if list(parent)[-1] == self.keys[-1] or Vacancy(self.keys, null=True) in self._vacancies:
             self._remove_with_emptied_parents(document, place)
         else:
             document.remove(place)

@@ -2,11 +2,17 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import time
 from datetime import timedelta
+from importlib import metadata
 from pathlib import Path
 
+import memorax
+from memorax.connection import lock
+from memorax.lifecycle.standby import remove_unused
+from memorax.lifecycle.unattended import start_due_work
 from memorax.operations.health import current_counts
 from memorax.operations.services import Services
 from memorax.settings import codec
@@ -17,6 +23,34 @@ from memorax.settings.files import write_atomically
 _TICK_SECONDS = 2
 _SWEEP_SECONDS = 3600
 _FIRST_SWEEP_SECONDS = 60
+logger = logging.getLogger(__name__)
+
+
+class _Installation:
+    """Notices that the code on disk is no longer the code that runs, whatever its version."""
+
+    def __init__(self) -> None:
+        owners = {entry.dist for entry in metadata.entry_points(group="memorax") if entry.dist}
+        self._files = [memorax.__file__] + [
+            str(file.locate())
+            for owner in owners
+            for file in owner.files or ()
+            if file.match("*.dist-info/RECORD")
+        ]
+        self._first = self._last = self._look()
+
+    def _look(self) -> list[tuple[str, int, int]]:
+        seen = []
+        for path in self._files:
+            with contextlib.suppress(OSError):
+                status = os.stat(path)
+                seen.append((path, status.st_ino, status.st_mtime_ns))
+        return seen
+
+    def was_replaced(self) -> bool:
+        """Or removed. True only at the second look that agrees, so the installer can finish."""
+        previous, self._last = self._last, self._look()
+        return self._first != self._last == previous
 
 
 class Upkeep:
@@ -25,6 +59,7 @@ class Upkeep:
         self._last_use = time.monotonic()
         self._saved_counts = b""
         self._config = Config()
+        self._installation = _Installation()
 
     def note_use(self) -> None:
         self._last_use = time.monotonic()
@@ -39,7 +74,12 @@ class Upkeep:
             # Without its lock file, the home has been deleted and another backend could start.
             if idle or not os.path.exists(services.home.lock):  # noqa: ASYNC240
                 return services.stopping.set()
+            if self._installation.was_replaced():
+                logger.info("MemoraX was replaced or removed; the next hook starts what is there")
+                return services.stopping.set()
             await self.save()
+            automatic = self._config.update.automatic
+            await asyncio.to_thread(start_due_work, services.home, automatic=automatic)
 
     async def sweep_forever(self) -> None:
         services = self._services
@@ -48,6 +88,8 @@ class Upkeep:
             retention = timedelta(days=load_config(services.home).trace.retention_days)
             await services.journal.expire(retention)
             await asyncio.to_thread(services.sessions.remove_expired)
+            if not lock.is_held(services.home.lifecycle_lock):
+                await asyncio.to_thread(remove_unused, services.home)
             for table in (services.library.table, services.vectors.table, services.journal.table):
                 await table.compact()
             await asyncio.sleep(_SWEEP_SECONDS)

@@ -23,13 +23,23 @@ class Home:
         self.launchers = os.path.join(root, "hooks")
         self.model_pointer = os.path.join(root, "model-folder")
         self.log = os.path.join(root, "backend.log")
+        self.general = os.path.join(root, "general")
+        self.setup = os.path.join(root, "setup.json")
+        self.found = os.path.join(root, "found-here")
+        self.standbys = os.path.join(root, "standby")
+        self.updating = os.path.join(root, "updating.json")
+        self.python = os.path.join(self.launchers, "python")
         self.run = run = os.path.join(root, "run")
         self.lock = os.path.join(run, "lock")
+        self.lifecycle_lock = os.path.join(run, "lifecycle-lock")
         self.pid = os.path.join(run, "pid")
         self.port = os.path.join(run, "port")
         self.token = os.path.join(run, "token")
         self.stopped = os.path.join(run, "stopped")
         self.failure = os.path.join(run, "failure")
+        self.update_tried = os.path.join(run, "update-tried")
+        self.recovery_tried = os.path.join(run, "recovery-tried")
+        self.update_failure = os.path.join(run, "update-failure")
         self.counts = os.path.join(run, "counts.json")
 
     @classmethod
@@ -41,11 +51,16 @@ class Home:
             root = platformdirs.user_data_dir("memorax", appauthor=False)
         return cls(os.path.abspath(os.path.expanduser(root)))
 
-    def is_paused(self) -> bool:
-        """Whether hooks and agents are to do nothing."""
-        return os.environ.get("MEMORAX_DISABLE", "") not in ("", "0") or os.path.exists(
-            self.stopped
+    def is_paused(self, client: str = "") -> bool:
+        """Whether hooks and agents are to do nothing: all of them, or those of this client."""
+        return (
+            os.environ.get("MEMORAX_DISABLE", "") not in ("", "0")
+            or os.path.exists(self.stopped)
+            or (client != "" and os.path.exists(self.client_stopped(client)))
         )
+
+    def client_stopped(self, client: str) -> str:
+        return os.path.join(self.run, f"{client}.stopped")
 
     def last_hook(self, client: str) -> str:
         return os.path.join(self.run, f"{client}.last-hook")
@@ -54,10 +69,23 @@ class Home:
         return os.path.join(self.run, f"{client}.connected")
 
     def create(self) -> None:
-        for folder in (self.root, self.run, self.inbox, self.sessions):
+        os.makedirs(self.root, mode=0o700, exist_ok=True)
+        if not os.path.exists(self.format):
+            self._note_what_is_here()
+        for folder in (self.run, self.inbox, self.sessions):
             os.makedirs(folder, mode=0o700, exist_ok=True)
         if os.stat(self.root).st_mode & 0o077:
             os.chmod(self.root, 0o700)
+
+    def _note_what_is_here(self) -> None:
+        """What the folder held before MemoraX is the user's, whatever its name."""
+        names = "/".join(os.listdir(self.root)).encode(errors="replace")
+        try:
+            descriptor = os.open(self.found, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        except FileExistsError:
+            return
+        with open(descriptor, "wb") as file:
+            file.write(names)
 
 
 def read_note(path: str) -> str:

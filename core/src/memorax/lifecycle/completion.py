@@ -1,0 +1,36 @@
+"""What setup has begun and completed, so that the next run can finish one that was killed."""
+
+from pathlib import Path
+
+import attrs
+
+from memorax.lifecycle.originals import Originals
+from memorax.settings import codec
+from memorax.settings.files import write_atomically
+from memorax.settings.home import Home, read_note
+
+
+@attrs.define
+class SetupRecord:
+    connected: list[str] = attrs.field(factory=list)
+    unfinished: list[str] = attrs.field(factory=list)
+    originals: dict[str, Originals] = attrs.field(factory=dict)
+    """By client."""
+
+    @classmethod
+    def read(cls, home: Home) -> "SetupRecord":
+        hint = "delete that file, then run `memorax setup`."
+        return codec.decode(read_note(home.setup) or "{}", cls, home.setup, hint)
+
+    def write(self, home: Home) -> None:
+        write_atomically(Path(home.setup), codec.encode(self))
+
+    def forget(self, client: str) -> None:
+        self.connected = [each for each in self.connected if each != client]
+        self.unfinished = [each for each in self.unfinished if each != client]
+        self.originals.pop(client, None)
+
+
+def connected_clients(home: Home) -> list[str]:
+    """Give the clients that a completed setup recorded, and that were not uninstalled since."""
+    return SetupRecord.read(home).connected
