@@ -161,8 +161,8 @@ def _disclosure(new: Account) -> str:
             "  - each new turn (your prompt and the final answer) and each new fact, redacted,",
             "    with its time, client, session id and the name of its project",
         ]
-    scope = "Earlier memories and projects" if new.sends else "Memories and the queries of projects"
-    lines.append(f"{scope} that are off or confined stay here.")
+    lines.append(f"{'Earlier' if new.sends else 'Your'} memories stay here.")
+    lines.append("Nothing leaves a project that is off, sealed or limited to some clients.")
     lines.append("MemoraX cannot take back what it has sent.")
     return "\n".join(lines)
 
