@@ -21,7 +21,7 @@ def failed_recently(home: Home) -> bool:
         return False
 
 
-def _python(home: Home) -> str:
+def backend_python(home: Home) -> str:
     # During an update this installation may be half replaced, and after one a standby is old.
     if os.path.exists(home.updating) or sys.executable.startswith(home.standbys + os.sep):
         return read_note(home.python) or sys.executable
@@ -40,7 +40,7 @@ def detach(home: Home, module: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Run a module in a process that outlives this one."""
     # -E, -P and the folder keep the user's project, and its PYTHONPATH, out of our imports.
     return subprocess.Popen(
-        [_python(home), "-E", "-P", "-m", module, *arguments],
+        [backend_python(home), "-E", "-P", "-m", module, *arguments],
         cwd=home.root,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -55,8 +55,6 @@ class _JsonEdit(Edit):
                 return
         if spared[keys]:
             document.put(keys, None)
-        elif document.get(keys):
-            document.put(keys, {})
 
     def _text_after_removal(self, document: JsonText) -> str:
         # A symlink's target stays, so it has to stay valid JSON.

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+import sys
 import time
 from datetime import timedelta
 from importlib import metadata
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import memorax
 from memorax.connection import lock
+from memorax.connection.launch import backend_python
 from memorax.lifecycle.standby import remove_unused
 from memorax.lifecycle.unattended import start_due_work
 from memorax.operations.health import current_counts
@@ -74,7 +76,8 @@ class Upkeep:
             # Without its lock file, the home has been deleted and another backend could start.
             if idle or not os.path.exists(services.home.lock):  # noqa: ASYNC240
                 return services.stopping.set()
-            if self._installation.was_replaced():
+            # A hook may have started this backend just as an update switched to another Python.
+            if self._installation.was_replaced() or backend_python(services.home) != sys.executable:
                 logger.info("MemoraX was replaced or removed; the next hook starts what is there")
                 return services.stopping.set()
             await self.save()
