@@ -8,11 +8,13 @@ import nox
 
 nox.options.default_venv_backend = "uv"
 nox.options.reuse_venv = "yes"
-nox.options.sessions = ["lint", "types", "tests", "contracts"]
+nox.options.sessions = ["lint", "types", "tests", "contracts(all)"]
 
 ROOT = Path(__file__).parent
 PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/pyproject.toml"))
 DISTRIBUTIONS = ["core", "contracts", *PLUGINS]
+# One more than the cores, since tests wait for other processes much of the time.
+PARALLEL = (f"--numprocesses={min(os.cpu_count() + 1, 6)}", "--dist=worksteal")
 
 
 def install(session, folders, *groups, compiled=True):
@@ -42,7 +44,33 @@ def types(session):
 @nox.session
 def tests(session):
     install(session, DISTRIBUTIONS, "test")
-    session.run("pytest", "--numprocesses=auto", "--maxprocesses=4", *session.posargs)
+    session.run("pytest", *PARALLEL, "-m", "not slow", *session.posargs)
+
+
+@nox.session
+def slow(session):
+    """The tests that wait for timeouts, or start several backends."""
+    install(session, DISTRIBUTIONS, "test")
+    session.run("pytest", *PARALLEL, "-m", "slow", *session.posargs)
+
+
+@nox.session
+def soak(session):
+    """The fault tests at full length, and a store that grows for 20,000 turns."""
+    install(session, DISTRIBUTIONS, "test")
+    session.run("pytest", "--capture=no", "tests/soak", *session.posargs)
+
+
+@nox.session
+def team(session):
+    """The team store on a real S3 server, SeaweedFS from conda-forge. Needs micromamba."""
+    install(session, DISTRIBUTIONS, "test")
+    folder = session.cache_dir.absolute() / "seaweedfs"
+    if not (folder / "bin/weed").exists():
+        create = ("micromamba", "create", "--yes", "--prefix", str(folder))
+        session.run(*create, "--channel", "conda-forge", "seaweedfs", external=True)
+    path = os.pathsep.join([session.bin, str(folder / "bin"), os.environ["PATH"]])
+    session.run("pytest", "tests/team", *session.posargs, env={"PATH": path})
 
 
 @nox.session

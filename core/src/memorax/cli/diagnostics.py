@@ -8,6 +8,7 @@ import click
 
 from memorax.cli.output import dim, json_option, local_time, one_line, plain, print_json
 from memorax.connection.calls import call
+from memorax.settings.config import load_config
 from memorax.settings.home import Home
 
 _REASONS = {
@@ -56,6 +57,8 @@ def trace(home: Home, all_scopes: bool, session: str, limit: int, as_json: bool)
             click.echo(dim(textwrap.indent(event["context"], "    ")))
     if found["events"]:
         click.echo(dim("A prompt with no capture after it is running, was interrupted or failed."))
+    elif not load_config(home).trace.enabled:
+        click.echo("The trace is switched off. See `memorax config list`.")
     else:
         click.echo("No hook has run in this project lately. See `memorax status`.")
 

@@ -1,6 +1,8 @@
 import os
 import sys
+import zipfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -46,9 +48,11 @@ def forget(
     """Hide memories from search, recall and export. No import brings them back."""
     request = {**_selection(ids, session, whole_scope), "erase": erase}
     if (erase or not ids) and not yes:
-        count = call(home, "forget", {**request, "dry_run": True})["count"]
+        found = call(home, "forget", {**request, "dry_run": True})
         verb = "erase for good" if erase else "hide"
-        plan = f"This will {verb} {counted(count, 'memory', 'memories')}."
+        backups = f", and delete {counted(found['backups'], 'automatic backup')}"
+        memories = counted(found["count"], "memory", "memories")
+        plan = f"This will {verb} {memories}{backups * bool(found['backups'])}."
         if not sys.stdin.isatty():
             raise MemoraxError(f"{plan} Nothing was changed.", "add --yes to go ahead.")
         click.confirm(f"{plan} Go ahead?", abort=True, err=True)
@@ -65,11 +69,20 @@ def forget(
 
 @click.command()
 @_selecting
+@yes_option
 @json_option
 @click.pass_obj
 def restore(
-    home: Home, ids: tuple[str, ...], session: str, whole_scope: bool, as_json: bool
+    home: Home, ids: tuple[str, ...], session: str, whole_scope: bool, yes: bool, as_json: bool
 ) -> None:
-    """Bring back forgotten memories or, by id, superseded and archived ones."""
-    done = call(home, "restore", _selection(ids, session, whole_scope))
+    """Bring back forgotten memories or, by id, superseded and archived ones.
+
+    Given the zip file of a backup in place of ids, go back to it.
+    """
+    selection = _selection(ids, session, whole_scope)
+    if len(ids) == 1 and (ids[0].lower().endswith(".zip") or zipfile.is_zipfile(ids[0])):
+        from memorax.cli.safekeeping import restore_backup
+
+        return restore_backup(home, Path(ids[0]), yes=yes, as_json=as_json)
+    done = call(home, "restore", selection)
     report(done, f"Restored {counted(done['count'], 'memory', 'memories')}.", as_json=as_json)

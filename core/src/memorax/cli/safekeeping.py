@@ -1,4 +1,69 @@
+"""Backups, and the token."""
+
+import sys
+import time
+from pathlib import Path
+
 import click
 
-backup = click.Command("backup")
-token = click.Command("token")
+from memorax.cli.output import counted, json_option, plain, report
+from memorax.connection.calls import call, ensure_running
+from memorax.connection.token import ensure_token, rotate_token
+from memorax.lifecycle import control
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
+from memorax.store.backups import automatic_backups, stage_restore
+from memorax.store.format import format_of
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), default=".")
+@json_option
+@click.pass_obj
+def backup(home: Home, file: Path, as_json: bool) -> None:
+    """Write all memories and settings to a zip file. `restore FILE` brings them back.
+
+    Given a folder, or nothing, the file is named after the time.
+    """
+    if file.is_dir():
+        file /= f"memorax-{time.strftime('%Y%m%d-%H%M%S')}.zip"
+    if file.exists():
+        raise MemoraxError(f"{file} exists. It was not changed.", "give another name.")
+    if file.resolve().is_relative_to(Path(home.root).resolve()):
+        raise MemoraxError("a backup cannot lie in the MemoraX home.", "give another folder.")
+    done = call(home, "backup", {"path": str(file.absolute())})
+    memories = counted(done["memories"], "memory", "memories")
+    message = f"Wrote {memories} to {plain(done['path'])}. The file is not encrypted."
+    report(done, message, as_json=as_json)
+
+
+def restore_backup(home: Home, file: Path, *, yes: bool, as_json: bool) -> None:
+    format_of(home)
+    plan = f"This replaces the memories of all projects with those in {plain(str(file))}."
+    if not yes:
+        if not sys.stdin.isatty():
+            raise MemoraxError(f"{plan} Nothing was changed.", "add --yes to go ahead.")
+        click.confirm(f"{plan} The present ones are backed up. Go ahead?", abort=True, err=True)
+    earlier = automatic_backups(home)
+    with control.one_at_a_time(home):
+        stage_restore(home, file)
+        control.end_backend(home)
+        ensure_running(home)
+    count = sum(call(home, "counts", {"cwd": home.root})["memories"].values())
+    replaced = next((str(path) for path in automatic_backups(home) if path not in earlier), None)
+    message = f"Restored {counted(count, 'memory', 'memories')}."
+    if replaced:
+        message += f" What was here before is in {plain(replaced)}"
+    report({"count": count, "replaced": replaced}, message, as_json=as_json)
+
+
+@click.command()
+@click.option("--rotate", is_flag=True, help="Replace it. The old one stops working at once.")
+@json_option
+@click.pass_obj
+def token(home: Home, rotate: bool, as_json: bool) -> None:
+    """Name the file that holds the backend's token."""
+    home.create()
+    (rotate_token if rotate else ensure_token)(home)
+    message = f"{'A new' if rotate else 'The'} token is in {plain(home.token)}"
+    report({"token_file": home.token, "rotated": rotate}, message, as_json=as_json)

@@ -1,5 +1,6 @@
-"""Where the model is, and its download: the only network access of the core."""
+"""Where the model is, and its download."""
 
+import hashlib
 from pathlib import Path
 
 from memorax.settings.errors import MemoraxError
@@ -10,6 +11,10 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
+_SHA256 = {
+    WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
 
 
 def find_model(home: Home) -> Path | None:
@@ -24,14 +29,20 @@ def find_model(home: Home) -> Path | None:
     return None
 
 
+def is_sound(folder: Path) -> bool:
+    digests = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in _SHA256}
+    return digests == _SHA256
+
+
 def fetch_model(home: Home) -> None:
-    """Download the model, with a progress bar, unless it is here already."""
-    if (folder := find_model(home)) is None:
+    """Download the model, with a progress bar, unless it is here already, and sound."""
+    if (folder := find_model(home)) is None or not is_sound(folder):
         from huggingface_hub import hf_hub_download
 
         try:
-            hf_hub_download(MODEL, WEIGHTS, revision=REVISION)
-            folder = Path(hf_hub_download(MODEL, TOKENIZER, revision=REVISION)).parent
+            for name in (WEIGHTS, TOKENIZER):
+                path = hf_hub_download(MODEL, name, revision=REVISION, force_download=bool(folder))
+            folder = Path(path).parent
         except Exception as error:
             raise MemoraxError(
                 f"the model {MODEL} could not be downloaded ({type(error).__name__}).",

@@ -15,6 +15,7 @@ from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import read_note
+from memorax.store.backups import automatic_backups, remove_automatic_backups
 from memorax.store.memory import COMMIT, Memory, Status
 from memorax.trace.journal import TraceEvent
 
@@ -53,6 +54,8 @@ class ForgetRequest(Selection):
 class Affected:
     count: int
     out_of_reach: list[str] = attrs.field(factory=list)
+    backups: int = 0
+    """How many automatic backups go too."""
 
 
 @attrs.frozen(kw_only=True)
@@ -90,10 +93,11 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
 
     memories += await _echoes_of(services, memories)
     uses = [event for event in await services.journal.everything() if _tells_of(event, memories)]
+    backups = len(automatic_backups(services.home))
     if not request.dry_run:
         scope = "" if request.ids else (await locate(services, request)).scope
         await erase(services, memories, session=request.session, scope=scope)
-    return Affected(len(memories), await _out_of_reach(services, memories, uses))
+    return Affected(len(memories), await _out_of_reach(services, memories, uses), backups)
 
 
 async def erase(
@@ -129,6 +133,8 @@ async def finish_erasure(services: Services) -> None:
     await library.revise(memories, lambda m: changes.tombstone(m, withdrawn=erasure.withdrawn))
     for table in (library.table, services.vectors.table, services.journal.table):
         await table.purge()
+    if not erasure.withdrawn:
+        remove_automatic_backups(services.home)
     Path(services.home.erasing).unlink()  # noqa: ASYNC240
 
 
@@ -175,7 +181,7 @@ async def _out_of_reach(
     services: Services, memories: list[Memory], uses: list[TraceEvent]
 ) -> list[str]:
     made = {(m.source.client, m.source.session) for m in memories if m.source.client}
-    told = {(event.client, event.session) for event in uses if event.context and event.client}
+    told = {(event.client, event.session) for event in uses if event.quoted and event.client}
     copies = [
         f"{client}'s own record of session {session}" for client, session in sorted(made | told)
     ]
@@ -193,6 +199,6 @@ async def _out_of_reach(
             ][:5]
     return [
         *copies,
-        "model providers that were sent it",
-        "your exports, backups and freed disk blocks",
+        "model providers, or a hosted service, that were sent it",
+        "your exports, your own backups and freed disk blocks",
     ]

@@ -12,8 +12,8 @@ import attrs
 from memorax import sdk
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import Encoder
-from memorax.embedding.model_files import find_model
-from memorax.operations.opening import prepare
+from memorax.embedding.model_files import find_model, is_sound
+from memorax.operations.opening import open_library
 from memorax.operations.switchboard import Switchboard
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
@@ -55,16 +55,15 @@ class Services:
 
     @classmethod
     async def open(cls, home: Home) -> Self:
-        await prepare(home)
+        library = await open_library(home)
         plugins = discover()
         for plugin in plugins.found:
             if plugin.error:
                 logger.warning(
                     "the plugin %s was not loaded: %s", plugin.distribution, plugin.error
                 )
-        library = await Library.open(home.store)
         vectors = await VectorStore.open(home.store, RECIPE)
-        journal = await Journal.open(home.trace)
+        journal = await Journal.open(home)
         indexes = Indexes(library, vectors, _load_model(home), await vectors.missing(library.table))
 
         async def carry_out(move: Move) -> None:
@@ -91,9 +90,13 @@ class Services:
 
 
 def _load_model(home: Home) -> Encoder | None:
-    folder = find_model(home)
-    try:
-        return Encoder(folder) if folder else None
-    except Exception:
-        logger.exception("the model in %s is damaged; search runs on keywords", folder)
+    if (folder := find_model(home)) is None:
         return None
+    try:
+        # Garbled weights may well load, and then rank at random.
+        if is_sound(folder):
+            return Encoder(folder)
+        logger.warning("the model in %s is damaged; search runs on keywords", folder)
+    except Exception:
+        logger.exception("the model in %s did not load; search runs on keywords", folder)
+    return None

@@ -16,6 +16,7 @@ from memorax.operations import (
     importing,
     recalling,
     receiving,
+    safekeeping,
     searching,
     writing,
 )
@@ -67,6 +68,7 @@ OPERATIONS = (
     Operation("catalog", browsing.catalog),
     Operation("fetch", browsing.fetch),
     Operation("trace", browsing.trace),
+    Operation("backup", safekeeping.backup),
     Operation("counts", health.counts),
     Operation("progress", health.progress),
     Operation("shutdown", health.shutdown),

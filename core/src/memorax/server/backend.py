@@ -6,7 +6,6 @@ import functools
 import gc
 import logging
 import os
-import secrets
 import signal
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from aiohttp import web
 
 from memorax import __version__
+from memorax.connection.token import ensure_token
 from memorax.operations.forgetting import finish_erasure
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS
@@ -21,7 +21,7 @@ from memorax.server.background import work_forever
 from memorax.server.routes import application
 from memorax.server.upkeep import Upkeep
 from memorax.settings.files import write_atomically
-from memorax.settings.home import Home, read_note
+from memorax.settings.home import Home
 
 _SHUTDOWN_SECONDS = 2
 _RESTART_SECONDS = 5
@@ -40,7 +40,8 @@ async def _serve(home: Home) -> None:
     }
     await finish_erasure(services)
     upkeep = Upkeep(services)
-    app = application(services, _token(home), upkeep.note_use)
+    ensure_token(home)
+    app = application(services, upkeep.note_use)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
@@ -78,12 +79,6 @@ async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
         except Exception:
             logger.exception("%s failed, and starts again shortly", job.__qualname__)
             await asyncio.sleep(_RESTART_SECONDS)
-
-
-def _token(home: Home) -> str:
-    if not read_note(home.token):
-        write_atomically(Path(home.token), secrets.token_hex(32).encode())
-    return read_note(home.token)
 
 
 def _announce(home: Home, port: int) -> None:

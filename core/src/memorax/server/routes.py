@@ -14,13 +14,14 @@ from memorax.operations.hooks import answer_hook
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS, Operation
 from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home, read_note
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost")
 _DEFAULT_HOOK_SECONDS = 30
 logger = logging.getLogger(__name__)
 
 
-def application(services: Services, token: str, on_use: Callable[[], None]) -> web.Application:
+def application(services: Services, on_use: Callable[[], None]) -> web.Application:
     async def hook(request: web.Request) -> web.Response:
         deadline = float(request.headers.get(DEADLINE_HEADER, time.time() + _DEFAULT_HOOK_SECONDS))
         if deadline < time.time():
@@ -31,7 +32,7 @@ def application(services: Services, token: str, on_use: Callable[[], None]) -> w
         )
 
     app = web.Application(
-        middlewares=[_guard(token, on_use), _errors], client_max_size=MAX_BODY_BYTES + 1
+        middlewares=[_guard(services.home, on_use), _errors], client_max_size=MAX_BODY_BYTES + 1
     )
     app.router.add_post("/v1/hooks/{client}", hook)
     for operation in OPERATIONS:
@@ -51,9 +52,7 @@ def _error(status: int, cause: str, hint: str = "") -> web.Response:
     return web.json_response({"error": cause, "hint": hint}, status=status)
 
 
-def _guard(token: str, on_use: Callable[[], None]) -> Middleware:
-    expected = f"Bearer {token}".encode()
-
+def _guard(home: Home, on_use: Callable[[], None]) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         # A web page can reach loopback, by its own name too if it rebinds that in DNS.
@@ -64,7 +63,8 @@ def _guard(token: str, on_use: Callable[[], None]) -> Middleware:
         ):
             return _error(403, "the backend answers no other host or origin.")
         given = request.headers.get("Authorization", "").encode(errors="replace")
-        if not hmac.compare_digest(given, expected):
+        token = read_note(home.token)
+        if not (token and hmac.compare_digest(given, f"Bearer {token}".encode())):
             return _error(401, "the token is missing or wrong.", "see `memorax status --json`.")
         on_use()
         return await handler(request)

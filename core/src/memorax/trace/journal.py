@@ -11,6 +11,9 @@ import pyarrow as pa
 from lancedb import col
 
 from memorax.redaction.secrets import well_formed
+from memorax.settings.config import TraceConfig, load_config
+from memorax.settings.errors import MemoraxError
+from memorax.settings.home import Home
 from memorax.store.table import Table
 
 _MAX_UNWRITTEN = 10_000
@@ -46,17 +49,25 @@ _SCHEMA = pa.schema(
 
 
 class Journal:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, home: Home, table: Table) -> None:
+        self._home = home
         self.table = table
         self._unwritten: deque[TraceEvent] = deque(maxlen=_MAX_UNWRITTEN)
         self._flushing = asyncio.Lock()
 
     @classmethod
-    async def open(cls, folder: str) -> Self:
-        return cls(await Table.open_expendable(folder, "events", _SCHEMA))
+    async def open(cls, home: Home) -> Self:
+        return cls(home, await Table.open_expendable(home.trace, "events", _SCHEMA))
 
     def record(self, event: TraceEvent) -> None:
-        self._unwritten.append(event)
+        try:
+            wanted = load_config(self._home).trace
+        except MemoraxError:
+            wanted = TraceConfig(text=False)  # the file may have asked for none
+        if not wanted.text:
+            event = attrs.evolve(event, prompt="", context="")
+        if wanted.enabled:
+            self._unwritten.append(event)
 
     async def flush(self) -> None:
         async with self._flushing:
