@@ -23,7 +23,8 @@ _SYNCED = {"local_fsync": "true"}
 _COMPACTION = {"target_rows_per_fragment": 2000}
 _COMMITS_PER_COMPACTION = 100
 # Long enough for any reader, and leaves an older version to fall back on after a power cut.
-_KEEP_VERSIONS = timedelta(minutes=10)
+# No longer: each compaction reads every version that is kept, and leaves a copy of a fragment.
+_KEEP_VERSIONS = timedelta(minutes=1)
 _CACHE_BYTES = 8 << 20
 # LanceDB gives the system's error only as part of a message.
 _SYSTEM_ERROR = re.compile(r"\(os error (\d+)\)|Os \{ code: (\d+)")

@@ -124,6 +124,7 @@ class _Body:
         return self.message or separator.join(parts)
 
 
+_YEAR_9000 = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 _PROMPTS = ("UserMessage", "user_message")
 _ANSWERS = ("AgentMessage", "agent_message")
 _EDITS = ("FileChange", "patch_apply_end")
@@ -207,6 +208,8 @@ def _start_time(turn: str | None, started_at: int | None, written: datetime | No
         if written is None:
             raise sdk.Unreadable("task_started has no time")
         return written
+    if not 0 <= started_at < _YEAR_9000:
+        raise sdk.Unreadable("task_started has a time that is out of range")
     seconds: float = started_at
     # Whole seconds cannot order quick turns; a version 7 UUID begins with the milliseconds.
     if (turn_uuid := as_uuid(turn)) and abs((exact := (turn_uuid.int >> 80) / 1000) - seconds) < 2:
