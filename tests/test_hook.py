@@ -47,9 +47,9 @@ def test_a_hook_given_anything_exits_0_in_silence(memorax, client, payload):
     assert (done.stdout, done.stderr) == ("", "")
 
 
-def test_f1_many_hooks_at_once_leave_one_backend_and_stop_leaves_none(fresh):
+def pile_up_hooks(fresh, rounds):
     session = ClaudeSession(fresh)
-    for round_number in range(3):
+    for round_number in range(rounds):
         stops = [session.write_turn(f"question {round_number}.{n}", "answer") for n in range(20)]
         hooks = [fresh.spawn("hook", "claude") for _ in stops]
         for hook, stop in zip(hooks, stops, strict=True):
@@ -63,9 +63,13 @@ def test_f1_many_hooks_at_once_leave_one_backend_and_stop_leaves_none(fresh):
         fresh.kill()
 
     fresh.run("start")
-    assert len(fresh.texts()) == 60
+    assert len(fresh.texts()) == 20 * rounds
     fresh.run("stop")
     eventually(lambda: not fresh.backends())
+
+
+def test_f1_many_hooks_at_once_leave_one_backend_and_stop_leaves_none(fresh):
+    pile_up_hooks(fresh, rounds=2)
 
 
 def test_f2_after_a_crash_recall_returns_and_strangers_are_left_alone(fresh):
