@@ -1,6 +1,7 @@
 """The team's LanceDB table, in a bucket or a folder. Many machines write to it at once."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -114,10 +115,14 @@ class Store:
 def _options(member: Membership, keys: Keys) -> dict[str, str]:
     if not member.is_bucket:
         return {"local_fsync": "true"}
+    # LanceDB fills in what is left out from the environment, which may be another account's.
+    blanks = {"aws_session_token": ""} if "AWS_SESSION_TOKEN" in os.environ else {}
     return {
         **_PATIENCE,
+        **blanks,
         **{f"aws_{name}": value for name, value in attrs.asdict(keys).items() if value},
         "aws_endpoint": member.endpoint,
+        "aws_endpoint_url_s3": member.endpoint,
         "aws_region": member.region,
         "allow_http": str(member.endpoint.startswith("http://")).lower(),
     }
