@@ -48,6 +48,7 @@ def test_joining_checks_access_and_keeps_a_profiles_keys_private(server, address
     product.run("restart")
 
 
+@pytest.mark.filterwarnings("ignore:optimize")
 def test_memories_arrive_unasked_and_erasure_leaves_no_text(pair, monkeypatch):
     ana, ben = pair
     ana.share("Keep the changelog short")

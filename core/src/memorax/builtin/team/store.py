@@ -40,7 +40,7 @@ _PATIENCE = {
 _CAUSES = {
     r"\b40[13]\b|AccessDenied|Forbidden": "refused the keys, or they lack a permission",
     r"NoSuchBucket": "has no such bucket",
-    r"error sending request|timed out": "does not answer",
+    r"error sending request|timed out|HttpError \{": "does not answer",
 }
 
 
