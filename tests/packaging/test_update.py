@@ -182,14 +182,11 @@ def test_the_backend_follows_a_reinstall_an_automatic_update_and_a_removal(user,
 
 def test_with_pip_from_git_a_new_commit_arrives_under_the_same_version(user, installed):
     remote = Repo.create(installed.checkout)
-    commit = ("git", "-C", remote.path, "-c", "user.name=a", "-c", "user.email=a@example.com")
-    for args in (("add", "."), ("commit", "-m", "First")):
-        user.run(*commit, *args)
     user.install("pip", "--no-sources", installed.parts[0])  # uv brings the dependencies quicker
     user.run(user.venv / "bin/pip", "install", f"git+{remote.path.as_uri()}")
     installed.set_up()
     installed.change("plugins/claude/src/memorax_claude/__init__.py", "NEWS = 1")
-    user.run(*commit, "commit", "-am", "Second")
+    remote.git("commit", "-am", "Bring news")
 
     assert json.loads(installed.memorax("update", "--json"))["source"].startswith("git+file:")
 
@@ -199,6 +196,7 @@ def test_with_pip_from_git_a_new_commit_arrives_under_the_same_version(user, ins
 
 def test_a_uv_tool_from_an_index_keeps_the_plugins_that_it_was_given(user, installed):
     index = user.user_home / "index"
+    index.mkdir()
     user.env |= {"UV_FIND_LINKS": str(index), "UV_TOOL_BIN_DIR": str(user.program.parent)}
     for part in installed.parts:
         user.run("uv", "build", "--wheel", "--out-dir", index, part)

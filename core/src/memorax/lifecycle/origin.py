@@ -61,14 +61,19 @@ class _Part:
 
     @property
     def url(self) -> str:
-        url, repository = self.source.url, self.source.vcs_info
+        # pip records a git URL with its spaces raw, and does not take it back so.
+        url, repository = self.source.url.replace(" ", "%20"), self.source.vcs_info
         if repository:
             url = f"{repository.vcs}+{url}@{repository.requested_revision}".removesuffix("@")
         return f"{url}#subdirectory={self.source.subdirectory}".removesuffix("#subdirectory=")
 
     @property
+    def is_editable(self) -> bool:
+        return bool(self.source.dir_info and self.source.dir_info.editable)
+
+    @property
     def requirement(self) -> list[str]:
-        if self.source.dir_info and self.source.dir_info.editable:
+        if self.is_editable:
             return ["--editable", self.url]
         return [f"{self.name} @ {self.url}" if self.url else self.name]
 
@@ -106,7 +111,7 @@ def find_origin() -> Origin:
     core = next(iter(metadata.distributions(name=CORE)), None)
     if core is None:
         raise MemoraxError(f"{CORE} is not installed, only on the path.", "update it by hand.")
-    main = _Part.of(core)
+    main = core_part = _Part.of(core)
     plugins = [part for part in map(_Part.of, plugin_distributions()) if part.name != CORE]
     parts = wanted = [main, *(part for part in plugins if part.comes_with(main))]
     # The bundle's parts name the folder that it was built in, which for a git URL is long gone.
@@ -136,6 +141,8 @@ def find_origin() -> Origin:
         command = [uv, "tool", "upgrade", "--compile-bytecode", *afresh, prefix.name]
         return Origin(source, [command], {"UV_TOOL_DIR": str(prefix.parent)})
     command = [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode", *afresh]
+    # The checkout's workspace would turn the core into an editable install.
+    command += ["--no-sources"] * (not core_part.is_editable)
     command += [f"--upgrade-package={part.name}" for part in parts]
     return Origin(source, [command + _requirements(wanted)])
 
