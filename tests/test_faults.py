@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -111,7 +112,10 @@ def read_only_home(product):
 
 def check_work_goes_on(product, fault):
     before, session = product.texts(), ClaudeSession(product)
-    with fault(product) as (_, cause):
+    with fault(product) as (prefix, cause):
+        ClaudeSession(product, cwd=Path(tempfile.mkdtemp(dir=product.user_home))).ask(
+            "A new project"
+        )
         for number in range(3):
             product.relay("claude", session.write_turn(f"{cause} {number}", "read"))
             for payload in pair_payloads(product, cause, f"{cause} {number}", "paired"):
@@ -122,6 +126,9 @@ def check_work_goes_on(product, fault):
         with pytest.raises(MemoraxError, match=rf"cannot be written \({cause}\)"):
             product.add("This finds no room")
         assert product.call("list")["total"] == len(before)
+        stdin = json.dumps(prompt_payload(product)).encode()
+        assert FACT in run_under(product, prefix, "hook", "claude", stdin=stdin)[1]
+        assert cause in json.dumps(product.call("trace", limit=99))
 
     held = [f"{cause} {number}\n\n{how}" for number in range(3) for how in ("read", "paired")]
     assert product.texts() == before + held
@@ -144,11 +151,14 @@ def test_hooks_are_silent_when_nothing_can_be_written_and_no_backend_runs(fresh,
     fresh.home.create()
     payloads = [prompt_payload(fresh), ClaudeSession(fresh).write_turn("question", "answer")]
 
-    with fault(fresh) as (prefix, _):
+    with fault(fresh) as (prefix, cause):
         for payload in payloads:
             stdin = json.dumps(payload).encode()
             assert run_under(fresh, prefix, "hook", "claude", stdin=stdin) == (0, "", "")
-        eventually(lambda: not fresh.backends())
+        assert not fresh.backends()
+        status, _, error = run_under(fresh, prefix, "add", FACT)
+        assert status == 1
+        assert cause in error
 
     assert os.listdir(fresh.home.inbox) == []
 
@@ -209,6 +219,21 @@ def test_json_is_read_to_a_depth_beyond_real_use_and_refused_past_it(memorax, de
 
     assert (bool(reply), status) == (is_read, 200 if is_read else 400)
     assert memorax.texts() == [FACT, "after a deep line\n\nstored"]
+
+
+def test_imported_data_may_be_nested_a_hundred_levels_deep(memorax, tmp_path):
+    path = tmp_path / "deep.jsonl"
+    path.write_text(f'{{"text": "deep", "data": {nested(101)}}}')
+    assert "nested over 100 levels" in memorax.run("import", path, status=1).stderr
+
+    assert memorax.import_lines([{"text": "deep", "data": json.loads(nested(100))}])["stored"] == 1
+
+
+def test_a_payload_over_the_limit_leaves_a_line_in_the_log(fresh):
+    assert fresh.hook("claude", b"x" * (2**25 + 1)) is None
+
+    assert "a payload of over 32 MiB was dropped" in Path(fresh.home.log).read_text()
+    assert not fresh.backends()
 
 
 LOGGING = """

@@ -11,7 +11,17 @@ from memorax.redaction.secrets import well_formed
 from memorax.settings.codec import derive_id
 from memorax.store.memory import FACT, NO_NOTES, TURN, Memory, Notes, Revision, Source, Status
 
+_MAX_DEPTH = 100
 _MAX_NAME = 500
+
+
+def _is_shallow(_record: object, _field: object, data: object) -> None:
+    level = [data]
+    for _ in range(_MAX_DEPTH + 1):
+        nested = [value for value in level if isinstance(value, dict | list)]
+        level = [item for v in nested for item in (v.values() if isinstance(v, dict) else v)]
+    if nested:
+        raise ValueError(f"data is nested over {_MAX_DEPTH} levels deep")
 
 
 @attrs.frozen(kw_only=True)
@@ -30,7 +40,7 @@ class Record:
     revision: int = attrs.field(default=1, validator=[validators.ge(1), validators.lt(2**31)])
     history: tuple[Revision, ...] = ()
     notes: Notes = NO_NOTES
-    data: dict[str, object] = attrs.field(factory=dict)
+    data: dict[str, object] = attrs.field(factory=dict, validator=_is_shallow)
 
     def __attrs_post_init__(self) -> None:
         if not (self.text + self.user + self.assistant).strip():

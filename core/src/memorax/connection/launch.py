@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 
 from memorax.connection import lock
@@ -33,6 +34,9 @@ def spawn(home: Home) -> subprocess.Popen[bytes] | None:
     if lock.is_held(home.lock):
         return None
     home.create()
+    # A backend that can write nothing could not even say why it failed.
+    with tempfile.TemporaryFile(dir=home.run, buffering=0) as probe:
+        probe.write(b"\0")
     return detach(home, SERVER_MODULE, home.root)
 
 

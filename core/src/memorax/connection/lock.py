@@ -22,7 +22,8 @@ else:
 
 def acquire(path: str, *, shared: bool = False) -> int | None:
     """Give the descriptor that holds the lock, or None if another process has it."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    # A probe only reads, so that a running backend is found in a read-only home too.
+    descriptor = os.open(path, (os.O_RDONLY if shared else os.O_RDWR) | os.O_CREAT, 0o600)
     try:
         _take(descriptor, shared=shared)
     except (BlockingIOError, PermissionError):

@@ -18,7 +18,7 @@ def run(root: str | None, client: str) -> None:
     try:
         started = time.monotonic()
         payload = sys.stdin.buffer.read(MAX_BODY_BYTES + 1)
-        if 0 < len(payload) <= MAX_BODY_BYTES and client.replace("-", "").isalnum():
+        if payload and client.replace("-", "").isalnum():
             reply = _answer(Home(root) if root else Home.find(), client, payload, started)
             sys.stdout.buffer.write(reply)
             sys.stdout.buffer.flush()
@@ -38,7 +38,7 @@ def relay(home: Home, port: int, client: str, payload: bytes, timeout: float) ->
 def _answer(home: Home, client: str, payload: bytes, started: float) -> bytes:
     if home.is_paused(client):
         return b""
-    port = backend_port(home)
+    port = backend_port(home) if len(payload) <= MAX_BODY_BYTES else None
     if port and (reply := relay(home, port, client, payload, _WAIT_SECONDS)) is not None:
         return reply
     if sys.flags.no_site:

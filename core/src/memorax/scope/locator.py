@@ -111,7 +111,10 @@ class Locator:
 
     async def settle(self) -> None:
         """Finish all moves. They are saved first, so that a crash resumes them."""
-        self._registry.save()
+        try:
+            self._registry.save()
+        except OSError:
+            return  # recall must go on; the next call tries again
         async with self._moving:
             while self._registry.moves:
                 move = self._registry.moves[0]

@@ -82,6 +82,10 @@ async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
         return _error(400, str(error), error.hint)
     except web.HTTPException as error:
         return _error(error.status, error.reason)
+    except OSError as error:
+        logger.exception("%s failed", request.path)
+        hint = "check that path, its permissions and the free space."
+        return _error(500, f"the backend failed: {error}.", hint)
     except Exception as error:
         logger.exception("%s failed", request.path)
         return _error(500, f"the backend failed: {type(error).__name__}.", "see `memorax logs`.")

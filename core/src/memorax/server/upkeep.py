@@ -100,6 +100,7 @@ class Upkeep:
     async def save(self) -> None:
         counts = codec.encode(current_counts(self._services))
         if counts != self._saved_counts:
-            write_atomically(Path(self._services.home.counts), counts, durable=False)
-            self._saved_counts = counts
+            with contextlib.suppress(OSError):  # the worker has logged a full disk, and once
+                write_atomically(Path(self._services.home.counts), counts, durable=False)
+                self._saved_counts = counts
         await self._services.journal.flush()

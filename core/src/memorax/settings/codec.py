@@ -28,7 +28,10 @@ def exactly(value: object, kind: type) -> object:
 def moment(value: object, _: object = None) -> datetime:
     """Read ISO 8601 or epoch milliseconds. A time without a zone is taken as UTC."""
     if isinstance(value, int | float):
-        return datetime.fromtimestamp(value / 1000, UTC)
+        try:
+            return datetime.fromtimestamp(value / 1000, UTC)
+        except (OverflowError, OSError) as error:
+            raise ValueError("the time is out of range") from error
     parsed = datetime.fromisoformat(str(value))
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 

@@ -14,7 +14,7 @@ from memorax.redaction.secrets import well_formed
 from memorax.settings.config import TraceConfig, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store.table import Table
+from memorax.store.table import Table, Unwritable
 
 _MAX_UNWRITTEN = 10_000
 
@@ -73,7 +73,10 @@ class Journal:
         async with self._flushing:
             if events := list(self._unwritten):
                 self._unwritten.clear()
-                await self.table.append([attrs.asdict(event) for event in events])
+                try:
+                    await self.table.append([attrs.asdict(event) for event in events])
+                except Unwritable:
+                    self._unwritten = deque([*events, *self._unwritten], _MAX_UNWRITTEN)
 
     async def expire(self, retention: timedelta) -> None:
         await self.table.delete(col("at") < datetime.now(UTC) - retention)
@@ -84,6 +87,7 @@ class Journal:
     async def remove(self, unwanted: Callable[[TraceEvent], bool]) -> None:
         # By time, never by content: LanceDB keeps the condition of a delete in the clear.
         times = [event.at for event in await self.everything() if unwanted(event)]
+        self._unwritten = deque((e for e in self._unwritten if not unwanted(e)), _MAX_UNWRITTEN)
         for start in range(0, len(times), 500):
             await self.table.delete(col("at").isin(times[start : start + 500]))
 
@@ -94,4 +98,11 @@ class Journal:
         if session:
             where = col("session") == session
         events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
+        events += [
+            event
+            for event in self._unwritten
+            if (
+                event.session == session if session else scope is None or event.scope in (scope, "")
+            )
+        ]
         return sorted(events, key=lambda event: event.at)[-limit:]
