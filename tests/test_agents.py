@@ -75,6 +75,7 @@ def test_after_stop_the_tools_start_nothing(fresh):
     assert not fresh.backends()
 
 
+@pytest.mark.slow
 def test_every_command_that_the_skill_shows_runs(fresh, repo):
     pages = "\n".join(page.read_text() for page in sorted(SKILL.rglob("*.md")))
     commands = [shlex.split(line) for line in re.findall(r"(?m)^memorax (.*)", pages)]
@@ -135,6 +136,7 @@ def test_memorax_cli_reports_a_failure_as_json(memorax, args):
     assert memorax.texts() == []
 
 
+@pytest.mark.slow
 def test_f22_two_hundred_turns_call_no_model_and_no_agent(fresh, tmp_path):
     for name in ("claude", "codex", "opencode", "dsh", "codebuddy"):
         (tmp_path / name).write_text(f'#!/bin/sh\necho "$0" >> "{tmp_path}/calls"\n')

@@ -50,6 +50,7 @@ def test_no_acknowledged_turn_is_lost_or_doubled_by_kills(fresh):
     assert_none_lost_or_doubled(fresh, acknowledged)
 
 
+@pytest.mark.slow
 def test_f6_parallel_writers_lose_nothing_and_meet_no_lock(memorax):
     texts = write_in_parallel(memorax, each=3)
 
@@ -129,6 +130,7 @@ def check_work_goes_on(product, fault):
         stdin = json.dumps(prompt_payload(product)).encode()
         assert FACT in run_under(product, prefix, "hook", "claude", stdin=stdin)[1]
         assert cause in json.dumps(product.call("trace", limit=99))
+        assert "wait in memory" in product.run("status").stderr
 
     held = [f"{cause} {number}\n\n{how}" for number in range(3) for how in ("read", "paired")]
     assert product.texts() == before + held

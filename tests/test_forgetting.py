@@ -92,6 +92,7 @@ def test_erasing_a_session_or_scope_takes_prompts_that_were_never_answered(memor
     assert secret not in str(memorax.json("trace"))
 
 
+@pytest.mark.slow
 def test_an_erasure_that_was_cut_short_is_finished_at_the_next_start(fresh):
     memory = fresh.json("add", "The vault combination is quokka")["id"]
     scope = fresh.json("status")["scope"]["id"]

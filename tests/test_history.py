@@ -35,6 +35,7 @@ def test_each_past_session_goes_to_its_own_scope_and_a_damaged_one_stops_no_othe
     assert (again["stored"], again["unchanged"]) == (0, 3)
 
 
+@pytest.mark.slow
 def test_an_import_that_was_killed_resumes(fresh):
     for number in range(60):
         past_session(fresh, fresh.cwd, f"question {number}")

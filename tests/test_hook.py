@@ -68,6 +68,7 @@ def pile_up_hooks(fresh, rounds):
     eventually(lambda: not fresh.backends())
 
 
+@pytest.mark.slow
 def test_f1_many_hooks_at_once_leave_one_backend_and_stop_leaves_none(fresh):
     pile_up_hooks(fresh, rounds=2)
 
@@ -108,6 +109,7 @@ def test_f2_a_hung_backend_blocks_no_prompt_and_loses_no_turn(fresh):
     assert fresh.texts() == [FACT, "said while it hung\n\nkept all the same"]
 
 
+@pytest.mark.slow
 def test_f4_a_failing_store_leaks_nothing_into_the_reply_and_is_not_waited_for_again(fresh):
     fresh.home.create()
     Path(fresh.home.store).write_text("not a folder")
@@ -143,6 +145,7 @@ def test_after_stop_hooks_do_nothing_until_a_typed_command(fresh):
     assert recalls(fresh)
 
 
+@pytest.mark.slow
 def test_the_installed_hook_needs_no_environment_and_is_silent_once_memorax_is_gone(fresh):
     fresh.run("setup", "--yes", "--client", "claude")
     fresh.add(FACT)

@@ -50,6 +50,7 @@ def test_another_text_under_a_known_id_keeps_the_earlier_in_its_history(memorax)
     assert (record["text"], record["history"][0]["text"]) == ("changed", LINES[0]["text"])
 
 
+@pytest.mark.slow
 def test_f23_all_scopes_move_to_another_home_and_another_path(memorax, fresh, tmp_path):
     remote = f"https://git.example.com/{tmp_path.name}.git"
     here = Repo.create(tmp_path / "here", remote)

@@ -22,6 +22,7 @@ from memorax.lifecycle.status import read_status
 from memorax.plugins.discovery import discover
 from memorax.settings.home import Home
 from tests.support.claude_session import ClaudeSession
+from tests.support.mcp_client import mcp
 
 SECRET = "sk-the-users-own-key"
 
@@ -236,6 +237,9 @@ def test_a_stopped_client_is_silent_while_the_others_go_on(memorax):
         fire("claude")
         assert memorax.texts() == []
         assert not memorax.home.is_paused("codex")
+        with mcp(memorax, "--client", "claude") as agent:
+            reply = agent.request("tools/call", name="search", arguments={"query": "question"})
+        assert "has stopped MemoraX" in str(reply)
         assert [each["id"] for each in run("status")["clients"] if each["stopped"]] == ["claude"]
     finally:
         run("start", "--client", "claude")

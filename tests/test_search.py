@@ -157,6 +157,7 @@ def test_f3_recall_does_not_queue_behind_an_import(fresh, tmp_path):
         importing.kill()
 
 
+@pytest.mark.slow
 def test_lost_vectors_are_made_again(fresh):
     wanted = fresh.json("add", "Release builds need LTO off")["id"]
     fresh.add("Invoices are numbered per organisation")

@@ -28,6 +28,7 @@ def integrated(product):
     return [client["id"] for client in product.json("status")["clients"] if client["integrated"]]
 
 
+@pytest.mark.slow
 def test_f24_setup_and_uninstall_leave_other_tools_entries_alone(fresh, settings):
     fresh.run("setup", "--yes")
     first = settings.read_text()
@@ -58,6 +59,7 @@ def test_without_consent_setup_only_shows_its_plan(fresh, settings, flags):
 
 
 @pytest.mark.parametrize(("answer", "connected"), [(b"n\n", []), (b"y\n", ["claude"])])
+@pytest.mark.slow
 def test_on_a_terminal_setup_asks(fresh, settings, answer, connected):
     fresh.run_typing(answer, "setup")
 

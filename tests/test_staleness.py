@@ -149,6 +149,7 @@ def test_a_plain_folder_knows_deletion_from_renaming(memorax, tmp_path):
     assert verdict(memorax, folder.path)[0]
 
 
+@pytest.mark.slow
 def test_a_hung_git_does_not_hold_up_the_prompt_hook(fresh, repo, tmp_path):
     repo.commit("Add money", {"src/money.py": CODE})
     fresh.run("add", FACT, "--file", "src/money.py")

@@ -135,6 +135,19 @@ def test_a_teammate_cannot_touch_or_learn_of_an_own_memory_with_the_same_id(pair
     assert ben.team("status")["projects"][0]["shared"] == [both]
 
 
+def test_a_teammates_memory_becomes_ones_own_when_it_is_said_again(pair):
+    ana, ben = pair
+    shared = [ana.share(text) for text in ("Deploy with Helm", "Pin every dependency")]
+    sync(ana, ben)
+
+    ben.add("Deploy with Helm")
+    ben.call("import-records", records=[{"id": shared[1], "text": "Pin every dependency"}])
+    ana.team("unshare", *shared)
+    sync(ana, ben)
+
+    assert ben.texts() == ["Deploy with Helm", "Pin every dependency"]
+
+
 def test_forgetting_or_tidying_a_teammates_memory_stays_on_this_machine(pair):
     ana, ben = pair
     hidden, archived = ana.share("Use pnpm"), ana.share("Lint before pushing")

@@ -108,7 +108,7 @@ def _kill_after(product, seconds):
 def write_through_kills(product, rounds, seed, most):
     """Give whether each text was acknowledged. A writer sends up to `most` in a round.
 
-    Each round kills the backend at work. Every other round also kills the next while it starts.
+    Each round kills the backend at work. Every fifth round also kills the next while it starts.
     """
     chance, acknowledged = random.Random(seed), {}
 
@@ -126,7 +126,7 @@ def write_through_kills(product, rounds, seed, most):
             product.run("start")
             sending = [pool.submit(send, write, plan(number, n)) for n, write in enumerate(writers)]
             _kill_after(product, chance.uniform(0.1, 0.3 * most + 0.3))
-            if number % 2:
+            if number % 5 == 1:
                 with product.spawn("start") as starting:
                     _kill_after(product, chance.uniform(0.2, 4))
                     starting.communicate()

@@ -59,6 +59,7 @@ def test_the_first_workspace_root_stands_in_for_a_missing_folder(product, send):
     assert product.texts() == ["Where are the logs?\n\nIn var/log."]
 
 
+@pytest.mark.slow
 def test_status_names_the_switch_once_trae_is_connected(tmp_path):
     product = Product(tmp_path)
     try:

@@ -70,7 +70,7 @@ class PluginHost(PluginHomeHost):
         place = self._location.place
         if self._location.checkout.kind is ScopeKind.GENERAL:
             # Each chat without a project has a folder of its own, but they share one memory.
-            shared = Path(self._home.root, "general")
+            shared = Path(self._home.general)
             shared.mkdir(exist_ok=True)
             place = Place(folder=shared, root=shared)
         return sdk.Project(

@@ -72,7 +72,7 @@ async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list
     async with library.change(scope) as changed:
         for memory in memories:
             earlier = changed.get(memory.id) or shelf.get(memory.id)
-            if earlier is None:
+            if earlier is None or earlier.notes.withdrawn or _claims_a_copy(memory, earlier):
                 changed[memory.id] = memory
                 outcomes.append(Outcome.STORED)
             elif _is_news(memory, earlier):
@@ -81,6 +81,12 @@ async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list
             else:
                 outcomes.append(Outcome.UNCHANGED)
     return outcomes
+
+
+def _claims_a_copy(memory: Memory, earlier: Memory) -> bool:
+    """What the user has too is their own from then on, and no teammate's to take back."""
+    is_same = (memory.digest(), memory.status) == (earlier.digest(), earlier.status)
+    return bool(earlier.source.author) and not memory.source.author and is_same
 
 
 def _is_news(memory: Memory, earlier: Memory) -> bool:

@@ -97,6 +97,9 @@ class Inbox:
             del self._held[name]
         path.replace(path.with_suffix(".failed"))
 
+    def count_held(self) -> int:
+        return len(self._held)
+
     def count_failed(self) -> int:
         return len(list(self._folder.glob("*.failed")))
 

@@ -13,7 +13,7 @@ from memorax.connection import lock
 from memorax.connection.calls import call_port
 from memorax.connection.wire import backend_port
 from memorax.embedding.model_files import find_model
-from memorax.inbox.queue import Inbox
+from memorax.inbox.queue import MAX_ENTRIES, Inbox
 from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.integration import Integration
 from memorax.lifecycle.launcher import launcher_finding
@@ -83,9 +83,13 @@ def finding_of(error: MemoraxError) -> sdk.Finding:
 def read_status(home: Home, cwd: Path) -> Status:
     findings: list[sdk.Finding] = []
     backend, counts = _backend(home, cwd, findings)
+    findings += _inbox_findings(Inbox(home), counts.inbox)
     place = read_place(cwd)
     registry = Registry(home)
     checkout = registry.locate(place)
+    if counts.held and backend.running:
+        problem = f"the home cannot be written, so {counts.held:,} events wait in memory."
+        findings.append(sdk.Finding(problem=problem, hint="make room before you stop MemoraX."))
     if place.notice:
         findings.append(sdk.Finding(problem=place.notice, hint="see `git fsck`."))
     has_model = counts.has_model if backend.running else find_model(home) is not None
@@ -97,10 +101,6 @@ def read_status(home: Home, cwd: Path) -> Status:
     except MemoraxError as error:
         policy = OFF
         findings.append(finding_of(error))
-    if failed := Inbox(home).count_failed():
-        problem = f"events that could not be handled are set aside ({failed})."
-        hint = "`memorax trace` tells why; `memorax restart` tries them again."
-        findings.append(sdk.Finding(problem=problem, hint=hint))
     plugins = discover()
     findings += [
         sdk.Finding(
@@ -132,6 +132,17 @@ def read_status(home: Home, cwd: Path) -> Status:
         findings=findings,
         home=home.root,
     )
+
+
+def _inbox_findings(inbox: Inbox, waiting: int) -> Iterator[sdk.Finding]:
+    if failed := inbox.count_failed():
+        problem = f"events that could not be handled are set aside ({failed})."
+        hint = "`memorax trace` tells why; `memorax restart` tries them again."
+        yield sdk.Finding(problem=problem, hint=hint)
+    if waiting >= MAX_ENTRIES:
+        problem = "the inbox is full, so further turns are refused."
+        hint = "`memorax trace` tells why; `memorax import --client ID` catches up later."
+        yield sdk.Finding(problem=problem, hint=hint)
 
 
 def _unfinished_business(home: Home, has_hooks: bool) -> Iterator[sdk.Finding]:

@@ -43,7 +43,7 @@ class _Toolbox:
             jsonschema.validate(given, schema_of(tool))
         except jsonschema.ValidationError as error:
             raise MemoraxError(f"{error.json_path}: {error.message[:300]}.") from error
-        if self.home.is_paused():
+        if self.home.is_paused(self.adapter.client.id if self.adapter else ""):
             raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
         agent = {}
         if self.adapter:

@@ -108,7 +108,7 @@ class Records:
 async def fetch(services: Services, request: Catalog) -> Records:
     shelves = {scope: await services.library.shelf(scope) for scope in dict(request.keys)}
     found = (shelves[scope].get(memory_id) for scope, memory_id in request.keys)
-    return Records([Record.of(memory) for memory in found if memory])
+    return Records([Record.of(memory) for memory in found if memory and memory.whole_text])
 
 
 @attrs.frozen(kw_only=True)

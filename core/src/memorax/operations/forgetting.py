@@ -125,16 +125,15 @@ async def finish_erasure(services: Services) -> None:
     memories = [memory for memory in found if memory and memory.whole_text]
     # The copies go first: they are recognised by the text, which the tombstone no longer has.
     await services.journal.remove(lambda event: erasure.covers(event) or _tells_of(event, memories))
-    beginnings = _beginnings(memories)
-    Inbox(services.home).remove_holding(beginnings)
-    services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))
+    if not erasure.withdrawn:  # a teammate has no say over the user's own turns and backups
+        Inbox(services.home).remove_holding(_beginnings(memories))
+        services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))
+        remove_automatic_backups(services.home)
     digests = {codec.derive_id(*wording) for memory in memories for wording in memory.wordings()}
     await services.vectors.discard_everywhere(digests)
     await library.revise(memories, lambda m: changes.tombstone(m, withdrawn=erasure.withdrawn))
     for table in (library.table, services.vectors.table, services.journal.table):
         await table.purge()
-    if not erasure.withdrawn:
-        remove_automatic_backups(services.home)
     Path(services.home.erasing).unlink()  # noqa: ASYNC240
 
 

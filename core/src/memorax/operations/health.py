@@ -20,6 +20,7 @@ def current_counts(services: Services) -> Counts:
         memories=dict(services.library.active),
         missing_vectors=services.indexes.missing_vectors(),
         inbox=len(Inbox(services.home).names()),
+        held=Inbox(services.home).count_held(),
         has_model=services.indexes.encoder is not None,
     )
 

@@ -84,7 +84,9 @@ async def add(services: Services, request: AddRequest) -> Added:
         # A text said again after its memory ended, or was edited, is a memory of its own.
         while (known := shelf.get(new.id)) and (known.status, known.text) != (Status.ACTIVE, text):
             new = attrs.evolve(new, id=derive_id(new.id))
-        if known:
+        if known and known.source.author:
+            new = attrs.evolve(new, arrival=known.arrival)  # a teammate can no longer take it back
+        elif known:
             files = tuple(dict.fromkeys(known.files + new.files))
             new = attrs.evolve(
                 changes.anchored_like(known, new.notes) if new.notes.tree else known, files=files

@@ -9,4 +9,6 @@ class Counts:
     """Active memories by scope."""
     missing_vectors: int = 0
     inbox: int = 0
+    held: int = 0
+    """How much of the inbox is only in the backend's memory."""
     has_model: bool | None = None

@@ -6,13 +6,15 @@ import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import attrs
-import httpx
 
 from memorax import sdk
 from memorax.builtin.hosted.accounts import Account, is_loopback
+
+if TYPE_CHECKING:
+    import httpx
 
 _T = TypeVar("_T")
 _MAX_REPLY_BYTES = 8 << 20
@@ -95,6 +97,8 @@ def read_as(value: object, kind: type[_T]) -> _T | None:
 def post(
     account: Account, verb: str, body: Mapping[str, object], seconds: float
 ) -> Accepted | Failed:
+    import httpx  # not at the top, since `memorax --help` loads this module
+
     deadline, content = time.monotonic() + seconds, bytearray()
     try:
         with httpx.stream(
@@ -124,7 +128,7 @@ def post(
     return _outcome(bytes(content), account)
 
 
-def _http_failure(response: httpx.Response) -> Failed:
+def _http_failure(response: "httpx.Response") -> Failed:
     status = response.status_code
     is_passing = status in (408, 429) or response.is_server_error
     return Failed(
