@@ -12,7 +12,8 @@ nox.options.sessions = ["lint", "types", "tests", "contracts(all)"]
 
 ROOT = Path(__file__).parent
 PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/pyproject.toml"))
-DISTRIBUTIONS = ["core", "contracts", *PLUGINS]
+EXTENSIONS = sorted(f"extensions/{path.name}" for path in ROOT.glob("extensions/*/"))
+DISTRIBUTIONS = ["core", "contracts", *PLUGINS, *EXTENSIONS]
 # One more than the cores, since tests wait for other processes much of the time.
 PARALLEL = (f"--numprocesses={min(os.cpu_count() + 1, 6)}", "--dist=worksteal")
 
@@ -115,6 +116,6 @@ def bench(session):
     session.install(
         *("--constraint", "constraints.txt", "--no-sources", "--compile-bytecode"),
         *("--reinstall-package", "memorax-core"),
-        *("./core", *(f"./{plugin}" for plugin in PLUGINS)),
+        *("./core", *(f"./{plugin}" for plugin in (*PLUGINS, *EXTENSIONS))),
     )
     session.run("python", "-m", "benchmarks", *session.posargs)

@@ -1,5 +1,6 @@
 """The hosts that extensions get. They are the same in a command, the MCP server and the backend."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -8,9 +9,10 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.connection.calls import EXTENSION_OPERATIONS, Json, call
+from memorax.connection.calls import EXTENSION_OPERATIONS, STARTS_NO_BACKEND, Json, call
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
+from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location, location_of, place_for
 from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
@@ -43,6 +45,18 @@ class PluginHomeHost:
 
     def clean(self, text: str) -> str:
         return Cleaner.of(self._home)(text)
+
+    def embed(self, texts: Sequence[str]) -> list[bytes] | None:
+        from memorax.embedding.encoder import load_encoder
+
+        encoder = load_encoder(self._home.root)
+        return [encoder.encode(well_formed(text)).tobytes() for text in texts] if encoder else None
+
+    def command(self, *arguments: str) -> sdk.Runner:
+        return sdk.Runner(
+            argv=(sys.executable, "-E", "-P", "-m", "memorax", *arguments),
+            environment={"MEMORAX_HOME": self._home.root, STARTS_NO_BACKEND: "1"},
+        )
 
     def at(self, folder: Path) -> "PluginHost":
         location = location_here(self._home, folder)

@@ -11,6 +11,7 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
+from memorax.capture.definitions import Definitions
 from memorax.capture.host import Caller, PluginHost
 from memorax.capture.keeping import keep, memories_of, source_now
 from memorax.curation.echoes import with_echoes
@@ -50,6 +51,7 @@ class Worker:
     _library: Library
     _journal: Journal
     _caller: Caller
+    _definitions: Definitions
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
     _is_stalled: bool = attrs.field(default=False, init=False)
@@ -199,7 +201,7 @@ class Worker:
         shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
         shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
         memories = [with_echoes(memory, shown) for memory in memories]
-        memories = await asyncio.to_thread(anchored, memories, location, live=True)
+        memories = await asyncio.to_thread(anchored, memories, location, self._definitions)
         outcomes = await keep(self._library, location.scope, memories)
         for memory, outcome in zip(memories, outcomes, strict=True):
             self._trace(session, outcome, memory=memory.id)

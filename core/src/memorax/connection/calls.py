@@ -11,6 +11,7 @@ from memorax.settings.home import Home
 PUBLIC_OPERATIONS = ("search", "recall")
 EXTENSION_OPERATIONS = (
     "changes",
+    "concerning",
     "fetch",
     "receive",
     "scopes",
@@ -18,6 +19,7 @@ EXTENSION_OPERATIONS = (
     "show",
 )
 """What `Host.call` offers. Their requests and responses are public API."""
+STARTS_NO_BACKEND = "MEMORAX_STARTS_NO_BACKEND"
 _START_SECONDS = 60
 _CALL_SECONDS = 120
 
@@ -32,6 +34,8 @@ def ensure_running(home: Home) -> int:
     """Start the backend if need be. As only typed commands get here, this ends a `stop`."""
     if (port := backend_port(home)) is not None:
         return port
+    if STARTS_NO_BACKEND in os.environ:
+        raise MemoraxError("the backend is not running.", "run `memorax start`.")
     from memorax.connection import launch
 
     if os.path.exists(home.stopped):

@@ -1,18 +1,22 @@
 """Text to unit vectors, on one core."""
 
+import functools
+import logging
 import os
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 
-from memorax.embedding.model_files import TOKENIZER, WEIGHTS
+from memorax.embedding.model_files import TOKENIZER, WEIGHTS, find_model, is_sound
+from memorax.settings.home import Home
 
 DIMENSIONS = 384
 _MAX_TOKENS = 192
 _MAX_CHARACTERS = 8 * _MAX_TOKENS
 
 Vector = npt.NDArray[np.float32]
+logger = logging.getLogger(__name__)
 
 
 class Encoder:
@@ -46,3 +50,17 @@ class Encoder:
         vector: Vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         vector /= np.linalg.norm(vector)
         return vector
+
+
+@functools.cache
+def load_encoder(home_root: str) -> Encoder | None:
+    if (folder := find_model(Home(home_root))) is None:
+        return None
+    try:
+        # Garbled weights may well load, and then rank at random.
+        if is_sound(folder):
+            return Encoder(folder)
+        logger.warning("the model in %s is damaged; search runs on keywords", folder)
+    except Exception:
+        logger.exception("the model in %s did not load; search runs on keywords", folder)
+    return None

@@ -52,7 +52,7 @@ async def import_records(services: Services, request: ImportRequest) -> ImportRe
             if (memory := record.to_memory(scope, checkout, clean)).whole_text:
                 by_scope.setdefault(scope, []).append(memory)
         if location.scope in by_scope and not request.own_scopes:
-            by_scope[location.scope] = anchored(by_scope[location.scope], location, live=False)
+            by_scope[location.scope] = anchored(by_scope[location.scope], location)
         return by_scope
 
     by_scope = await asyncio.to_thread(convert)
@@ -89,6 +89,6 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
         client=request.client, session=well_formed(request.session), checkout=location.checkout.id
     )
     memories = memories_of(turns, location, source, folder)
-    memories = await asyncio.to_thread(anchored, memories, location, live=False)
+    memories = await asyncio.to_thread(anchored, memories, location)
     outcomes = await keep(services.library, location.scope, memories)
     return ImportResponse(dict(Counter(outcomes)), [location.scope])

@@ -10,9 +10,9 @@ from typing import Self
 import attrs
 
 from memorax import sdk
+from memorax.capture.definitions import Definitions
 from memorax.capture.worker import Worker
-from memorax.embedding.encoder import Encoder
-from memorax.embedding.model_files import find_model, is_sound
+from memorax.embedding.encoder import load_encoder
 from memorax.operations.opening import open_library
 from memorax.operations.switchboard import Switchboard
 from memorax.plugins.discovery import Plugins, discover
@@ -43,7 +43,8 @@ class Services:
     sessions: Sessions
     worker: Worker
     switchboard: Switchboard
-    inspector: Inspector = attrs.field(factory=Inspector)
+    inspector: Inspector
+    definitions: Definitions
     # Of their own, so that a stuck extension cannot hold up a hook's write to the inbox.
     extension_threads: ThreadPoolExecutor = attrs.field(factory=lambda: ThreadPoolExecutor(8))
     documents: dict[tuple[str, str], list[sdk.Document]] = attrs.field(factory=dict)
@@ -64,12 +65,15 @@ class Services:
                 )
         vectors = await VectorStore.open(home.store, RECIPE)
         journal = await Journal.open(home)
-        indexes = Indexes(library, vectors, _load_model(home), await vectors.missing(library.table))
+        indexes = Indexes(
+            library, vectors, load_encoder(home.root), await vectors.missing(library.table)
+        )
 
         async def carry_out(move: Move) -> None:
             await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
 
         locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
+        definitions = Definitions(home, plugins, switchboard)
         return cls(
             home=home,
             plugins=plugins,
@@ -79,7 +83,11 @@ class Services:
             journal=journal,
             locator=locator,
             sessions=sessions,
-            worker=Worker(home, plugins, sessions, locator, library, journal, switchboard),
+            worker=Worker(
+                home, plugins, sessions, locator, library, journal, switchboard, definitions
+            ),
+            inspector=Inspector(definitions),
+            definitions=definitions,
             switchboard=switchboard,
         )
 
@@ -87,16 +95,3 @@ class Services:
         if not os.path.isabs(cwd) or "\0" in cwd:
             raise MemoraxError(f"cwd {cwd[:200]!r} is not an absolute path.", "give one.")
         return await self.locator.folder(Path(cwd))
-
-
-def _load_model(home: Home) -> Encoder | None:
-    if (folder := find_model(home)) is None:
-        return None
-    try:
-        # Garbled weights may well load, and then rank at random.
-        if is_sound(folder):
-            return Encoder(folder)
-        logger.warning("the model in %s is damaged; search runs on keywords", folder)
-    except Exception:
-        logger.exception("the model in %s did not load; search runs on keywords", folder)
-    return None

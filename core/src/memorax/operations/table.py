@@ -8,6 +8,7 @@ import attrs
 
 from memorax.operations import (
     browsing,
+    concerning,
     curating,
     following,
     forgetting,
@@ -57,6 +58,7 @@ OPERATIONS = (
     Operation("similarity", hosting.similarity),
     Operation("folder", hosting.folder),
     Operation("changes", following.changes),
+    Operation("concerning", concerning.concerning),
     Operation("receive", receiving.receive),
     Operation("scopes", following.scopes),
     Operation("wake", following.wake),

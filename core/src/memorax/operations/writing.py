@@ -29,11 +29,11 @@ async def _cleaned(services: Services, text: str) -> str:
     return text
 
 
-async def _anchored_now(memory: Memory, location: Location) -> Memory:
+async def _anchored_now(services: Services, memory: Memory, location: Location) -> Memory:
     memory = changes.anchored_like(memory, NO_NOTES)
     if memory.scope == USER_SCOPE:
         return memory
-    return (await asyncio.to_thread(anchored, [memory], location, live=True))[0]
+    return (await asyncio.to_thread(anchored, [memory], location, services.definitions))[0]
 
 
 @attrs.frozen(kw_only=True)
@@ -78,7 +78,7 @@ async def add(services: Services, request: AddRequest) -> Added:
         data=json.dumps({key: Cleaner.of(services.home)(v) for key, v in request.data.items()}),
         files=file_names(request.files, location.place, location.place.folder),
     )
-    new = await _anchored_now(new, location)
+    new = await _anchored_now(services, new, location)
     shelf = await services.library.shelf(scope)
     async with services.library.change(scope) as changed:
         # A text said again after its memory ended, or was edited, is a memory of its own.
@@ -112,7 +112,7 @@ async def edit(services: Services, request: EditRequest) -> Changed:
     memory = await find_memory(services, location.scope, request.id)
     if memory.scope == USER_SCOPE:
         refuse_to_leak(location)
-    now = (await _anchored_now(attrs.evolve(memory, text=text), location)).notes
+    now = (await _anchored_now(services, attrs.evolve(memory, text=text), location)).notes
 
     def edited(current: Memory) -> Memory:
         current = changes.revised(current, current.user, text)

@@ -1,5 +1,6 @@
 """The extension hooks of one plugin, behind typed methods."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -41,6 +42,11 @@ class Extension:
 
     def search(self, host: sdk.Host, query: str, limit: int) -> list[sdk.Found]:
         return self._all("memorax_search", host=host, query=query, limit=limit)
+
+    def definitions(self, host: sdk.Host, names: Sequence[str]) -> dict[str, list[str]] | None:
+        with guard(self.name, "memorax_definitions"):
+            found = self._hooks.memorax_definitions(host=host, names=names)
+            return None if found is None else {name: sorted(found.get(name, ())) for name in names}
 
     def background(self, host: sdk.HomeHost) -> float | None:
         with guard(self.name, "memorax_background"):

@@ -60,7 +60,7 @@ class Job:
 
 @attrs.frozen(kw_only=True)
 class Runner:
-    """A headless run. Start it in the job's folder, with `environment` added to your own."""
+    """A process to start, with `environment` added to your own. A job's runs in its folder."""
 
     argv: tuple[str, ...]
     stdin: str = ""
@@ -82,6 +82,15 @@ class HomeHost(Protocol):
 
     def clean(self, text: str) -> str:
         """Redact a text. Do this before you write the user's words to any file."""
+
+    def embed(self, texts: Sequence[str]) -> list[bytes] | None:
+        """Give unit vectors of float32, or None without the model. It runs in this process."""
+
+    def command(self, *arguments: str) -> Runner:
+        """Give the command line of `memorax ARGUMENTS` for this home, to run as a process.
+
+        It starts no backend: while none runs, calls from its host fail.
+        """
 
     def at(self, folder: Path) -> "Host":
         """Give the host of the project in a folder."""

@@ -7,7 +7,7 @@ Plugins keep no files and no state: any call may run in a new process.
 """
 
 # mypy: disable-error-code="empty-body"
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pluggy
@@ -197,6 +197,15 @@ def memorax_search(host: Host, query: str, limit: int) -> Iterable[Found]:
     """Add results from elsewhere to a search without filters. It waits 8 s; recall never asks.
 
     Not called in a project that is confined or off. `clean` the query before it leaves.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_definitions(host: Host, names: Sequence[str]) -> Mapping[str, Sequence[str]] | None:
+    """Give the files that now define each of these names, or None if you cannot tell.
+
+    With this a memory is anchored to symbols: it follows one that moves, and is stale once one is
+    gone. Runs in a worker thread, as a memory is made and when its files have changed.
     """
 
 

@@ -10,6 +10,7 @@ from memorax.scope.locator import Location
 from memorax.settings.codec import derive_id
 from memorax.staleness.files import Snapshot, is_inside, line_marks, snapshot
 from memorax.staleness.history import History
+from memorax.staleness.symbols import FindDefinitions, sole_definers, symbols_in
 from memorax.store.memory import COMMIT, Anchor, Mark, Memory
 
 _MAX_FILES, _MAX_NAMES, _MAX_MARKS = 12, 12, 6
@@ -34,19 +35,26 @@ def history_of(location: Location) -> History | None:
     return History.at(location.place.root, repository.head()[1]) if repository else None
 
 
-def anchored(memories: Iterable[Memory], location: Location, *, live: bool) -> list[Memory]:
-    """`live` memories are made this moment; others are imported, and may speak of deleted files."""
+def anchored(
+    memories: Iterable[Memory], location: Location, find: FindDefinitions | None = None
+) -> list[Memory]:
+    """Give `find` for memories made this moment. Others are imported, and speak of older code."""
     tree, history = tree_of(location), history_of(location)
     return [
-        memory if memory.notes.tree else _anchored(memory, location, tree, history, live)
+        memory if memory.notes.tree else _anchored(memory, location, tree, history, find)
         for memory in memories
     ]
 
 
 def _anchored(
-    memory: Memory, location: Location, tree: str, history: History | None, live: bool
+    memory: Memory,
+    location: Location,
+    tree: str,
+    history: History | None,
+    find: FindDefinitions | None,
 ) -> Memory:
     root, text = location.place.root, memory.whole_text[-_READ_CHARACTERS:]
+    live = find is not None
     given = [path for path in memory.files if is_inside(path)]
     named = [path.removeprefix("./") for path in _PATH.findall(text)[:40] if is_inside(path)]
     if live and history:
@@ -55,13 +63,19 @@ def _anchored(
     names = (
         [] if memory.kind == COMMIT else list(dict.fromkeys(_NAME.findall(_PATH.sub(" ", text))))
     )
+    defined = (find(location, names[:60]) if find else None) or {}
     anchors: list[Anchor] = []
-    for path in dict.fromkeys(given + named):
+    for path in dict.fromkeys(given + named + sole_definers(defined)):
         if len(anchors) == _MAX_FILES:
             break
         if file := snapshot(root, path):
             held = tuple(name for name in names[:60] if _belongs_to(file, name))[:_MAX_NAMES]
-            anchors.append(Anchor(path=path, fingerprint=file.fingerprint, names=held))
+            # A file that the memory does not name matters only for what it defines.
+            held = held if path in given + named else ()
+            symbols = tuple(symbols_in(path, names[:60], defined))[:_MAX_NAMES]
+            anchors.append(
+                Anchor(path=path, fingerprint=file.fingerprint, names=held, symbols=symbols)
+            )
         elif not live and history and path in given and path in history.deleted_files():
             anchors.append(Anchor(path=path))
     marks = _marks(history, [anchor.path for anchor in anchors]) if live and history else ()

@@ -13,6 +13,7 @@ from memorax.scope.locator import Location
 from memorax.staleness.anchoring import history_of, tree_of
 from memorax.staleness.files import fingerprint, is_inside, snapshot
 from memorax.staleness.history import History
+from memorax.staleness.symbols import FindDefinitions, whereabouts
 from memorax.store.memory import Anchor, Memory
 
 _MAX_RENAMES = 5
@@ -40,6 +41,8 @@ class _Doubt:
     missing: tuple[tuple[str, str], ...]
     """Path and name; an empty name stands for the file itself."""
     lacks_the_branch: bool
+    changed: tuple[tuple[Anchor, str], ...]
+    """Anchors with symbols whose files have changed, and the fingerprints of those now."""
 
     def guess(self) -> Verdict:
         where = "gone or moved" if self.was_here else "not in this checkout"
@@ -73,12 +76,14 @@ def _doubt(memory: Memory, location: Location, head: tuple[str, str], tree: str)
         (snapshot(root, mark.path), mark.line) for mark in notes.marks if is_inside(mark.path)
     )
     lacks = is_elsewhere and not any(file and line in file.marks for file, line in marked)
-    if not (missing or lacks):
+    now = ((anchor, file.fingerprint if file else "") for anchor, file in files.items())
+    changed = tuple(pair for pair in now if pair[0].symbols and pair[0].fingerprint != pair[1])
+    if not (missing or lacks or changed):
         return None
-    return _Doubt(memory, root, head, notes.tree == tree, tuple(missing), lacks)
+    return _Doubt(memory, root, head, notes.tree == tree, tuple(missing), lacks, changed)
 
 
-def _settle(doubt: _Doubt, location: Location) -> Verdict:
+def _settle(doubt: _Doubt, location: Location, find: FindDefinitions) -> Verdict:
     history = history_of(location)
     anchors = {anchor.path: anchor for anchor in doubt.memory.notes.anchors}
     changes, was_merged = [], False
@@ -86,7 +91,20 @@ def _settle(doubt: _Doubt, location: Location) -> Verdict:
     def was_there(path: str, name: str = "") -> bool:
         return doubt.was_here or bool(history and history.ever_held(path, name))
 
+    symbols = [(anchor, symbol) for anchor, _ in doubt.changed for symbol in anchor.symbols]
+    moves, settled = [], set()
+    if defined := find(location, [symbol.name for _, symbol in symbols]):
+        for anchor, symbol in symbols:
+            settled |= {(anchor.path, symbol.name), (anchor.path, "")}
+            if not (path := whereabouts(anchor, symbol, defined)):
+                gone = f"{symbol.name} is no longer in {anchor.path}"
+                changes += [gone] * was_there(anchor.path, symbol.name)
+            elif path != anchor.path:
+                moves.append(f"{symbol.name} is now in {path}")
+
     for path, name in doubt.missing:
+        if (path, name) in settled:
+            continue
         if name:
             changes += [f"{name} is no longer in {path}"] * was_there(path, name)
         elif not was_there(path):
@@ -98,7 +116,7 @@ def _settle(doubt: _Doubt, location: Location) -> Verdict:
         elif not (history and history.deletion_of(path) == doubt.memory.source.commit != ""):
             changes.append(f"{path} is gone")
     doubt = attrs.evolve(doubt, lacks_the_branch=doubt.lacks_the_branch and not was_merged)
-    return doubt.verdict(changes, stale=bool(changes))
+    return doubt.verdict(changes or moves, stale=bool(changes))
 
 
 def _new_path(anchor: Anchor, root: Path, history: History | None) -> str:
@@ -128,7 +146,8 @@ def _walk(root: Path) -> Iterable[str]:
 
 
 class Inspector:
-    def __init__(self) -> None:
+    def __init__(self, find: FindDefinitions) -> None:
+        self._find = find
         self._last: dict[_Doubt, Verdict] = {}
         self._running: dict[_Doubt, asyncio.Task[None]] = {}
         # One at a time, so that worker threads stay free for hooks.
@@ -152,7 +171,9 @@ class Inspector:
         async def settle() -> None:
             try:
                 async with self._turn:
-                    self._last[doubt] = await asyncio.to_thread(_settle, doubt, location)
+                    self._last[doubt] = await asyncio.to_thread(
+                        _settle, doubt, location, self._find
+                    )
             finally:
                 del self._running[doubt]
             if len(self._last) > _REMEMBERED:

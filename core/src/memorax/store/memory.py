@@ -37,6 +37,15 @@ class Revision:
     text: str
 
 
+@attrs.frozen
+class Symbol:
+    """A name that a file defined."""
+
+    name: str
+    namesakes: tuple[str, ...] = ()
+    """The other files that defined it too, and so are no proof that it moved."""
+
+
 @attrs.frozen(kw_only=True)
 class Anchor:
     """A file as it was when the memory was made."""
@@ -45,6 +54,8 @@ class Anchor:
     fingerprint: str = ""
     names: tuple[str, ...] = ()
     """Those that the memory names, and the file held."""
+    symbols: tuple[Symbol, ...] = ()
+    """Those of them that it defined, if an extension could tell."""
 
 
 @attrs.frozen

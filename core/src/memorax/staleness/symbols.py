@@ -1,0 +1,30 @@
+"""Anchors to symbols, where an extension knows which file defines what."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from memorax.scope.locator import Location
+from memorax.store.memory import Anchor, Symbol
+
+Defined = Mapping[str, Sequence[str]]
+"""The files that define each name."""
+FindDefinitions = Callable[[Location, Sequence[str]], Defined | None]
+
+_MAX_NAMESAKES = 8
+
+
+def sole_definers(defined: Defined) -> list[str]:
+    return [paths[0] for paths in defined.values() if len(paths) == 1]
+
+
+def symbols_in(path: str, names: Sequence[str], defined: Defined) -> Iterator[Symbol]:
+    for name in names:
+        if path in (paths := defined.get(name, ())) and len(paths) <= _MAX_NAMESAKES:
+            yield Symbol(name, tuple(other for other in paths if other != path))
+
+
+def whereabouts(anchor: Anchor, symbol: Symbol, defined: Defined) -> str:
+    """Give the file that defines a symbol now, or "" if it is gone."""
+    paths = defined[symbol.name]
+    if anchor.path in paths:
+        return anchor.path
+    return next((path for path in paths if path not in symbol.namesakes), "")
