@@ -1,0 +1,26 @@
+"""Printing answers."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+def plain(text: str) -> str:
+    """Keep what a repository holds from steering the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def symbol_line(row: Mapping[str, Any]) -> str:
+    parts = [f"{row['path']}:{row['line']}", row["kind"], row["qualified_name"]]
+    if lines := row.get("call_lines"):
+        parts.append(f"(called at {', '.join(map(str, lines))})")
+    if row.get("is_guess"):
+        parts.append("(guess)")
+    return "  ".join(parts).replace("\n", " ")
+
+
+def print_symbols(rows: Iterable[Mapping[str, Any]]) -> None:
+    click.echo(plain("\n".join(map(symbol_line, rows))) or "Nothing found.")

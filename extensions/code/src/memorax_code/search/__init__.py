@@ -1,0 +1,1 @@
+"""Finding symbols by name and by subject."""

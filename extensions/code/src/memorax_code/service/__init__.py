@@ -1,0 +1,1 @@
+"""The index process, and the ways to start and ask it."""

@@ -1,0 +1,53 @@
+"""Which work trees have an index. Each has a folder, and removing that folder ends it."""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+
+from memorax import sdk
+
+_ROOT_NOTE = "root"
+
+
+def cache_of(host: sdk.HomeHost) -> Path:
+    return host.data_folder / "cache"
+
+
+def log_of(host: sdk.HomeHost) -> Path:
+    return cache_of(host) / "index.log"
+
+
+def folder_of(host: sdk.HomeHost, root: Path) -> Path:
+    return cache_of(host) / "trees" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+
+
+def folders(host: sdk.HomeHost) -> list[Path]:
+    return sorted(cache_of(host).glob("trees/*/"))
+
+
+def is_indexed(host: sdk.HomeHost, root: Path) -> bool:
+    return folder_of(host, root).is_dir()
+
+
+def register(host: sdk.HomeHost, root: Path) -> None:
+    if root == root.parent or Path.home().resolve().is_relative_to(root):
+        raise sdk.Refusal(
+            f"{root} is a home or root folder, not a project.", "index one project in its folder."
+        )
+    cache_of(host).mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = folder_of(host, root)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _ROOT_NOTE).write_bytes(os.fsencode(root))
+
+
+def roots(host: sdk.HomeHost) -> list[Path]:
+    """Give the indexed work trees, the last one opened first."""
+    opened = {}
+    for folder in folders(host):
+        with contextlib.suppress(OSError):
+            note = folder / _ROOT_NOTE
+            root = Path(os.fsdecode(note.read_bytes()))
+            if folder_of(host, root) == folder:
+                opened[root] = note.stat().st_mtime
+    return sorted(opened, key=opened.__getitem__, reverse=True)
