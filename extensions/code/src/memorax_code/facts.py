@@ -1,0 +1,101 @@
+"""What one file says, with nothing resolved, so that it holds whatever other files do.
+
+Offsets count bytes. An expression is a chain of steps joined by dots: `a.b(1).c` is "a.b.().c".
+"""
+
+import json
+from typing import NamedTuple, Self, TypeVar, cast
+
+VERSION = 1
+"""Raise it whenever the same source would give other facts, as after an edit to a query."""
+
+CALLED = "()"
+UNKNOWN = "?"
+LITERAL = "!"
+
+CALLABLE_KINDS = frozenset({"function", "method"})
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "type", "module"})
+
+
+class Symbol(NamedTuple):
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    line: int
+    end_line: int
+    signature: str = ""
+    complexity: int = 0
+    is_decorated: bool = False
+    is_exported: bool = False
+
+
+class Scope(NamedTuple):
+    """A definition, an extension of a type, or a nameless block. Scope 0 is the file."""
+
+    start: int
+    end: int
+    parent: int
+    symbol: int
+    """An index into `FileFacts.symbols`, or -1."""
+    owner: str = ""
+    """The type that this belongs to, if it is written outside that type."""
+    arity: int = -1
+
+
+class Import(NamedTuple):
+    offset: int
+    module: str
+    name: str
+    """Empty for the module itself, "*" for all that it holds."""
+    alias: str
+
+
+# These are plain tuples because a large project has hundreds of thousands.
+Call = tuple[int, int, str, int]
+"""Offset, line, receiver (empty if none), number of arguments (-1 if not known)."""
+Variable = tuple[int, str, str, str]
+"""Offset, name, declared type, value."""
+Expression = tuple[int, str]
+"""Offset, chain."""
+_Row = TypeVar("_Row", Call, Variable, Expression)
+
+
+class FileFacts(NamedTuple):
+    path: str
+    language: str
+    has_errors: bool
+    line_count: int
+    symbols: list[Symbol]
+    scopes: list[Scope]
+    imports: list[Import]
+    calls: dict[str, list[Call]]
+    variables: list[Variable]
+    fields: list[Variable]
+    bases: list[Expression]
+    return_types: list[Expression]
+    return_values: list[Expression]
+    mentions: str
+    """The words that occur other than as the name in a definition or a call."""
+
+    def dumps(self) -> bytes:
+        return json.dumps(self, separators=(",", ":"), check_circular=False).encode()
+
+    @classmethod
+    def loads(cls, data: bytes) -> Self:
+        raw = cls(*json.loads(data))
+        return raw._replace(
+            symbols=list(map(Symbol._make, raw.symbols)),
+            scopes=list(map(Scope._make, raw.scopes)),
+            imports=list(map(Import._make, raw.imports)),
+            calls={name: _tuples(calls) for name, calls in raw.calls.items()},
+            variables=_tuples(raw.variables),
+            fields=_tuples(raw.fields),
+            bases=_tuples(raw.bases),
+            return_types=_tuples(raw.return_types),
+            return_values=_tuples(raw.return_values),
+        )
+
+
+def _tuples(rows: list[_Row]) -> list[_Row]:
+    return cast("list[_Row]", list(map(tuple, rows)))

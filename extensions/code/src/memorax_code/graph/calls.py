@@ -1,0 +1,112 @@
+"""From a call to the definitions that it runs."""
+
+from typing import NamedTuple
+
+from memorax_code.facts import CALLABLE_KINDS, TYPE_KINDS, Call, Symbol
+from memorax_code.graph.resolver import UNCLEAR, Instance, Resolver, Value
+from memorax_code.graph.scopes import File, Place
+
+
+class Edge(NamedTuple):
+    caller: Symbol
+    callee: Symbol
+    line: int
+    is_guess: bool
+
+
+class Calls:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._edges: dict[tuple[File, str], list[Edge]] = {}
+        self._guesses: dict[tuple[str, str], Place | None] = {}
+        self._unclear: set[tuple[File, str]] = set()
+
+    def edges(self, file: File, name: str) -> list[Edge]:
+        """Where a file's calls of one name lead."""
+        if (file, name) not in self._edges:
+            found = (edge for call in file.calls(name) for edge in self._follow(file, name, call))
+            self._edges[file, name] = list(dict.fromkeys(found))
+        return self._edges[file, name]
+
+    def has_unclear(self, file: File, name: str) -> bool:
+        """Whether a file has a call of this name that could lead anywhere."""
+        self.edges(file, name)
+        return (file, name) in self._unclear
+
+    def _follow(self, file: File, name: str, call: Call) -> list[Edge]:
+        offset, line, chain, arity = call
+        resolver, place = self._resolver, file.place_at(offset)
+        value: Value | None
+        if chain:
+            receiver = resolver.as_receiver(resolver.evaluate(chain, place, offset))
+            value = resolver.member(receiver, name)
+            if not value and name == file.language.new_method:
+                value = receiver.type if isinstance(receiver, Instance) else receiver
+            is_guess = False
+        else:
+            value = resolver.lookup(name, place, offset)
+            is_guess = self._is_one_of_several(file, name, value)
+        if value is None or value is UNCLEAR:
+            self._unclear.add((file, name))
+            value, is_guess = self._guess(file, name) if chain else None, True
+        # A call through a variable is left out, since `callers` looks for calls by name.
+        if not isinstance(value, Place) or not self._answers_to(value, name, file):
+            return []
+        targets = self._overloads(value, arity)
+        if value.kind in TYPE_KINDS:
+            targets = [value, *self._constructors(value, arity)]
+        return [Edge(place.symbol, target.symbol, line, is_guess) for target in targets]
+
+    def _answers_to(self, target: Place, name: str, file: File) -> bool:
+        if target.kind not in CALLABLE_KINDS and target.kind not in TYPE_KINDS:
+            return False
+        own = target.symbol.name
+        return name in (own, file.language.new_method) or name in self._resolver.spellings(own)
+
+    def _is_one_of_several(self, file: File, name: str, value: Value) -> bool:
+        """Whether only nearness chose this among definitions in other files."""
+        if not isinstance(value, Place) or value.file is file or file.language.open_types:
+            return False
+        visible = self._resolver.visible(file, name)
+        return value in visible and any(each.file is not value.file for each in visible)
+
+    def _overloads(self, target: Place, arity: int) -> list[Place]:
+        resolver, name = self._resolver, target.symbol.name
+        if target.kind == "method" and (owner := resolver.enclosing_type(target)):
+            found = resolver.defined_members(owner, name)
+            if arity >= 0 and all(each.scope.arity not in (arity, -1) for each in found):
+                for base in resolver.lineage(owner)[1:]:
+                    inherited = resolver.defined_members(base, name)
+                    if matching := [each for each in inherited if each.scope.arity == arity]:
+                        return matching
+        else:
+            found = target.file.defined_in(target.scope.parent, name)
+        return [each for each in found if each.scope.arity == arity] or found or [target]
+
+    def _constructors(self, owner: Place, arity: int) -> list[Place]:
+        for name in (*sorted(owner.file.language.constructors), owner.symbol.name):
+            found = self._resolver.member(owner, name)
+            if isinstance(found, Place) and found.kind == "method":
+                return self._overloads(found, arity)
+        return []
+
+    def _guess(self, file: File, name: str) -> Place | None:
+        """The method of this name, if there is just one, or one that all the others override."""
+        language, resolver = file.language, self._resolver
+        if name in language.builtin_methods:
+            return None
+        key = name, language.family
+        if key not in self._guesses:
+            methods = {
+                owner: each
+                for each in reversed(resolver.named(*key))
+                if each.kind == "method" and (owner := resolver.enclosing_type(each))
+            }
+            roots = (
+                method
+                for owner, method in methods.items()
+                if methods.keys().isdisjoint(resolver.lineage(owner)[1:])
+            )
+            first = next(roots, None)
+            self._guesses[key] = None if next(roots, None) else first
+        return self._guesses[key]

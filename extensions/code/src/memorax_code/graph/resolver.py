@@ -1,0 +1,413 @@
+"""What a name or a chain of names stands for. A resolver holds for one state of the project."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import posixpath
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar, TypeVarTuple, cast
+
+import attrs
+
+from memorax_code.facts import (
+    CALLABLE_KINDS,
+    CALLED,
+    LITERAL,
+    TYPE_KINDS,
+    UNKNOWN,
+    Import,
+    Variable,
+)
+from memorax_code.graph.project import Project
+from memorax_code.graph.scopes import File, Place
+
+
+@attrs.frozen(cache_hash=True)
+class Instance:
+    type: Place
+    is_super: bool = False
+
+
+@attrs.frozen(cache_hash=True)
+class Module:
+    name: str
+    importer: File
+
+
+class Opaque(enum.Enum):
+    FOREIGN = "comes from outside the project"
+    UNCLEAR = "could be anything"
+
+
+Value = Place | Instance | Module | Opaque
+FOREIGN, UNCLEAR = Opaque.FOREIGN, Opaque.UNCLEAR
+
+_DEEPEST = 40
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+
+def _remembered(
+    in_a_cycle: object,
+) -> Callable[
+    [Callable[[Resolver, *_Arguments], _Result]], Callable[[Resolver, *_Arguments], _Result]
+]:
+    """Cache a method, and end the recursion that circular imports, bases and values cause."""
+
+    def decorate(
+        method: Callable[[Resolver, *_Arguments], _Result],
+    ) -> Callable[[Resolver, *_Arguments], _Result]:
+        @functools.wraps(method)
+        def remembering(self: Resolver, /, *arguments: *_Arguments) -> _Result:
+            key, known = (method, arguments), self.known
+            if key not in known:
+                if self.depth > _DEEPEST:
+                    return cast("_Result", in_a_cycle)
+                known[key] = in_a_cycle
+                self.depth += 1
+                known[key] = method(self, *arguments)
+                self.depth -= 1
+            return cast("_Result", known[key])
+
+        return remembering
+
+    return decorate
+
+
+def _clearest(values: Iterable[Value | None]) -> Value:
+    """The first value that is in the project. Failing that, foreign only if all are."""
+    seen = set()
+    for value in values:
+        if value is not None and not isinstance(value, Opaque):
+            return value
+        seen.add(value)
+    return FOREIGN if seen == {FOREIGN} else UNCLEAR
+
+
+class Resolver:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.known: dict[Hashable, object] = {}
+        self.depth = 0
+
+    # Expressions
+
+    def evaluate(self, chain: str, place: Place, offset: int) -> Value:
+        if chain == LITERAL:
+            return FOREIGN
+        if chain in (UNKNOWN, ""):
+            return UNCLEAR
+        head, *steps = chain.split(".")
+        value = self.lookup(head, place, offset)
+        language = place.file.language
+        receiver: Value = UNCLEAR
+        for step in steps:
+            if isinstance(value, Opaque):
+                # What a foreign function returns may well be the project's, as with `copy(x)`.
+                return UNCLEAR if CALLED in steps and len(steps) <= 2 else value
+            if step == CALLED:
+                value = self._result(value, receiver)
+            elif step == language.new_method and self._is_type(value):
+                value = self._result(value, receiver)
+            else:
+                receiver = self.as_receiver(value, receiver)
+                found = self.member(receiver, step)
+                value = found or (receiver if step in language.wrappers else UNCLEAR)
+        return self.as_receiver(value, receiver) if self._is_property(value) else value
+
+    def as_receiver(self, value: Value, receiver: Value = UNCLEAR) -> Value:
+        """A method whose members are used is a property, or was called without brackets."""
+        if isinstance(value, Place) and value.kind in CALLABLE_KINDS:
+            return self._result(value, receiver)
+        return value
+
+    def _is_property(self, value: Value) -> bool:
+        return isinstance(value, Place) and value.kind == "method" and value.symbol.is_decorated
+
+    def _is_type(self, value: Value | None) -> bool:
+        return isinstance(value, Place) and value.kind in TYPE_KINDS
+
+    def _result(self, callee: Value, receiver: Value) -> Value:
+        if not isinstance(callee, Place):
+            # This covers `cls()` and `super()`.
+            return callee if isinstance(callee, Instance) else UNCLEAR
+        if callee.kind in TYPE_KINDS:
+            return Instance(callee)
+        result = self._returned(callee)
+        # An inherited method that returns its own type most often returns the subtype.
+        actual = receiver.type if isinstance(receiver, Instance) else receiver
+        if (
+            isinstance(result, Instance)
+            and isinstance(actual, Place)
+            and result.type == self.enclosing_type(callee)
+            and result.type in self.lineage(actual)
+        ):
+            return Instance(actual)
+        return result
+
+    @_remembered(UNCLEAR)
+    def _returned(self, function: Place) -> Value:
+        file, number = function
+        for offset, chain in file.return_types.get(number, ()):
+            return self._instance(chain, function, offset)
+        return _clearest(
+            self.evaluate(chain, function, offset)
+            for offset, chain in file.return_values.get(number, ())
+        )
+
+    def _instance(self, type_chain: str, place: Place, offset: int) -> Value:
+        if type_chain == "Self" and (own := self.enclosing_type(place)):
+            return Instance(own)
+        if found := self._type(type_chain, place):
+            return Instance(found)
+        value = self.evaluate(type_chain, place, offset)
+        return FOREIGN if value is FOREIGN else UNCLEAR
+
+    @_remembered(None)
+    def _type(self, chain: str, place: Place) -> Place | None:
+        # From outside any function, where no parameter hides the type; then for local types.
+        outer = next(each for each in place.outwards() if each.kind not in CALLABLE_KINDS)
+        for each in dict.fromkeys((place, outer)):
+            value = self.evaluate(chain, each, each.scope.end)
+            if isinstance(value, Place):
+                # Inside a type, its name may find the constructor first.
+                found = self.enclosing_type(value)
+                if found and (found == value or found.symbol.name == value.symbol.name):
+                    return found
+        return None
+
+    # Names
+
+    def lookup(self, name: str, place: Place, offset: int) -> Value:
+        file = place.file
+        language = file.language
+        is_super = name in language.super_names
+        if (is_super or name in language.self_names) and (own := self.enclosing_type(place)):
+            return Instance(own, is_super)
+        for each in place.outwards():
+            found = None
+            if each.kind in TYPE_KINDS or each.scope.owner:
+                if each == place or each.kind in CALLABLE_KINDS:
+                    found = self._bound(each, name, offset)
+                if not found and language.implicit_self and (own := self.enclosing_type(each)):
+                    found = self.member(own, name)
+            else:
+                # An outer scope has run to its end by the time that an inner function is called.
+                found = self._bound(each, name, offset if each == place else each.scope.end)
+            if found:
+                return found
+        return self._unbound(file, name, place.symbol.qualified_name if language.open_types else "")
+
+    def _bound(self, place: Place, name: str, offset: int) -> Value | None:
+        file, number = place
+        defined = file.defined_in(number, name)
+        if defined and defined[0].kind != "constant":
+            return defined[0]
+        if imports := file.imports.get((number, name)):
+            return _clearest(self._imported(file, each) for each in imports)
+        if variables := file.variables_in(number, name):
+            earlier = [each for each in variables if each[0] < offset]
+            if earlier or place.kind in CALLABLE_KINDS:
+                return _clearest(self._variable(file, each) for each in reversed(earlier))
+        if defined:
+            return UNCLEAR
+        for each in file.imports.get((number, "*"), ()):
+            if found := self._exported(Module(each.module, file), name):
+                return found
+        return None
+
+    @_remembered(UNCLEAR)
+    def _variable(self, file: File, variable: Variable) -> Value:
+        offset, _, declared, value = variable
+        place = file.place_at(offset)
+        if declared:
+            return self._instance(declared, place, offset)
+        return self.evaluate(value, place, offset)
+
+    @_remembered(UNCLEAR)
+    def _imported(self, file: File, imported: Import) -> Value:
+        module = Module(imported.module, file)
+        return (self.member(module, imported.name) or UNCLEAR) if imported.name else module
+
+    @_remembered(UNCLEAR)
+    def _unbound(self, file: File, name: str, inside: str) -> Value:
+        """A name that the file neither defines nor imports."""
+        if visible := self.visible(file, name):
+            return max(visible, key=lambda each: _shared_start(each.symbol.qualified_name, inside))
+        if not file.language.modules_need_import and self._project.locate(name, file):
+            return Module(name, file)
+        return FOREIGN
+
+    @_remembered(())
+    def visible(self, file: File, name: str) -> list[Place]:
+        """The top-level definitions that need no import, nearest first."""
+        visibility, folder = file.language.visibility, posixpath.dirname(file.path)
+        if visibility == "file":
+            return []
+        found = [
+            each
+            for each in self.named(name, file.language.family)
+            if not each.scope.owner
+            and all(outer.kind in ("", "namespace", "module") for outer in each.parent.outwards())
+            and each.symbol.kind != "method"
+            and (visibility == "project" or posixpath.dirname(each.file.path) == folder)
+        ]
+        return sorted(found, key=lambda each: -_shared_start(each.file.path, file.path))
+
+    @_remembered(())
+    def named(self, name: str, family: str) -> list[Place]:
+        return [each for each in self._project.named(name) if each.file.language.family == family]
+
+    def spellings(self, name: str) -> set[str]:
+        return self._project.spellings(name)
+
+    # Members
+
+    @_remembered(None)
+    def member(self, value: Value, name: str) -> Value | None:
+        match value:
+            case Opaque():
+                return value
+            case Module():
+                return self._module_member(value, name)
+            case Instance():
+                owners = self.lineage(value.type)[value.is_super :]
+            case _:
+                owners = self.lineage(value)
+        found = None
+        for owner in owners:
+            # A base may know the type of a field that a subclass sets to something unclear.
+            if (own := self.own_member(owner, name)) and own is not UNCLEAR:
+                return own
+            found = found or own
+        return found
+
+    def _module_member(self, module: Module, name: str) -> Value | None:
+        found = self._exported(module, name)
+        if found and found is not UNCLEAR:
+            return found
+        importer = module.importer
+        if submodule := importer.language.submodule:
+            child = submodule(module.name, name)
+            if self._project.locate(child, importer):
+                return Module(child, importer)
+        return found if self._project.locate(module.name, importer) else FOREIGN
+
+    @_remembered(None)
+    def _exported(self, module: Module, name: str) -> Value | None:
+        for file in self._project.locate(module.name, module.importer):
+            if found := self._top_level(file, name):
+                return found
+        return None
+
+    @_remembered(None)
+    def _top_level(self, file: File, name: str) -> Value | None:
+        top = Place(file, 0)
+        return self._bound(top, name, top.scope.end)
+
+    @_remembered(None)
+    def own_member(self, owner: Place, name: str) -> Value | None:
+        if defined := self.defined_members(owner, name):
+            return defined[0]
+        values: list[Value] = []
+        for part in self._parts(owner):
+            file = part.file
+            if bound := self._bound(part, name, part.scope.end):
+                values.append(bound)
+            values += [
+                self._variable(file, field)
+                for field in file.fields.get(name, ())
+                if self.enclosing_type(file.place_at(field[0])) == part
+            ]
+        return _clearest(values) if values else None
+
+    def defined_members(self, owner: Place, name: str) -> list[Place]:
+        inside = [
+            each for part in self._parts(owner) for each in part.file.defined_in(part.number, name)
+        ]
+        outside = self._outside_members(name, owner.file.language.family).get(owner.symbol.name, ())
+        return [
+            *(each for each in inside if each.kind != "constant"),
+            *(each for each in outside if self.enclosing_type(each) in self._parts(owner)),
+        ]
+
+    @_remembered({})
+    def _outside_members(self, name: str, family: str) -> dict[str, list[Place]]:
+        """The definitions that are written outside their type, by that type's name."""
+        found: dict[str, list[Place]] = {}
+        for each in self._project.written_outside(name):
+            owner = each.scope.owner or each.parent.scope.owner
+            if owner and each.file.language.family == family:
+                found.setdefault(owner.rpartition(".")[2], []).append(each)
+        return found
+
+    # Types
+
+    @_remembered(())
+    def _parts(self, owner: Place) -> list[Place]:
+        language, symbol = owner.file.language, owner.symbol
+        if not language.open_types and symbol.kind != "namespace":
+            return [owner]
+        return [owner] + [
+            each
+            for each in self.named(symbol.name, language.family)
+            if each != owner and each.symbol.qualified_name == symbol.qualified_name
+        ]
+
+    @_remembered(None)
+    def enclosing_type(self, place: Place) -> Place | None:
+        for each in place.outwards():
+            if each.kind in TYPE_KINDS:
+                return each
+            if owner := each.scope.owner:
+                value = self.evaluate(owner, each.parent, each.scope.start)
+                return value if isinstance(value, Place) else None
+        return None
+
+    @_remembered(())
+    def bases(self, owner: Place) -> list[Place]:
+        found = (
+            self._base(chain, block)
+            for block in (*self._parts(owner), *self._extensions(owner))
+            for _, chain in block.file.bases.get(block.number, ())
+        )
+        return list(dict.fromkeys(base for base in found if base and base != owner))
+
+    def _base(self, chain: str, block: Place) -> Place | None:
+        file = block.file
+        # In `class Form(Form)`, the base is the one that was imported.
+        if chain == block.symbol.name and (found := file.imports.get((block.scope.parent, chain))):
+            value = self._imported(file, found[0])
+            return value if isinstance(value, Place) else None
+        return self._type(chain, block.parent)
+
+    def _extensions(self, owner: Place) -> Iterator[Place]:
+        for file in self._project.extending(owner.symbol.name):
+            for number in file.bases:
+                block = Place(file, number)
+                if block.scope.owner and self.enclosing_type(block) == owner:
+                    yield block
+
+    @_remembered(())
+    def lineage(self, owner: Place) -> list[Place]:
+        """A type and its ancestors, in the order in which members are looked for."""
+        inherited = [each for base in self.bases(owner) for each in self.lineage(base)]
+        # A shared ancestor comes after all the types that derive from it.
+        last_first = dict.fromkeys(each for each in reversed(inherited) if each != owner)
+        return [owner, *reversed(last_first)]
+
+    @_remembered(())
+    def subtypes(self, owner: Place) -> list[Place]:
+        names = self._project.spellings(owner.symbol.name)
+        candidates = dict.fromkeys(
+            self.enclosing_type(file.place_at(offset))
+            for file in self._project.deriving(names)
+            for offset, chain in file.facts.bases
+            if chain.rpartition(".")[2] in names
+        )
+        return [each for each in candidates if each and owner in self.bases(each)]
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(posixpath.commonprefix([one, other]))

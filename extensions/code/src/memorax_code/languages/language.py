@@ -1,0 +1,61 @@
+"""What the engine must know of a language besides its query. See docs/code-languages.md."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, Protocol
+
+import attrs
+
+
+class Files(Protocol):
+    """The indexed files, by relative posix path."""
+
+    def __contains__(self, path: str) -> bool: ...
+
+    def ending(self, tail: str) -> list[str]:
+        """The files whose last path segments are `tail`."""
+
+    def in_folder(self, folder: str) -> list[str]:
+        """The files directly in a folder. The root is ""."""
+
+    def folders_ending(self, tail: str) -> list[str]:
+        """The folders that hold files, and whose last path segments are `tail`."""
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    grammar: str
+    """The function that gives the grammar, as "module:function". It is imported on first use."""
+    queries: tuple[str, ...]
+    """Files in this folder, which are joined into one query."""
+    family: str = attrs.Factory(lambda self: self.name, takes_self=True)
+    """Languages of one family can call each other."""
+
+    locate: Callable[[str, str, Files], Sequence[str]] = lambda module, importer, files: ()
+    """The files that a module, as an import spells it, stands for."""
+    import_binds: Callable[[str], tuple[str, str]] = lambda module: ("", module)
+    """The name that importing a module without an alias binds, and the module it is bound to."""
+    submodule: Callable[[str, str], str] | None = None
+    """How a module's child is spelled, where a child can be reached like a member."""
+    modules_need_import: bool = True
+    """False if an expression may start with the name of a module, as in `crate::a::f()`."""
+    visibility: Literal["file", "folder", "project"] = "file"
+    """Where a top-level name can be used without an import."""
+
+    self_names: frozenset[str] = frozenset()
+    super_names: frozenset[str] = frozenset()
+    implicit_self: bool = False
+    """Whether methods and fields can be used without a receiver."""
+    open_types: bool = False
+    """Whether a second definition of a type adds to the first."""
+    constructors: frozenset[str] = frozenset()
+    """The methods that calling a type runs, besides one that has the type's name."""
+    new_method: str = ""
+    """The method that every type has for making an instance."""
+    wrappers: frozenset[str] = frozenset()
+    """Generic types and methods that stand for what they hold, like `Optional` and `unwrap`."""
+    builtin_methods: frozenset[str] = frozenset()
+    """Method names of the standard library, which are never guessed to be the project's."""
+    is_exported: Callable[[str, str], bool] = lambda name, signature: False
+    """Whether a definition is public, where `@exported` does not say so."""

@@ -1,0 +1,49 @@
+"""Source to facts: one engine, driven by each language's query."""
+
+import functools
+import pkgutil
+from importlib import resources
+
+import tree_sitter
+
+from memorax_code import languages
+from memorax_code.facts import FileFacts
+from memorax_code.languages.language import Language
+from memorax_code.parsing.captures import read_matches
+
+__all__ = ["extract", "language_of", "parse"]
+
+
+def language_of(path: str) -> str | None:
+    language = languages.for_path(path)
+    return language.name if language else None
+
+
+def parse(path: str, source: bytes) -> tree_sitter.Tree:
+    return tree_sitter.Parser(_grammar(_language(path))).parse(source)
+
+
+def extract(path: str, source: bytes) -> FileFacts:
+    """The facts of a file that `language_of` knows. Bad source gives what can be read of it."""
+    language = _language(path)
+    root = parse(path, source).root_node
+    matches = tree_sitter.QueryCursor(_query(language)).matches(root)
+    return read_matches(path, source, language, matches, has_errors=root.has_error)
+
+
+def _language(path: str) -> Language:
+    if language := languages.for_path(path):
+        return language
+    raise ValueError(f"{path} is not in a language that can be indexed")
+
+
+@functools.cache
+def _grammar(language: Language) -> tree_sitter.Language:
+    return tree_sitter.Language(pkgutil.resolve_name(language.grammar)())
+
+
+@functools.cache
+def _query(language: Language) -> tree_sitter.Query:
+    folder = resources.files(languages)
+    text = "\n".join((folder / name).read_text("utf-8") for name in language.queries)
+    return tree_sitter.Query(_grammar(language), text)
