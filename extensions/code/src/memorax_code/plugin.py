@@ -1,0 +1,54 @@
+"""The hooks. Every `memorax` process may import this, so the rest is imported when needed."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from memorax import sdk
+from memorax_code.service import registry
+
+if TYPE_CHECKING:
+    from memorax_code.service.supervisor import Supervisor
+
+_DEFINITIONS_SECONDS = 2
+
+
+@sdk.hookimpl
+def memorax_commands() -> Iterator[sdk.Command]:
+    yield sdk.Command(name="code", target="memorax_code.commands.code:code")
+
+
+@sdk.hookimpl
+def memorax_tools() -> Iterator[sdk.Tool]:
+    from memorax_code.tools import TOOL
+
+    yield TOOL
+
+
+@functools.cache
+def _supervisor() -> "Supervisor":
+    from memorax_code.service.supervisor import Supervisor
+
+    return Supervisor()
+
+
+@sdk.hookimpl
+def memorax_background(host: sdk.HomeHost) -> float | None:
+    return _supervisor().tend(host)
+
+
+@sdk.hookimpl
+def memorax_definitions(host: sdk.Host, names: Sequence[str]) -> Mapping[str, list[str]] | None:
+    from memorax_code.service.client import ask_briefly
+
+    return ask_briefly(host, "definitions", _DEFINITIONS_SECONDS, names=list(names))
+
+
+@sdk.hookimpl
+def memorax_check(host: sdk.HomeHost) -> Iterator[sdk.Finding]:
+    for root in registry.roots(host):
+        if failure := registry.failure_of(host, root):
+            yield sdk.Finding(
+                problem=f"the code index of {root} is not kept up to date: {failure}",
+                hint="run `memorax code index` there, or end it with `--remove`.",
+            )

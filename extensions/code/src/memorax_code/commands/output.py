@@ -24,3 +24,15 @@ def symbol_line(row: Mapping[str, Any]) -> str:
 
 def print_symbols(rows: Iterable[Mapping[str, Any]]) -> None:
     click.echo(plain("\n".join(map(symbol_line, rows))) or "Nothing found.")
+
+
+def outline_lines(rows: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Give a file's symbols, indented by nesting."""
+    lines: list[str] = []
+    enclosing: list[int] = []
+    for row in rows:
+        enclosing = [end for end in enclosing if end >= row["end_line"]]
+        span = f"{row['line']}-{row['end_line']}"
+        lines.append(f"{'  ' * len(enclosing)}{span} {row['signature'] or row['name']}")
+        enclosing.append(row["end_line"])
+    return lines

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memorax import sdk
 
-_ROOT_NOTE = "root"
+_ROOT_NOTE, _FAILURE_NOTE = "root", "failure"
 
 
 def cache_of(host: sdk.HomeHost) -> Path:
@@ -51,3 +51,20 @@ def roots(host: sdk.HomeHost) -> list[Path]:
             if folder_of(host, root) == folder:
                 opened[root] = note.stat().st_mtime
     return sorted(opened, key=opened.__getitem__, reverse=True)
+
+
+def note_failure(host: sdk.HomeHost, root: Path, failure: str) -> None:
+    """Keep for `memorax doctor` why the last upkeep failed. An empty text says that it worked."""
+    note = folder_of(host, root) / _FAILURE_NOTE
+    with contextlib.suppress(OSError):
+        if failure:
+            note.write_text(failure, "utf-8", "replace")
+        else:
+            note.unlink()
+
+
+def failure_of(host: sdk.HomeHost, root: Path) -> str:
+    try:
+        return (folder_of(host, root) / _FAILURE_NOTE).read_text("utf-8", "replace")
+    except OSError:
+        return ""

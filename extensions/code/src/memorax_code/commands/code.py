@@ -1,0 +1,120 @@
+"""The `code` group, with the commands that index and look up."""
+
+import json
+from typing import Any
+
+import click
+
+from memorax import sdk
+from memorax_code.commands.analysis import COMMANDS
+from memorax_code.commands.output import json_option, outline_lines, plain, print_symbols
+from memorax_code.service import registry
+from memorax_code.service.client import ask
+
+_LISTED = 20
+_limit_option = click.option(
+    "--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="Most results."
+)
+
+
+@click.group(commands=COMMANDS)
+def code() -> None:
+    """Ask about the code's structure and history.
+
+    A SYMBOL is NAME, Class.method, PATH:NAME or PATH:LINE.
+    """
+
+
+@code.command()
+@click.option("--remove", is_flag=True, help="Delete this work tree's index instead.")
+@json_option
+@click.pass_obj
+def index(host: sdk.Host, remove: bool, as_json: bool) -> None:
+    """Index this work tree. From then on the index follows the files."""
+    root = host.project.root
+    if remove:
+        if was_indexed := registry.is_indexed(host, root):
+            ask(host, "remove")
+        message = "Removed the index." if was_indexed else "There is no index here."
+        return click.echo(json.dumps({"removed": was_indexed}) if as_json else message)
+    registry.register(host, root)
+    report = ask(host, "index")
+    if as_json:
+        return click.echo(json.dumps(report))
+    click.echo(
+        plain(f"Indexed {report['symbols']:,} symbols in {report['files']:,} files of {root}.")
+    )
+    _print_list("Skipped", [f"{each['path']}: {each['reason']}" for each in report["skipped"]])
+    _print_list("Indexed as far as their syntax allows", report["syntax_errors"])
+
+
+def _print_list(title: str, lines: list[str]) -> None:
+    if len(lines) > _LISTED:
+        lines = [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more, which --json lists"]
+    if lines:
+        click.echo(plain("\n  ".join([f"{title}:", *lines])))
+
+
+def _print(answer: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(answer))
+    else:
+        print_symbols(answer["results"])
+
+
+@code.command()
+@click.argument("name")
+@_limit_option
+@json_option
+@click.pass_obj
+def find(host: sdk.Host, name: str, limit: int, as_json: bool) -> None:
+    """Show where a name is defined or, if nowhere, similar names."""
+    _print(ask(host, "find", name=name, limit=limit), as_json)
+
+
+@code.command()
+@click.argument("query")
+@_limit_option
+@json_option
+@click.pass_obj
+def search(host: sdk.Host, query: str, limit: int, as_json: bool) -> None:
+    """Find code and Markdown sections by what they are about."""
+    _print(ask(host, "search", query=query, limit=limit), as_json)
+
+
+@code.command()
+@click.argument("file")
+@json_option
+@click.pass_obj
+def outline(host: sdk.Host, file: str, as_json: bool) -> None:
+    """List what a file defines."""
+    answer = ask(host, "outline", file=file)
+    text = plain("\n".join(outline_lines(answer["results"]))) or "Nothing found."
+    click.echo(json.dumps(answer) if as_json else text)
+
+
+@code.command()
+@click.argument("symbol")
+@json_option
+@click.pass_obj
+def callers(host: sdk.Host, symbol: str, as_json: bool) -> None:
+    """List what calls a symbol."""
+    _print(ask(host, "callers", symbol=symbol), as_json)
+
+
+@code.command()
+@click.argument("symbol")
+@json_option
+@click.pass_obj
+def callees(host: sdk.Host, symbol: str, as_json: bool) -> None:
+    """List what a symbol calls."""
+    _print(ask(host, "callees", symbol=symbol), as_json)
+
+
+@code.command(hidden=True)
+@click.pass_obj
+def serve(host: sdk.Host) -> None:
+    """Be the index process. The backend runs this."""
+    from memorax_code.service import server
+
+    server.serve(host)
