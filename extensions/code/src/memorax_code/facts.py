@@ -3,10 +3,11 @@
 Offsets count bytes. An expression is a chain of steps joined by dots: `a.b(1).c` is "a.b.().c".
 """
 
-import json
-from typing import NamedTuple, Self, TypeVar, cast
+from typing import NamedTuple, Self
 
-VERSION = 1
+import msgspec
+
+VERSION = 2
 """Raise it whenever the same source would give other facts, as after an edit to a query."""
 
 CALLED = "()"
@@ -58,7 +59,6 @@ Variable = tuple[int, str, str, str]
 """Offset, name, declared type, value."""
 Expression = tuple[int, str]
 """Offset, chain."""
-_Row = TypeVar("_Row", Call, Variable, Expression)
 
 
 class FileFacts(NamedTuple):
@@ -79,23 +79,9 @@ class FileFacts(NamedTuple):
     """The words that occur other than as the name in a definition or a call."""
 
     def dumps(self) -> bytes:
-        return json.dumps(self, separators=(",", ":"), check_circular=False).encode()
+        return msgspec.msgpack.encode(self)
 
     @classmethod
     def loads(cls, data: bytes) -> Self:
-        raw = cls(*json.loads(data))
-        return raw._replace(
-            symbols=list(map(Symbol._make, raw.symbols)),
-            scopes=list(map(Scope._make, raw.scopes)),
-            imports=list(map(Import._make, raw.imports)),
-            calls={name: _tuples(calls) for name, calls in raw.calls.items()},
-            variables=_tuples(raw.variables),
-            fields=_tuples(raw.fields),
-            bases=_tuples(raw.bases),
-            return_types=_tuples(raw.return_types),
-            return_values=_tuples(raw.return_values),
-        )
-
-
-def _tuples(rows: list[_Row]) -> list[_Row]:
-    return cast("list[_Row]", list(map(tuple, rows)))
+        """Raises ValueError if the data is damaged."""
+        return msgspec.msgpack.decode(data, type=cls)

@@ -42,6 +42,8 @@ class Calls:
             value = resolver.member(receiver, name)
             if not value and name == file.language.new_method:
                 value = receiver.type if isinstance(receiver, Instance) else receiver
+            if not value and isinstance(receiver, Instance) and self._may_be_foreign(receiver):
+                return []
             is_guess = False
         else:
             value = resolver.lookup(name, place, offset)
@@ -56,6 +58,10 @@ class Calls:
         if value.kind in TYPE_KINDS:
             targets = [value, *self._constructors(value, arity)]
         return [Edge(place.symbol, target.symbol, line, is_guess) for target in targets]
+
+    def _may_be_foreign(self, receiver: Instance) -> bool:
+        """Whether a member that was not found is likely that of a base outside the project."""
+        return receiver.is_super or self._resolver.has_foreign_base(receiver.type)
 
     def _answers_to(self, target: Place, name: str, file: File) -> bool:
         if target.kind not in CALLABLE_KINDS and target.kind not in TYPE_KINDS:

@@ -106,9 +106,7 @@ class Resolver:
             if isinstance(value, Opaque):
                 # What a foreign function returns may well be the project's, as with `copy(x)`.
                 return UNCLEAR if CALLED in steps and len(steps) <= 2 else value
-            if step == CALLED:
-                value = self._result(value, receiver)
-            elif step == language.new_method and self._is_type(value):
+            if step == CALLED or (step == language.new_method and self._is_type(value)):
                 value = self._result(value, receiver)
             else:
                 receiver = self.as_receiver(value, receiver)
@@ -185,18 +183,20 @@ class Resolver:
         is_super = name in language.super_names
         if (is_super or name in language.self_names) and (own := self.enclosing_type(place)):
             return Instance(own, is_super)
+        in_function = False
         for each in place.outwards():
-            found = None
-            if each.kind in TYPE_KINDS or each.scope.owner:
-                if each == place or each.kind in CALLABLE_KINDS:
+            found, kind = None, each.kind
+            if kind in TYPE_KINDS or each.scope.owner:
+                if not in_function or kind in CALLABLE_KINDS:
                     found = self._bound(each, name, offset)
                 if not found and language.implicit_self and (own := self.enclosing_type(each)):
                     found = self.member(own, name)
             else:
                 # An outer scope has run to its end by the time that an inner function is called.
-                found = self._bound(each, name, offset if each == place else each.scope.end)
+                found = self._bound(each, name, each.scope.end if in_function else offset)
             if found:
                 return found
+            in_function = in_function or kind in CALLABLE_KINDS
         return self._unbound(file, name, place.symbol.qualified_name if language.open_types else "")
 
     def _bound(self, place: Place, name: str, offset: int) -> Value | None:
@@ -208,7 +208,7 @@ class Resolver:
             return _clearest(self._imported(file, each) for each in imports)
         if variables := file.variables_in(number, name):
             earlier = [each for each in variables if each[0] < offset]
-            if earlier or place.kind in CALLABLE_KINDS:
+            if earlier or (number and place.kind not in TYPE_KINDS):
                 return _clearest(self._variable(file, each) for each in reversed(earlier))
         if defined:
             return UNCLEAR
@@ -373,6 +373,14 @@ class Resolver:
             for _, chain in block.file.bases.get(block.number, ())
         )
         return list(dict.fromkeys(base for base in found if base and base != owner))
+
+    @_remembered(False)
+    def has_foreign_base(self, owner: Place) -> bool:
+        return any(
+            self.evaluate(chain, each.parent, offset) is FOREIGN
+            for each in self.lineage(owner)
+            for offset, chain in each.file.bases.get(each.number, ())
+        )
 
     def _base(self, chain: str, block: Place) -> Place | None:
         file = block.file

@@ -98,7 +98,15 @@ class File:
         if name not in self._variables_by_scope:
             by_scope = self._variables_by_scope[name] = {}
             for variable in sorted(self._variables.get(name, ())):
-                by_scope.setdefault(self.place_at(variable[0]).number, []).append(variable)
+                place = self.place_at(variable[0])
+                # A variable that is also a symbol belongs to the scope around that symbol.
+                if (
+                    place.kind
+                    and place.symbol.name == name
+                    and (place.kind == "constant" or place.scope.end == variable[0] + 1)
+                ):
+                    place = place.parent
+                by_scope.setdefault(place.number, []).append(variable)
         return self._variables_by_scope[name].get(number, [])
 
     @cached_property

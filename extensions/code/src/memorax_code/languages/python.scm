@@ -5,7 +5,10 @@
 (module
   (expression_statement (assignment left: (identifier) @name) @definition.constant)
   (#match? @name "^_*[A-Z][A-Z0-9_]+$"))
-(lambda) @scope
+[
+  (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension)
+  (generator_expression)
+] @scope
 
 (call function: [
   (identifier) @call.name
@@ -40,7 +43,7 @@
 (for_in_clause left: (identifier) @variable.name)
 (pattern_list (identifier) @variable.name)
 (tuple_pattern (identifier) @variable.name)
-(parameters (identifier) @variable.name)
+((parameters (identifier) @variable.name) (#not-eq? @variable.name "self"))
 (lambda_parameters (identifier) @variable.name)
 (default_parameter name: (identifier) @variable.name)
 (typed_parameter (identifier) @variable.name type: (_) @variable.type)

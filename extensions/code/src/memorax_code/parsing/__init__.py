@@ -1,6 +1,7 @@
 """Source to facts: one engine, driven by each language's query."""
 
 import functools
+import gc
 import pkgutil
 from importlib import resources
 
@@ -27,8 +28,16 @@ def extract(path: str, source: bytes) -> FileFacts:
     """The facts of a file that `language_of` knows. Bad source gives what can be read of it."""
     language = _language(path)
     root = parse(path, source).root_node
-    matches = tree_sitter.QueryCursor(_query(language)).matches(root)
-    return read_matches(path, source, language, matches, has_errors=root.has_error)
+    cursor = tree_sitter.QueryCursor(_query(language))
+    # The matches are many short-lived containers without cycles, which would set off full
+    # collections again and again.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return read_matches(path, source, language, cursor.matches(root), has_errors=root.has_error)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _language(path: str) -> Language:

@@ -1,7 +1,6 @@
 """The matches of a query, read as facts. docs/code-languages.md lists the captures."""
 
-import functools
-from collections import Counter
+from collections import Counter, defaultdict
 
 from tree_sitter import Node
 
@@ -24,13 +23,17 @@ def read_matches(
     *,
     has_errors: bool,
 ) -> FileFacts:
-    chain = functools.cache(expression_chain)
-
     def text(node: Node) -> str:
         return source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def value_of(node: Node) -> str:
-        return chain(source[node.start_byte : node.end_byte])
+        start, end = node.byte_range
+        if source.endswith(b")", start, end) and (count := node.child_count):
+            # Without its arguments, a call is short and most likely in the cache.
+            arguments = node.child(count - 1).start_byte
+            if source.startswith(b"(", arguments):
+                return expression_chain(source[start:arguments] + b"()")
+        return expression_chain(source[start:end])
 
     def type_of(node: Node) -> str:
         return type_chain(source[node.start_byte : node.end_byte], language.wrappers)
@@ -46,7 +49,7 @@ def read_matches(
         return text(nodes[0]).strip("\"'`<>") if nodes else ""
 
     definitions = Definitions(path, source, language)
-    calls: dict[str, list[Call]] = {}
+    calls_by_bytes: defaultdict[bytes, list[Call]] = defaultdict(list)
     imports: list[Import] = []
     variables: list[Variable] = []
     fields: list[Variable] = []
@@ -55,19 +58,19 @@ def read_matches(
     return_values: list[Expression] = []
 
     for _, captures in matches:
+        # Most matches are calls, so this branch spells out what the others leave to functions.
+        if "call.name" in captures:
+            node, receiver, arity = captures["call.name"][0], "", -1
+            if "call.receiver" in captures:
+                receiver = value_of(captures["call.receiver"][0])
+            if "call.arguments" in captures:
+                arity = captures["call.arguments"][0].named_child_count
+            start, end = node.byte_range
+            call = start, node.start_point[0] + 1, receiver, arity
+            calls_by_bytes[source[start:end]].append(call)
+            continue
         get = captures.get
-        if nodes := get("call.name"):
-            node, receiver, arguments = nodes[0], get("call.receiver"), get("call.arguments")
-            start = node.start_byte
-            calls.setdefault(source[start : node.end_byte].decode(errors="replace"), []).append(
-                (
-                    start,
-                    node.start_point[0] + 1,
-                    value_of(receiver[0]) if receiver else "",
-                    arguments[0].named_child_count if arguments else -1,
-                )
-            )
-        elif nodes := get("variable.name"):
+        if nodes := get("variable.name"):
             for node in nodes:
                 variables.append(variable(node, get("variable.type"), get("variable.value")))
         elif nodes := get("field.name"):
@@ -86,6 +89,7 @@ def read_matches(
                 return_types.append((nodes[0].start_byte, type_of(nodes[0])))
 
     symbols, scopes = definitions.nest()
+    calls = {name.decode(errors="replace"): sites for name, sites in calls_by_bytes.items()}
     words = Counter(source.translate(_ONLY_WORDS).decode(errors="replace").split())
     for symbol in symbols:
         words[symbol.name] -= 1

@@ -1,15 +1,16 @@
 """Expressions and types, reduced to the chains of names that the resolver follows."""
 
+import functools
 import re
 
 from memorax_code.facts import CALLED, LITERAL, UNKNOWN
 
 _LONGEST = 2000
-_NAME = r"(?:[^\W\d]|[$@#])[\w$@]*"
+_NAME = r"(?:[^\W\d]|[$@#])[\w$@]*+"
 _SEPARATOR = r"(?:[?!&]?\.|::|->)"
-_PLAIN = re.compile(rf"{_NAME}(?:\.{_NAME})*")
-_PLAIN_CALL = re.compile(rf"({_PLAIN.pattern})\([^()]*\)")
+_PLAIN = re.compile(rf"({_NAME}(?:\.{_NAME})*+)(\(\))?")
 _LITERAL = re.compile(r"""[a-zA-Z]{0,2}["'`]|[\d\[{]""")
+_BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)")
 _PREFIX = re.compile(r"(?:(?:await|new|mut)\s+|[&*]|::)+")
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
 _INNERMOST = re.compile(r"\([^(){}]*\)|\{[^(){}]*\}")
@@ -23,19 +24,18 @@ _QUALIFIERS = frozenset(
 _INFERRED = frozenset({"var", "auto", "_", "any", "Any", "dynamic"})
 
 
+@functools.lru_cache(maxsize=4096)
 def expression_chain(source: bytes) -> str:
     """`await a.b(1)->c` gives "a.b.().c"."""
     text = source[:_LONGEST].decode(errors="replace")
-    if _PLAIN.fullmatch(text):
-        return text
-    if call := _PLAIN_CALL.fullmatch(text):
-        return f"{call[1]}.{CALLED}"
+    if plain := _PLAIN.fullmatch(text):
+        return f"{plain[1]}.{CALLED}" if plain[2] else text
     if _LITERAL.match(text):
         return LITERAL
-    if len(source) > _LONGEST:
+    if len(source) > _LONGEST or text.endswith("]"):
         return UNKNOWN
-    if text.startswith("(") and text.endswith(")"):
-        text = text[1:-1].strip()
+    if bracketed := _BRACKETED.match(text):
+        text = bracketed[1].strip() + text[bracketed.end() :]
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
     text, count = _STRING.sub("", text), 1
@@ -47,6 +47,7 @@ def expression_chain(source: bytes) -> str:
     return "".join(text.split()).replace("\0", f".{CALLED}")
 
 
+@functools.lru_cache(maxsize=1024)
 def type_chain(source: bytes, wrappers: frozenset[str]) -> str:
     """`&mut Box<a::B<T>>` gives "a.B". A type that is left to inference gives ""."""
     text = source[:_LONGEST].decode(errors="replace")

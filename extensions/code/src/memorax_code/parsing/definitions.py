@@ -77,9 +77,10 @@ class Definitions:
     def _symbol(self, node: Node, kind: str, prefix: str, captures: Captures) -> Symbol:
         start, end = node.byte_range
         name_node = captures["name"][0]
-        name = self._one_line(*name_node.byte_range)
+        name_start, name_end = name_node.byte_range
+        name = self._one_line(name_start, name_end)
         body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
-        header_end = body.start_byte if body else self._source.find(b"\n", name_node.end_byte, end)
+        header_end = body.start_byte if body else self._source.find(b"\n", name_end, end)
         signature = self._one_line(start, end if header_end < 0 else header_end).rstrip(" :{;")
         complexity = 0
         if kind in CALLABLE_KINDS:
