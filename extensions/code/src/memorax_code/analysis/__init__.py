@@ -1,3 +1,15 @@
 """Questions about what a change affects, the code's history, and its structure."""
 
-QUESTIONS: dict[str, str] = {}
+QUESTIONS: dict[str, str] = {
+    "impact": f"{__name__}.impact:impact",
+    "impact_of_diff": f"{__name__}.impact:impact_of_diff",
+    "context": f"{__name__}.context:context",
+    "history": f"{__name__}.history:history",
+    "changes": f"{__name__}.history:changes",
+    "dead": f"{__name__}.dead:dead",
+    "complex": f"{__name__}.structure:most_complex",
+    "central": f"{__name__}.structure:central",
+    "communities": f"{__name__}.structure:communities",
+    "routes": f"{__name__}.routes.matching:routes",
+    "as_of": f"{__name__}.past:as_of",
+}

@@ -1,0 +1,106 @@
+"""What depends on a symbol, directly and through others."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from memorax_code.analysis.definitions import lines_of
+from memorax_code.analysis.roles import CONSTRUCTORS, owner_name
+from memorax_code.facts import CALLABLE_KINDS, Symbol
+from memorax_code.questions import Workspace
+
+_COMMENT = re.compile(r"\s*(#|//|/?\*)")
+
+
+@attrs.frozen
+class Dependent:
+    symbol: Symbol
+    relation: str
+    through: Symbol
+    is_guess: bool
+    distance: int = 1
+
+
+def owner(workspace: Workspace, symbol: Symbol) -> Symbol | None:
+    name = owner_name(symbol)
+    return next((s for s in workspace.graph.in_file(symbol.path) if s.qualified_name == name), None)
+
+
+def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
+    graph = workspace.graph
+    if symbol.kind in ("module", "section"):
+        return
+    called = [symbol]
+    if symbol.name in CONSTRUCTORS and (built := owner(workspace, symbol)):
+        called.append(built)
+    for each in called:
+        for edge in graph.callers(each):
+            yield Dependent(edge.caller, "calls", symbol, edge.is_guess)
+    if symbol.kind not in CALLABLE_KINDS:
+        for subclass in graph.subclasses(symbol):
+            yield Dependent(subclass, "extends", symbol, False)
+    elif symbol.name not in CONSTRUCTORS:
+        # A call of the base's method may well arrive here.
+        for base in graph.overrides(symbol):
+            for edge in graph.callers(base):
+                yield Dependent(edge.caller, "calls", symbol, True)
+
+
+def _overriders(workspace: Workspace, method: Symbol) -> Iterator[Dependent]:
+    if method.kind == "method" and (overridable := owner(workspace, method)):
+        graph, classes = workspace.graph, [overridable]
+        for each in classes:
+            classes += [subclass for subclass in graph.subclasses(each) if subclass not in classes]
+        wanted = {f"{each.qualified_name}.{method.name}:{each.path}" for each in classes[1:]}
+        for other in graph.named(method.name):
+            if f"{other.qualified_name}:{other.path}" in wanted:
+                yield Dependent(other, "overrides", method, False)
+
+
+def _mentions(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
+    """Constants, types and callbacks are used without a call."""
+    graph = workspace.graph
+    if symbol.kind == "section" or owner_name(symbol):
+        return
+    if symbol.kind in CALLABLE_KINDS and not graph.is_mentioned(symbol):
+        return
+    word = re.compile(rf"\b{re.escape(symbol.name)}\b")
+    for path in (symbol.path, *graph.importers(symbol.path)):
+        if symbol.name.encode() in (source := workspace.source(path)):
+            for number, line in enumerate(lines_of(source), 1):
+                if symbol.name in line and word.search(line) and not _COMMENT.match(line):
+                    user = graph.at(path, number)
+                    if user and user.kind != "module" and user.name != symbol.name:
+                        yield Dependent(user, "mentions", symbol, True)
+
+
+def direct(workspace: Workspace, symbol: Symbol) -> list[Dependent]:
+    """Give each direct dependent of a changed symbol once, in its surest relation."""
+    found: dict[Symbol, Dependent] = {}
+    ways = (way(workspace, symbol) for way in (dependents, _overriders, _mentions))
+    for each in sorted((each for way in ways for each in way), key=lambda each: each.is_guess):
+        if each.symbol != symbol:
+            found.setdefault(each.symbol, each)
+    return list(found.values())
+
+
+def spread(workspace: Workspace, first: Iterable[Dependent], depth: int) -> list[Dependent]:
+    """Give each by its shortest sure way or, without one, its shortest way with one guess."""
+    reached: dict[tuple[Symbol, bool], Dependent] = {}
+    frontier = list(first)
+    for distance in range(1, depth + 1):
+        arrived = []
+        for each in sorted(frontier, key=lambda each: each.is_guess):
+            key = each.symbol, each.is_guess
+            if key not in reached and (each.symbol, False) not in reached:
+                reached[key] = each
+                arrived.append(each)
+        frontier = [
+            attrs.evolve(further, is_guess=each.is_guess or further.is_guess, distance=distance + 1)
+            for each in (arrived if distance < depth else ())
+            for further in dependents(workspace, each.symbol)
+            if not (each.is_guess and further.is_guess)
+        ]
+    kept = (e for e in reached.values() if not e.is_guess or (e.symbol, False) not in reached)
+    return sorted(kept, key=lambda e: (e.distance, e.is_guess, e.symbol.path, e.symbol.line))

@@ -1,0 +1,35 @@
+"""What a file or symbol is for, as far as conventions tell."""
+
+import functools
+import re
+
+from memorax_code.facts import Symbol
+
+CONSTRUCTORS = frozenset({"__init__", "__new__", "constructor", "initialize"})
+_TEST_FILE = re.compile(
+    r"(^|/)(tests|__tests__|specs?|testdata|e2e|[\w.]+\.Tests?)/|(^|src/)test/"
+    r"|(^|/)(test_[^/]*|tests|conftest)\.\w+$|[._](test|spec)\.\w+$|[a-z]Tests?\.(java|cs)$"
+)
+
+
+@functools.lru_cache(maxsize=65536)
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def is_test(symbol: Symbol) -> bool:
+    """Whether it is test code. Rust keeps that in a module beside the code under test."""
+    return is_test_file(symbol.path) or symbol.qualified_name.startswith("tests.")
+
+
+def is_test_case(symbol: Symbol) -> bool:
+    """Whether a test runner starts here, unlike at a function that tests share."""
+    if not is_test(symbol):
+        return False
+    # Tests that are anonymous functions, as in Jest and RSpec, count as their file.
+    is_marked = symbol.is_decorated and not symbol.path.endswith(".py")
+    return symbol.kind == "module" or is_marked or symbol.name.lower().startswith("test")
+
+
+def owner_name(symbol: Symbol) -> str:
+    return symbol.qualified_name.removesuffix(symbol.name).rstrip(".")

@@ -1,0 +1,1 @@
+"""HTTP endpoints, and the calls that reach them."""
