@@ -22,6 +22,8 @@ _NAME = re.compile(
     r"(?<=`)[A-Za-z_]\w{2,}(?=`)|\b[A-Za-z_]\w{2,}(?=\()|\b(?=\w*(?:\w_\w|[a-z][A-Z]))[A-Za-z_]\w+",
     re.ASCII,
 )
+# It looks like a path, so only an extension's definitions can tell that it is a name.
+_MEMBER = re.compile(r"\b[A-Z]\w*(?:\.|::|#)([A-Za-z_]\w{2,})(?=[`(])", re.ASCII)
 
 
 def tree_of(location: Location) -> str:
@@ -63,7 +65,9 @@ def _anchored(
     names = (
         [] if memory.kind == COMMIT else list(dict.fromkeys(_NAME.findall(_PATH.sub(" ", text))))
     )
-    defined = (find(location, names[:60]) if find else None) or {}
+    members = [] if memory.kind == COMMIT else _MEMBER.findall(text)
+    asked = list(dict.fromkeys(names + members))[:60]
+    defined = (find(location, asked) if find else None) or {}
     anchors: list[Anchor] = []
     for path in dict.fromkeys(given + named + sole_definers(defined)):
         if len(anchors) == _MAX_FILES:
@@ -72,7 +76,7 @@ def _anchored(
             held = tuple(name for name in names[:60] if _belongs_to(file, name))[:_MAX_NAMES]
             # A file that the memory does not name matters only for what it defines.
             held = held if path in given + named else ()
-            symbols = tuple(symbols_in(path, names[:60], defined))[:_MAX_NAMES]
+            symbols = tuple(symbols_in(path, asked, defined))[:_MAX_NAMES]
             anchors.append(
                 Anchor(path=path, fingerprint=file.fingerprint, names=held, symbols=symbols)
             )

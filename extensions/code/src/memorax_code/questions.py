@@ -39,8 +39,9 @@ class Workspace:
 
     def source(self, path: str) -> bytes:
         """Give a file as it is now; nothing if it cannot be read."""
+        file = self.root / path
         try:
-            return (self.root / path).read_bytes()
+            return file.read_bytes() if file.is_file() and not file.is_symlink() else b""
         except OSError:
             return b""
 

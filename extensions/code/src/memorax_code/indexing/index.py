@@ -57,7 +57,6 @@ class Index:
             raise sdk.Refusal("the code index was removed.", "run `memorax code index`.")
         root, listing, self.is_suspect = self.workspace.root, self._listing, False
         if relist or not (listing and listing.is_current()):
-            self._listing = None
             listing = Listing(root)
             self._load()
             for path in self._readings.keys() - set(listing.files):
@@ -108,7 +107,7 @@ class Index:
     def prepare_search(self) -> bool:
         """Do a short step towards keywords and vectors for all, and say if there was any to do."""
         corpus = self._corpus
-        with self.lock:
+        with self._saving, self.lock:
             if self._is_closed or not self.is_ready:
                 return False
             if corpus.unread:
@@ -152,7 +151,8 @@ class Index:
 
     def _load(self) -> None:
         if not self._is_loaded:
-            self._readings, self._corpus.vectors = self._storage.readings(), self._storage.vectors()
+            self._readings = self._storage.readings(self.workspace.source)
+            self._corpus.vectors = self._storage.vectors()
             for path, reading in self._readings.items():
                 if reading.facts:
                     self.workspace.graph.put(reading.facts)
@@ -165,11 +165,8 @@ class Index:
             if before.stamp != reading.stamp:
                 self._readings[path] = self._unsaved[path] = before._replace(stamp=reading.stamp)
             return
-        hidden = self._hidden.pop(path, set())
-        if before and (not reading.facts or reading.facts.has_errors):
-            names = hidden.union(s.name for s in (before.facts.symbols if before.facts else ()))
-            source = self.workspace.source(path) if reading.facts else None
-            self._hidden[path] = {n for n in names if source is None or n.encode() in source}
+        if before:
+            self._note_hidden(before, reading)
         if reading.facts:
             reading = reading._replace(facts=(facts := redacted(reading.facts, self._host.clean)))
             self.workspace.graph.put(facts)
@@ -177,6 +174,18 @@ class Index:
             self.workspace.graph.remove(path)
         self._readings[path] = self._unsaved[path] = reading
         self._outdate(path)
+
+    def _note_hidden(self, before: Reading, now: Reading) -> None:
+        names = self._hidden.pop(now.path, set())
+        if now.facts and not now.facts.has_errors:
+            return
+        # Some files never parse cleanly, and what they lose is really gone.
+        if before.facts and not before.facts.has_errors:
+            names = {symbol.name for symbol in before.facts.symbols if symbol.kind != "section"}
+        if now.facts:
+            source = self.workspace.source(now.path)
+            names = {name for name in names if name.encode() in source}
+        self._hidden[now.path] = names
 
     def _drop(self, path: str) -> None:
         if self._readings.pop(path).facts:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from memorax_code.facts import VERSION, FileFacts
 from memorax_code.indexing.reading import Reading
+from memorax_code.indexing.redacting import with_free_words, without_free_words
 
 _T = TypeVar("_T")
 _Row = Mapping[str, Any]
@@ -86,19 +87,24 @@ class Storage:
         self._files = _Table(folder, name, _FILES)
         self._vectors = _Table(folder, "vectors", _VECTORS)
 
-    def readings(self) -> dict[str, Reading]:
-        return self._files.load(
-            lambda row: Reading(
-                row["key"], tuple(row["stamp"]), row["digest"], facts=FileFacts.loads(row["facts"])
-            )
-        )
+    def readings(self, source: Callable[[str], bytes]) -> dict[str, Reading]:
+        def decode(row: _Row) -> Reading:
+            facts = with_free_words(FileFacts.loads(row["facts"]), source(row["key"]))
+            return Reading(row["key"], tuple(row["stamp"]), row["digest"], facts=facts)
+
+        return self._files.load(decode)
 
     def vectors(self) -> dict[str, bytes]:
         return self._vectors.load(lambda row: row["vector"])
 
     def save_readings(self, changes: Mapping[str, Reading | None]) -> None:
         rows = [
-            {"key": path, "stamp": each.stamp, "digest": each.digest, "facts": each.facts.dumps()}
+            {
+                "key": path,
+                "stamp": each.stamp,
+                "digest": each.digest,
+                "facts": without_free_words(each.facts).dumps(),
+            }
             for path, each in changes.items()
             if each and each.facts
         ]

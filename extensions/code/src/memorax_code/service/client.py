@@ -7,15 +7,13 @@ from typing import Any
 from memorax import sdk
 from memorax_code.service import channel, registry
 
-_START_SECONDS, _ANSWER_SECONDS = 90, 900
-_MAX_CRASHES = 2
+_START_SECONDS, _RESTART_SECONDS, _ANSWER_SECONDS = 90, 15, 900
 
 
 def ask(host: sdk.Host, question: str, /, **arguments: object) -> dict[str, Any]:
     """Give the answer for the files as they are now. The index process starts if need be."""
     root = host.project.root
-    if not registry.is_indexed(host, root):
-        raise sdk.Refusal(f"{root} has no code index.", "run `memorax code index` there.")
+    registry.require(host, root)
     request = channel.Request(
         root=str(root), folder=os.getcwd(), question=question, arguments=arguments
     )
@@ -43,17 +41,23 @@ def ask_briefly(
 
 
 def _insist(host: sdk.Host, request: channel.Request) -> dict[str, Any]:
-    hint = f"see {registry.log_of(host)}, and run `memorax restart`."
-    deadline, next_wake, crashes = time.monotonic() + _START_SECONDS, 0.0, 0
-    while time.monotonic() < deadline and crashes < _MAX_CRASHES:
+    deadline, may_wake, was_cut_off = time.monotonic() + _START_SECONDS, True, False
+    while time.monotonic() < deadline:
         try:
             return channel.exchange(host, request, _ANSWER_SECONDS)
         except TimeoutError:
             break
-        except channel.BROKEN as error:
-            crashes += isinstance(error, EOFError)
-        if time.monotonic() > next_wake:
-            host.wake()
-            next_wake = time.monotonic() + 2
+        except EOFError:
+            if was_cut_off:
+                break
+            # The backend restarts a crashed process by itself, and waking it would undo a `stop`.
+            deadline, may_wake, was_cut_off = time.monotonic() + _RESTART_SECONDS, False, True
+        except channel.BROKEN:
+            if may_wake:
+                host.wake()
+                may_wake = False
         time.sleep(0.05)
-    raise sdk.Refusal("the code index does not answer.", hint)
+    raise sdk.Refusal(
+        "the code index was stopped, or does not answer.",
+        f"try again; if that fails too, see {registry.log_of(host)}.",
+    )

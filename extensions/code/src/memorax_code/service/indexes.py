@@ -45,8 +45,7 @@ class Indexes:
 
     def open(self, root: Path) -> Index:
         with self._opening:
-            if not registry.is_indexed(self._host, root):
-                raise sdk.Refusal(f"{root} has no code index.", "run `memorax code index` there.")
+            registry.require(self._host, root)
             if root not in self._open:
                 registry.register(self._host, root)
                 folder = registry.folder_of(self._host, root)
@@ -116,7 +115,7 @@ class Indexes:
         return None
 
     def _others(self, root: Path, locks: contextlib.ExitStack) -> Iterator[Workspace]:
-        for other in self._allowed_from(root):
+        for other in self.allowed_from(root):
             index = self.open(other)
             # Its own question may be waiting for us.
             if not index.lock.acquire(timeout=_OTHER_SECONDS):
@@ -129,7 +128,7 @@ class Indexes:
             else:
                 yield index.workspace
 
-    def _allowed_from(self, root: Path) -> list[Path]:
+    def allowed_from(self, root: Path) -> list[Path]:
         """Give one work tree of each other project, the main one if it is indexed."""
         here = self._host.at(root).project
         hosts = [self._host.at(other) for other in registry.roots(self._host) if other.is_dir()]

@@ -30,6 +30,11 @@ def is_indexed(host: sdk.HomeHost, root: Path) -> bool:
     return folder_of(host, root).is_dir()
 
 
+def require(host: sdk.HomeHost, root: Path) -> None:
+    if not is_indexed(host, root):
+        raise sdk.Refusal(f"{root} has no code index.", "run `memorax code index` there.")
+
+
 def register(host: sdk.HomeHost, root: Path) -> None:
     if root == root.parent or Path.home().resolve().is_relative_to(root):
         raise sdk.Refusal(

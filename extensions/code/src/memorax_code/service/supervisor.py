@@ -30,6 +30,10 @@ class Supervisor:
             # One that keeps crashing must not keep a core busy.
             again = 2 * self._retry if age < 2 * _LAST_RETRY_SECONDS else 0
             self._retry = min(max(again, _FIRST_RETRY_SECONDS), _LAST_RETRY_SECONDS)
+            if self._retry == _LAST_RETRY_SECONDS:
+                for root in registry.roots(host)[:1]:
+                    failure = f"the index process keeps ending; see {registry.log_of(host)}."
+                    registry.note_failure(host, root, failure)
             self._process, self._started = _start(host), time.monotonic()
         return _CHECK_SECONDS
 

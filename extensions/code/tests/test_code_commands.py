@@ -1,0 +1,204 @@
+"""`memorax code`, the tool, and the life of the index process."""
+
+import json
+import os
+import re
+import shutil
+from multiprocessing import AuthenticationError, connection
+from pathlib import Path
+
+import psutil
+import pytest
+
+from memorax import sdk
+from memorax.capture.host import PluginHomeHost
+from memorax_code.service import channel, registry
+from memorax_code.service.indexes import Indexes
+from tests.support.mcp_client import mcp
+from tests.support.product import eventually
+from tests.support.repository import Repo
+
+SHOP = {
+    "shop/__init__.py": "",
+    "shop/text.py": 'def slugify(title):\n    """Fit a heading for a URL."""\n    return title\n',
+    "shop/cart.py": (
+        "from shop.text import slugify\n\n"
+        "class Cart:\n"
+        "    def add_item(self, name):\n"
+        "        slugify(name)\n"
+        "        return slugify(name)\n"
+    ),
+    "tests/test_text.py": "def slugify():\n    pass\n",
+    "docs/guide.md": "# Guide\n\n## Refunds\n\nMoney goes back within a fortnight.\n",
+}
+
+
+@pytest.fixture
+def results(code, repo):
+    repo.commit("Shop", SHOP)
+    code("index")
+    return lambda *arguments, **where: json.loads(code(*arguments, "--json", **where))["results"]
+
+
+def index_processes(product):
+    children = [child for backend in product.backends() for child in backend.children()]
+    return [child for child in children if is_alive(child) and child.cmdline()[-1:] == ["serve"]]
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_asking_before_indexing_names_the_way_out(memorax):
+    assert "memorax code index" in memorax.run("code", "find", "x", status=1).stderr
+
+
+def test_find_gives_the_definition_first_and_forgives_spelling(results):
+    assert [each["path"] for each in results("find", "slugify")] == [
+        "shop/text.py",
+        "tests/test_text.py",
+    ]
+    for name in (
+        "Cart.add_item",
+        "shop.cart.Cart.add_item",
+        "cart.py:add_item",
+        "addItem",
+        "ad_item",
+    ):
+        assert results("find", name)[0]["qualified_name"] == "Cart.add_item"
+    assert results("find", "zzzzzz") == results("find", "") == []
+
+
+def test_search_finds_code_and_docs(results):
+    assert results("search", "heading for a url")[0]["path"] == "shop/text.py"
+    assert results("search", "fortnight")[0]["name"] == "Refunds"
+
+
+def test_callers_are_one_to_a_symbol_with_paths_from_the_root(results, repo):
+    for symbol in ("shop/text.py:slugify", "text.py:2"):
+        assert results("callers", symbol, cwd=repo.path / "shop") == [
+            {
+                "name": "add_item",
+                "qualified_name": "Cart.add_item",
+                "kind": "method",
+                "path": "shop/cart.py",
+                "line": 4,
+                "call_lines": [5, 6],
+                "is_guess": False,
+            }
+        ]
+    assert [each["path"] for each in results("callees", "add_item")] == ["shop/text.py"]
+    with pytest.raises(sdk.Refusal, match="2 matches") as refusal:
+        results("callers", "slugify")
+    assert "shop/text.py:slugify" in refusal.value.hint
+
+
+def test_an_outline_shows_a_save_at_once_and_cannot_steer_the_terminal(results, code, repo):
+    repo.write({"shop/text.py": 'class A:\n    def b(self, c="\x1b[2J"):\n        pass\n'})
+
+    assert code("outline", "shop/text.py") == '1-3 class A\n  2-3 def b(self, c=" [2J")\n'
+
+
+def test_worktrees_have_an_index_each_until_it_is_removed(results, code, repo):
+    other = repo.add_worktree("other")
+    (other / "new.py").write_text("def elsewhere():\n    pass\n")
+    code("index", cwd=other)
+    assert (len(results("find", "elsewhere", cwd=other)), results("find", "elsewhere")) == (1, [])
+
+    assert json.loads(code("index", "--remove", "--json", cwd=other)) == {"removed": True}
+
+    with pytest.raises(sdk.Refusal, match="no code index"):
+        results("find", "slugify", cwd=other)
+    assert results("find", "slugify")
+
+
+def test_other_projects_are_seen_only_where_rules_allow(memorax, code, repo, tmp_path):
+    others = {name: Repo.create(tmp_path / name).path for name in ("open", "sealed", "off")}
+    for folder in (repo.path, repo.add_worktree("twin"), *others.values()):
+        code("index", cwd=folder)
+    memorax.run("rules", "add", "--path", others["sealed"], "--sealed")
+    memorax.run("off", cwd=others["off"])
+    indexes = Indexes(PluginHomeHost(memorax.home, "code"))
+
+    seen = [root for root in indexes.allowed_from(repo.path) if root.is_relative_to(tmp_path)]
+
+    assert (seen, indexes.allowed_from(others["sealed"])) == ([others["open"]], [])
+
+
+def test_the_channel_turns_away_a_wrong_key(results, memorax):
+    address = channel.published(PluginHomeHost(memorax.home, "code"))
+
+    assert Path(address.name).parent.stat().st_mode & 0o077 == 0
+    with pytest.raises(AuthenticationError):
+        connection.Client(address.name, authkey=b"wrong")
+    assert results("find", "slugify")
+
+
+def test_the_tool_builds_the_index_and_stays_small_and_thin(memorax, repo):
+    repo.commit("Shop", SHOP | {"db.py": 'def connect(password="hunter2"):\n    pass\n'})
+
+    with mcp(memorax) as agent:
+        assert agent.call("code", ask="find", target="Cart") == "shop/cart.py:3  class  Cart"
+        assert "add_item" in agent.call("code", ask="context", target="shop/text.py:slugify")
+        assert "hunter2" not in agent.call("code", ask="context", target="connect")
+        assert "needs a target" in agent.call("code", ask="callers", fails=True)
+        (tool,) = [each for each in agent.request("tools/list")["tools"] if each["name"] == "code"]
+        loaded = Path(f"/proc/{agent.process.pid}/maps").read_text()
+
+    assert len(json.dumps(tool)) <= 1600
+    assert not re.search("lancedb|pyarrow|numpy|tree_sitter", loaded)
+
+
+@pytest.mark.slow
+def test_the_index_process_comes_when_asked_and_goes_with_the_backend(fresh, repo):
+    repo.commit("Shop", SHOP)
+    fresh.run("add", "`slugify` keeps case")
+    assert not index_processes(fresh)
+
+    fresh.run("code", "index")
+    (first,) = index_processes(fresh)
+    assert first.nice() > os.nice(0) or first.nice() == 19
+    first.kill()
+    assert fresh.json("code", "find", "Cart")["results"]
+
+    (second,) = index_processes(fresh)
+    fresh.kill()
+    eventually(lambda: not is_alive(second))
+    repo.write({"shop/new.py": "def meanwhile():\n    pass\n"})
+    assert fresh.json("code", "find", "meanwhile")["results"]
+
+    (third,) = index_processes(fresh)
+    fresh.run("stop")
+    eventually(lambda: not is_alive(third))
+
+
+@pytest.mark.slow
+def test_workers_end_with_a_killed_index_process(fresh, repo):
+    repo.write({f"m{number}.py": "def f():\n    g()\n" * 500 for number in range(500)})
+    with fresh.spawn("code", "index") as command:
+        (process,) = eventually(lambda: index_processes(fresh))
+        eventually(lambda: len(process.children()) > 2)
+        family = [process, *process.children()]
+        command.kill()
+    fresh.kill()
+
+    eventually(lambda: not any(map(is_alive, family)))
+
+
+@pytest.mark.slow
+def test_doctor_names_a_failing_index_and_a_deleted_work_tree_loses_its_own(fresh, repo):
+    host = PluginHomeHost(fresh.home, "code")
+    fresh.run("code", "index")
+    repo.write({".git/index": "garbage", "a.py": ""})
+    fresh.run("restart")
+    eventually(lambda: registry.failure_of(host, repo.path))
+    assert "git cannot list" in fresh.run("doctor", status=1).stdout
+
+    fresh.cwd = fresh.user_home
+    shutil.rmtree(repo.path)
+    fresh.run("restart")
+
+    eventually(lambda: not registry.folders(host) and not index_processes(fresh))
