@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import jedi
 import parso.cache
+from jedi.inference.gradual import typeshed
 
 from memorax_code.graph import Graph
 from memorax_code.parsing import extract
@@ -88,6 +89,8 @@ class Truth:
         self.file = Path(tempfile.gettempdir(), f"memorax-jedi-{jedi.__version__}-{root.name}.json")
         # Beyond this many files parso drops trees that jedi still uses, and jedi fails.
         parso.cache._CACHED_SIZE_TRIGGER = 1_000_000
+        # jedi ships stubs for Django, and would lead calls to those instead of to the source.
+        typeshed.DJANGO_INIT_PATH = root / "no-stubs.pyi"
         self.known = json.loads(self.file.read_text()) if self.file.exists() else {}
 
     def targets(self, path, positions):
@@ -148,7 +151,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--size", type=int, default=100, help="of each kind")
+    parser.add_argument("--size", type=int, default=80, help="of each kind")
     parser.add_argument("--verbose", action="store_true", help="list every disagreement")
     options = parser.parse_args()
     root = options.folder.resolve()

@@ -164,7 +164,8 @@ def test_a_guess_is_marked_and_made_only_where_it_is_likely():
             "shapes.py": SHAPES + "class Pen:\n def refill(self): pass\n def append(self): pass",
             "a.py": "import os\n"
             "def unknown(x): x.refill(); x.area(); x.append()\n"
-            "def foreign(): os.refill(); ''.refill()",
+            "def foreign(): os.refill(); ''.refill()\n"
+            "class Heir(os.Thing):\n def use(self): self.refill()",
         }
     )
 

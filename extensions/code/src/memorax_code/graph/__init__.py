@@ -68,7 +68,7 @@ class Graph:
         if owner and (place.kind in TYPE_KINDS or name in language.constructors):
             names.add(language.new_method)
             if owner != place:
-                names |= {each.symbol.name for each in (owner, *self._descendants(owner))}
+                names |= {each.symbol.name for each in self._heirs(owner, name)}
         return {spelling for each in names for spelling in self._project.spellings(each)}
 
     def callees(self, symbol: Symbol) -> list[Edge]:
@@ -160,11 +160,13 @@ class Graph:
         owner = place and self._resolver.enclosing_type(place)
         return [owner] if owner else []
 
-    def _descendants(self, owner: Place) -> set[Place]:
-        found: set[Place] = set()
+    def _heirs(self, owner: Place, name: str) -> set[Place]:
+        """A type, and the descendants that may inherit a member from it."""
+        found = {owner}
         waiting = [owner]
         while waiting:
-            new = set(self._resolver.subtypes(waiting.pop())) - found
-            found |= new
-            waiting += new
+            for each in self._resolver.subtypes(waiting.pop()):
+                if each not in found and not self._resolver.defined_members(each, name):
+                    found.add(each)
+                    waiting.append(each)
         return found

@@ -114,5 +114,10 @@ class Calls:
                 if methods.keys().isdisjoint(resolver.lineage(owner)[1:])
             )
             first = next(roots, None)
-            self._guesses[key] = None if next(roots, None) else first
+            is_likely = first and not next(roots, None) and not _is_local(first)
+            self._guesses[key] = first if is_likely else None
         return self._guesses[key]
+
+
+def _is_local(definition: Place) -> bool:
+    return any(each.kind in CALLABLE_KINDS for each in definition.parent.outwards())

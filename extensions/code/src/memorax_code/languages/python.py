@@ -20,7 +20,8 @@ def _locate(module: str, importer: str, files: Files) -> list[str]:
         for path in files.ending(stem + ending)
         if path.removesuffix(stem + ending) + "__init__.py" not in files or path == stem + ending
     ]
-    found.sort(key=lambda path: (-len(posixpath.commonpath([path, importer])), path.count("/")))
+    if len(found) > 1:
+        found.sort(key=lambda path: (-len(posixpath.commonpath([path, importer])), path.count("/")))
     return found[:1]
 
 
