@@ -168,11 +168,8 @@ class Resolver:
         outer = next(each for each in place.outwards() if each.kind not in CALLABLE_KINDS)
         for each in dict.fromkeys((place, outer)):
             value = self.evaluate(chain, each, each.scope.end)
-            if isinstance(value, Place):
-                # Inside a type, its name may find the constructor first.
-                found = self.enclosing_type(value)
-                if found and (found == value or found.symbol.name == value.symbol.name):
-                    return found
+            if isinstance(value, Place) and value.kind in TYPE_KINDS:
+                return value
         return None
 
     # Names
@@ -195,9 +192,17 @@ class Resolver:
                 # An outer scope has run to its end by the time that an inner function is called.
                 found = self._bound(each, name, each.scope.end if in_function else offset)
             if found:
-                return found
+                return self._type_for_constructor(found, name)
             in_function = in_function or kind in CALLABLE_KINDS
         return self._unbound(file, name, place.symbol.qualified_name if language.open_types else "")
+
+    def _type_for_constructor(self, value: Value, name: str) -> Value:
+        """Inside a type, its name means the type even if a constructor has that name too."""
+        if isinstance(value, Place) and value.kind == "method":
+            owner = self.enclosing_type(value)
+            if owner and owner.symbol.name == name:
+                return owner
+        return value
 
     def _bound(self, place: Place, name: str, offset: int) -> Value | None:
         file, number = place
