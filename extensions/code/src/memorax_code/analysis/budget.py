@@ -14,7 +14,7 @@ _HEADINGS = {
     "callers": "Callers:",
     "changes": "Recent changes:",
 }
-# Each part first gets its share. Then what is left goes to them in this order.
+# In this order the parts get one item each, then their share, then what is left.
 _SHARES = {"source": 0.45, "memories": 0.3, "callers": 0.15, "changes": 0.1}
 _CUT = "(and {} more)"
 
@@ -42,19 +42,20 @@ def fit(answer: Answer, tokens: int) -> dict[str, Any]:
     def size(name: str, count: int) -> int:
         return sum(map(_size, lines(name, count)))
 
-    def grow(name: str, room: float) -> None:
-        while counts[name] < len(parts[name]) and size(name, counts[name] + 1) <= room:
-            counts[name] += 1
-
     room = tokens * BYTES_PER_TOKEN
     title = (
         symbol_line(answer["symbol"]).encode(errors="replace")[: room - 1].decode(errors="ignore")
     )
     room -= _size(title)
-    for name, share in _SHARES.items():
-        grow(name, room * share)
-    for name in parts:
-        grow(name, room - sum(size(other, counts[other]) for other in parts if other != name))
+    for shares in (dict.fromkeys(parts, 0.0), _SHARES, dict.fromkeys(parts, 1.0)):
+        for name, share in shares.items():
+            free = room - sum(size(other, counts[other]) for other in parts if other != name)
+            while counts[name] < len(parts[name]):
+                if size(name, counts[name] + 1) > (
+                    min(free, room * share) if counts[name] else free
+                ):
+                    break
+                counts[name] += 1
     return {
         "symbol": answer["symbol"],
         **{name: answer[name][: counts[name]] for name in parts},

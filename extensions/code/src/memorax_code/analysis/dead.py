@@ -21,6 +21,8 @@ _CALLED_BY_RUNTIME = CONSTRUCTORS | {
     *("toString", "toJSON", "equals", "hashCode", "Dispose", "to_s", "method_missing"),
     *("String", "Error", "ServeHTTP", "MarshalJSON", "UnmarshalJSON", "Len", "Less", "Swap"),
 }
+_PUBLIC = "other projects may use it"
+_SPECIAL = re.compile(r"__$|^pytest_")
 _HAS_BASE = re.compile(r"\w\(\s*[\w.]|\b(extends|implements)\b|\s<\s|:\s*\w")
 
 
@@ -34,16 +36,18 @@ def dead(workspace: Workspace, limit: int = 50) -> dict[str, Any]:
             name = symbol.name.rstrip("?!=").encode()
             if words[name] > 1:
                 body = b"\n".join(lines[symbol.line - 1 : symbol.end_line])
-                if words[name] > body.count(name) or words[name] > _WORD.findall(body).count(name):
+                if words[name] > _WORD.findall(body).count(name):
                     continue
             if all(edge.caller == symbol for edge in workspace.graph.callers(symbol)):
                 found.append({**row(symbol), "doubt": _doubt(workspace, symbol, words)})
-    found.sort(key=lambda each: (bool(each["doubt"]), each["path"], each["line"]))
+    found.sort(
+        key=lambda each: (bool(each["doubt"]), each["doubt"] != _PUBLIC, each["path"], each["line"])
+    )
     return {"total": len(found), "results": found[:limit]}
 
 
 def _is_candidate(symbol: Symbol) -> bool:
-    is_special = symbol.name in _CALLED_BY_RUNTIME or symbol.name.endswith("__")
+    is_special = symbol.name in _CALLED_BY_RUNTIME or _SPECIAL.search(symbol.name)
     return (
         symbol.kind in _KINDS
         and symbol.name.rstrip("?!=").isidentifier()
@@ -75,4 +79,4 @@ def _doubt(workspace: Workspace, symbol: Symbol, words: Counter[bytes]) -> str:
         return "a framework may find it by its base class"
     if holder and holder.kind == "class" and symbol.kind == "class":
         return "a framework may read it from the class around it"
-    return "other projects may use it" if symbol.is_exported else ""
+    return _PUBLIC if symbol.is_exported else ""

@@ -128,7 +128,8 @@ class Repository:
 
     def differences(self, commit: Commit) -> list[Difference]:
         trees = self._tree(commit.parent), commit.hash
-        rest = iter(fields(run(self._root, "diff-tree", "-rzM", "--name-status", *trees, "--")))
+        output = run(self._root, "diff-tree", "-r", "-z", "-M", "--name-status", *trees, "--")
+        rest = iter(fields(output))
         found = []
         for status in rest:
             old_path = next(rest)

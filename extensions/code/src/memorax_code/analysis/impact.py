@@ -9,8 +9,8 @@ import attrs
 from memorax_code.analysis.definitions import Change, text_of
 from memorax_code.analysis.git import Repository
 from memorax_code.analysis.past import Diff, workspace_at
-from memorax_code.analysis.reach import Dependent, direct, spread
-from memorax_code.analysis.roles import is_test, is_test_case, is_test_file
+from memorax_code.analysis.reach import Dependent, direct, spread, untraced_calls
+from memorax_code.analysis.roles import CONSTRUCTORS, is_test, is_test_case, is_test_file
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace, row
 
@@ -30,9 +30,10 @@ def impact(workspace: Workspace, symbol: str, depth: int = 3) -> dict[str, Any]:
     first = [each for part in (subject, *members) for each in direct(workspace, part)]
     own = {subject, *members}
     affected = spread(workspace, first, depth)
+    affected = [each for each in affected if each.symbol not in own]
     return {
         "symbol": row(subject),
-        **_report([each for each in affected if each.symbol not in own], [subject], []),
+        **_report(affected, [subject], _blind_spots(workspace, [subject])),
     }
 
 
@@ -43,7 +44,7 @@ def impact_of_diff(workspace: Workspace, ref: str = "HEAD", depth: int = 3) -> d
     changes = diff.changes()
     edited = {change.symbol for change in changes if change.how != "removed"}
     first: list[Dependent] = []
-    reasons = []
+    reasons = _blind_spots(workspace, [c.before for c in changes if c.before])
     for change in changes:
         users = [] if change.how == "removed" else direct(workspace, change.symbol)
         first += users
@@ -97,6 +98,15 @@ def _left_behind(now: Workspace, past: Workspace, change: Change) -> Iterator[De
             is_served |= change.symbol.path in (path, *now.graph.imports(path))
         if not is_served:
             yield attrs.evolve(user, symbol=current)
+
+
+def _blind_spots(workspace: Workspace, symbols: list[Symbol]) -> list[tuple[int, str]]:
+    names = {s.name for s in symbols if s.kind == "method" and not is_test(s)} - CONSTRUCTORS
+    return [
+        (_MEDIUM, f"{count} calls of some `{name}` could not be traced, and may lead here")
+        for name, count in untraced_calls(workspace, names).most_common(_NAMED)
+        if count >= _SOME_DEPENDENTS
+    ]
 
 
 def _names(symbols: list[Symbol]) -> str:

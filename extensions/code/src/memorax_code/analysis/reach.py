@@ -1,13 +1,14 @@
 """What depends on a symbol, directly and through others."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import attrs
 
 from memorax_code.analysis.definitions import lines_of
 from memorax_code.analysis.roles import CONSTRUCTORS, owner_name
-from memorax_code.facts import CALLABLE_KINDS, Symbol
+from memorax_code.facts import CALLABLE_KINDS, FileFacts, Symbol
 from memorax_code.questions import Workspace
 
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
@@ -20,6 +21,23 @@ class Dependent:
     through: Symbol
     is_guess: bool
     distance: int = 1
+
+
+def facts_of(workspace: Workspace, path: str) -> FileFacts:
+    return workspace.graph._files[path].facts
+
+
+def untraced_calls(workspace: Workspace, names: set[str]) -> Counter[str]:
+    """Count the calls of methods by these names that lead to nothing in the project."""
+    graph, counts = workspace.graph, Counter[str]()
+    for path in graph.files():
+        calls = facts_of(workspace, path).calls
+        for name in names & calls.keys():
+            counts[name] += len({line for _, line, receiver, _ in calls[name] if receiver})
+    for name in counts:
+        edges = (edge for symbol in graph.named(name) for edge in graph.callers(symbol))
+        counts[name] -= len({(edge.caller.path, edge.line) for edge in edges})
+    return +counts
 
 
 def owner(workspace: Workspace, symbol: Symbol) -> Symbol | None:

@@ -6,7 +6,8 @@ from typing import Any
 
 import rustworkx
 
-from memorax_code.analysis.roles import is_test
+from memorax_code.analysis.reach import owner
+from memorax_code.analysis.roles import CONSTRUCTORS, is_test
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace, row
 
@@ -21,15 +22,21 @@ def most_complex(workspace: Workspace, limit: int = 20) -> dict[str, Any]:
     return {"results": [{**row(s), "complexity": s.complexity} for s in found[:limit]]}
 
 
+def _node(workspace: Workspace, symbol: Symbol) -> Symbol:
+    """A class and its constructor are called as one."""
+    return (owner(workspace, symbol) if symbol.name in CONSTRUCTORS else None) or symbol
+
+
 def _calls(workspace: Workspace) -> "rustworkx.PyDiGraph[Symbol, None]":
     if _calls not in workspace.cache:
         pairs = {
-            (edge.caller, edge.callee)
+            (_node(workspace, symbol), _node(workspace, edge.callee))
             for symbol in workspace.graph.symbols()
             if not is_test(symbol)
             for edge in workspace.graph.callees(symbol)
-            if not (edge.is_guess or is_test(edge.callee) or edge.callee == symbol)
+            if not (edge.is_guess or is_test(edge.callee))
         }
+        pairs = {(caller, callee) for caller, callee in pairs if caller != callee}
         symbols = sorted({s for pair in pairs for s in pair}, key=lambda s: (s.path, s.line, s))
         built = workspace.cache[_calls] = rustworkx.PyDiGraph()
         nodes = dict(zip(symbols, built.add_nodes_from(symbols), strict=True))
