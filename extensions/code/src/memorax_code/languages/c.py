@@ -1,0 +1,45 @@
+"""C and C++, which share headers."""
+
+import posixpath
+
+import attrs
+
+from memorax_code.languages.language import Files, Language
+from memorax_code.languages.words import words
+
+
+def _locate(module: str, importer: str, files: Files) -> list[str]:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
+    if beside in files:
+        return [beside]
+    # The include path is not known, so the nearest file with that ending stands for it.
+    found = files.ending(module)
+    return sorted(found, key=lambda path: -len(posixpath.commonpath([path, importer])))[:1]
+
+
+_C = Language(
+    name="c",
+    suffixes=(".c",),
+    grammar="tree_sitter_c:language",
+    queries=("c.scm",),
+    locate=_locate,
+    visibility="project",
+)
+_CPP = attrs.evolve(
+    _C,
+    name="cpp",
+    # A `.h` may be either language, and this grammar reads both.
+    suffixes=(".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx"),
+    grammar="tree_sitter_cpp:language",
+    queries=("c.scm", "cpp.scm"),
+    self_names=frozenset({"this"}),
+    implicit_self=True,
+    wrappers=words("optional shared_ptr unique_ptr get"),
+    builtin_methods=words(
+        """append assign at back begin c_str clear compare count data emplace_back empty end erase
+        find front get insert length load lock pop_back push_back release reserve reset resize size
+        store swap unlock value"""
+    ),
+)
+
+LANGUAGES = [_C, _CPP]

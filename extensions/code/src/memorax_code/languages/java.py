@@ -1,0 +1,44 @@
+import re
+
+from memorax_code.languages.language import Files, Language
+from memorax_code.languages.words import words
+
+_PUBLIC = re.compile(r"\b(public|protected)\b")
+
+
+def _locate(module: str, importer: str, files: Files) -> list[str]:
+    path = module.replace(".", "/")
+    if "/" in path and (found := files.ending(f"{path}.java")):
+        return found
+    package = [
+        each
+        for folder in files.folders_ending(path)
+        for each in files.in_folder(folder)
+        if each.endswith(".java")
+    ]
+    # A package such as `org` has no files, but a full name must get through it.
+    return package or ([importer] if f"/{path}/" in f"/{importer}" else [])
+
+
+LANGUAGES = [
+    Language(
+        name="java",
+        suffixes=(".java",),
+        grammar="tree_sitter_java:language",
+        queries=("java.scm",),
+        locate=_locate,
+        submodule=lambda module, name: f"{module}.{name}",
+        modules_need_import=False,
+        # A package is spread over source roots, such as `main` and `test`.
+        visibility="project",
+        self_names=frozenset({"this"}),
+        super_names=frozenset({"super"}),
+        implicit_self=True,
+        builtin_methods=words(
+            """add addAll append apply charAt clear clone close compareTo contains equals filter
+            forEach get getClass getKey getName getValue hasNext hashCode indexOf isEmpty iterator
+            length map matches next put read remove replace run set size stream toString trim write"""
+        ),
+        is_exported=lambda name, signature: bool(_PUBLIC.search(signature)),
+    )
+]
