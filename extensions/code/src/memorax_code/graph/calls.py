@@ -47,8 +47,8 @@ class Calls:
             is_guess = False
         else:
             value = resolver.lookup(name, place, offset)
-            # In these languages a variable does not hide a method: `Node parent = parent()`.
-            if not isinstance(value, Place) and file.language.implicit_self:
+            # With an argument list, no variable hides a method: `Node parent = parent()`.
+            if not isinstance(value, Place) and file.language.implicit_self and arity >= 0:
                 owner = resolver.enclosing_type(place)
                 value = (owner and resolver.member(owner, name)) or value
             is_guess = self._is_one_of_several(file, name, value)

@@ -164,7 +164,7 @@ class Resolver:
 
     @_remembered(None)
     def _type(self, chain: str, place: Place) -> Place | None:
-        # From outside any function, where no parameter hides the type; then for local types.
+        # The second try is from outside any function, where no parameter hides the type.
         outer = next(each for each in place.outwards() if each.kind not in CALLABLE_KINDS)
         for each in dict.fromkeys((place, outer)):
             value = self.evaluate(chain, each, each.scope.end)

@@ -31,6 +31,8 @@ class Language:
     """Files in this folder, which are joined into one query."""
     family: str = attrs.Factory(lambda self: self.name, takes_self=True)
     """Languages of one family can call each other."""
+    prepare: Callable[[bytes], bytes] = lambda source: source
+    """Blanks what the grammar cannot read, keeping every offset and line."""
 
     locate: Callable[[str, str, Files], Sequence[str]] = lambda module, importer, files: ()
     """The files that a module, as an import spells it, stands for."""

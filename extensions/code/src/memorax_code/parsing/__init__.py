@@ -21,7 +21,8 @@ def language_of(path: str) -> str | None:
 
 
 def parse(path: str, source: bytes) -> tree_sitter.Tree:
-    return tree_sitter.Parser(_grammar(_language(path))).parse(source)
+    language = _language(path)
+    return tree_sitter.Parser(_grammar(language)).parse(language.prepare(source))
 
 
 def extract(path: str, source: bytes) -> FileFacts:
