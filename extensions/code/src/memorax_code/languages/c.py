@@ -1,11 +1,23 @@
 """C and C++, which share headers."""
 
 import posixpath
+import re
 
 import attrs
 
 from memorax_code.languages.language import Files, Language
 from memorax_code.languages.words import words
+
+_MACROS = re.compile(
+    rb"(?:(?<=\bclass )|(?<=\bstruct ))[A-Z][A-Z0-9_]+(?= (?!final\b)\w+\s*(?:final\b|[:{]))"
+    rb"|(?<!#define )\b[A-Z_]{0,20}(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED)"
+    rb"\([^()\n]*\)(?=\s*[;={])"
+)
+
+
+def _without_macros(source: bytes) -> bytes:
+    """The grammar misreads a whole class over `class EXPORT A {` or a note about locks."""
+    return _MACROS.sub(lambda macro: b" " * len(macro[0]), source)
 
 
 def _locate(module: str, importer: str, files: Files) -> list[str]:
@@ -32,6 +44,7 @@ _CPP = attrs.evolve(
     suffixes=(".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx"),
     grammar="tree_sitter_cpp:language",
     queries=("c.scm", "cpp.scm"),
+    prepare=_without_macros,
     self_names=frozenset({"this"}),
     implicit_self=True,
     wrappers=words("optional shared_ptr unique_ptr get"),

@@ -11,7 +11,15 @@
 (struct_specifier name: (type_identifier) @name body: (_)) @definition.struct
 (union_specifier name: (type_identifier) @name body: (_)) @definition.struct
 (enum_specifier name: (type_identifier) @name body: (_)) @definition.enum
-(type_definition type: (_) @base declarator: (type_identifier) @name) @definition.type
+(type_definition
+  type: [
+    (primitive_type) (sized_type_specifier) (type_identifier) @base
+    (struct_specifier !name) (union_specifier !name) (enum_specifier !name)
+    (struct_specifier !body) @base (union_specifier !body) (enum_specifier !body)
+  ]
+  declarator: (type_identifier) @name) @definition.type
+; In `typedef struct a {} b`, `a` is beside `b` and not in it.
+(type_definition type: (_ name: (_) body: (_)) declarator: (type_identifier) @name @definition.type)
 (type_definition declarator: [
   (pointer_declarator declarator: (type_identifier) @name)
   (function_declarator declarator: [

@@ -41,9 +41,8 @@
     (qualified_identifier scope: (_) @owner name: (type_identifier) @name)
   ]
   body: (_)) @definition.struct
-; With a macro before its name, as in `class EXPORT A {}`, a class is parsed as a function.
-(function_definition
-  type: [(class_specifier !body) (struct_specifier !body)] declarator: (identifier) @name) @definition.class
+(type_definition
+  type: [(qualified_identifier) (template_type)] @base declarator: (type_identifier) @name) @definition.type
 (alias_declaration name: (_) @name type: (_) @base) @definition.type
 (namespace_definition name: [
   (namespace_identifier) @name

@@ -59,6 +59,10 @@
 (short_var_declaration
   left: (expression_list . (_) @variable.name)
   right: (expression_list . (type_assertion_expression type: (_) @variable.type)))
+((short_var_declaration
+  left: (expression_list . (_) @variable.name)
+  right: (expression_list . (call_expression function: (_) @_new arguments: (argument_list (_) @variable.type))))
+  (#eq? @_new "new"))
 (range_clause left: (expression_list (identifier) @variable.name))
 (type_switch_statement alias: (expression_list (identifier) @variable.name))
 

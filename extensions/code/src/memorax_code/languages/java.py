@@ -37,7 +37,8 @@ LANGUAGES = [
         builtin_methods=words(
             """add addAll append apply charAt clear clone close compareTo contains equals filter
             forEach get getClass getKey getName getValue hasNext hashCode indexOf isEmpty iterator
-            length map matches next put read remove replace run set size stream toString trim write"""
+            length map matches next put read remove replace run set size stream toString trim
+            write"""
         ),
         is_exported=lambda name, signature: bool(_PUBLIC.search(signature)),
     )

@@ -54,7 +54,7 @@
 ((program (expression_statement (assignment_expression
   left: (member_expression object: (identifier) @owner property: (_) @name)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function))
-  (#not-any-of? @owner "exports" "module"))
+  (#not-match? @owner "^(exports|module)$"))
 
 (arguments [(arrow_function) (function_expression) (object)] @scope)
 (return_statement [(arrow_function) (function_expression) (object)] @scope)

@@ -50,7 +50,7 @@ def _crate_of(path: str, files: Files) -> str:
 
 
 def _libraries(name: str, importer: str, files: Files) -> list[str]:
-    """A workspace's crate by its folder's name, or else the library that a test or binary is for."""
+    """A workspace's crate by its folder's name, or the library that a test or binary uses."""
     roots = [
         *files.ending(f"{name}/src/lib.rs"),
         *files.ending(f"{name.replace('_', '-')}/src/lib.rs"),

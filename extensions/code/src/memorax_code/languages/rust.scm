@@ -19,7 +19,7 @@
 ; A trait's methods are as public as the trait, and are often called by the language itself.
 (impl_item trait: (_) body: (declaration_list (function_item) @exported))
 ((attribute_item (attribute . (_) @_attribute)) . (function_item) @decorated
-  (#not-any-of? @_attribute "inline" "cfg" "cfg_attr" "allow" "must_use" "cold" "doc"))
+  (#not-match? @_attribute "^(inline|cfg|cfg_attr|allow|must_use|cold|doc)$"))
 
 (call_expression function: [
   (identifier) @call.name
