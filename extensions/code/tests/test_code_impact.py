@@ -76,6 +76,15 @@ def test_impact_follows_inheritance_and_marks_dispatch_as_a_guess(tmp_path):
     assert ("Square", "extends", False) in reached("Shape")
 
 
+def test_a_go_method_is_reached_through_an_interface(tmp_path):
+    code = "package m\ntype T struct{}\nfunc (t T) Run() {}\ntype R interface{ Run() }\n"
+    workspace = workspace_of(tmp_path, {"m.go": code + "func use(r R) { r.Run() }\n"})
+
+    rows = impact(workspace, "T.Run")["results"]
+
+    assert [(row["name"], row["is_guess"]) for row in rows] == [("use", True)]
+
+
 def test_many_untested_dependents_raise_the_risk(tmp_path):
     users = "".join(f"def user_{n}():\n    core()\n" for n in range(50))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from memorax_code.analysis import git
 from memorax_code.analysis.reach import owner
-from memorax_code.analysis.roles import CONSTRUCTORS, is_test
+from memorax_code.analysis.roles import is_constructor, is_test
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace, row
 
@@ -16,8 +16,8 @@ _WORD = re.compile(rb"[\w\x80-\xff]+")
 _OTHER_FILES = (
     "toml cfg ini json yml yaml xml html erb vue svelte jinja* j2 cshtml razor jsp sh rst"
 )
-_CALLED_BY_RUNTIME = CONSTRUCTORS | {
-    *("main", "Main", "init", "handler", "lambda_handler", "default"),
+_CALLED_BY_RUNTIME = {
+    *("main", "Main", "init", "drop", "fmt", "handler", "lambda_handler", "default"),
     *("toString", "toJSON", "equals", "hashCode", "Dispose", "to_s", "method_missing"),
     *("String", "Error", "ServeHTTP", "MarshalJSON", "UnmarshalJSON", "Len", "Less", "Swap"),
 }
@@ -51,7 +51,7 @@ def _is_candidate(symbol: Symbol) -> bool:
     return (
         symbol.kind in _KINDS
         and symbol.name.rstrip("?!=").isidentifier()
-        and not (is_special or symbol.is_decorated or is_test(symbol))
+        and not (is_special or is_constructor(symbol) or symbol.is_decorated or is_test(symbol))
     )
 
 

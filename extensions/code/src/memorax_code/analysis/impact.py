@@ -10,7 +10,7 @@ from memorax_code.analysis.definitions import Change, text_of
 from memorax_code.analysis.git import Repository
 from memorax_code.analysis.past import Diff, workspace_at
 from memorax_code.analysis.reach import Dependent, direct, spread, untraced_calls
-from memorax_code.analysis.roles import CONSTRUCTORS, is_test, is_test_case, is_test_file
+from memorax_code.analysis.roles import is_constructor, is_test, is_test_case, is_test_file
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace, row
 
@@ -101,7 +101,9 @@ def _left_behind(now: Workspace, past: Workspace, change: Change) -> Iterator[De
 
 
 def _blind_spots(workspace: Workspace, symbols: list[Symbol]) -> list[tuple[int, str]]:
-    names = {s.name for s in symbols if s.kind == "method" and not is_test(s)} - CONSTRUCTORS
+    names = {
+        s.name for s in symbols if s.kind == "method" and not (is_test(s) or is_constructor(s))
+    }
     return [
         (_MEDIUM, f"{count} calls of some `{name}` could not be traced, and may lead here")
         for name, count in untraced_calls(workspace, names).most_common(_NAMED)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from memorax_code.analysis.definitions import lines_of
-from memorax_code.analysis.roles import CONSTRUCTORS, owner_name
+from memorax_code.analysis.roles import is_constructor, owner_name
 from memorax_code.facts import CALLABLE_KINDS, FileFacts, Symbol
 from memorax_code.questions import Workspace
 
@@ -50,7 +50,7 @@ def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
     if symbol.kind in ("module", "section"):
         return
     called = [symbol]
-    if symbol.name in CONSTRUCTORS and (built := owner(workspace, symbol)):
+    if is_constructor(symbol) and (built := owner(workspace, symbol)):
         called.append(built)
     for each in called:
         for edge in graph.callers(each):
@@ -58,11 +58,20 @@ def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
     if symbol.kind not in CALLABLE_KINDS:
         for subclass in graph.subclasses(symbol):
             yield Dependent(subclass, "extends", symbol, False)
-    elif symbol.name not in CONSTRUCTORS:
+    elif not is_constructor(symbol):
         # A call of the base's method may well arrive here.
-        for base in graph.overrides(symbol):
+        for base in (*graph.overrides(symbol), *_go_interfaces(workspace, symbol)):
             for edge in graph.callers(base):
                 yield Dependent(edge.caller, "calls", symbol, True)
+
+
+def _go_interfaces(workspace: Workspace, method: Symbol) -> Iterator[Symbol]:
+    """Give the interface methods that it may implement, which Go does not declare."""
+    if method.kind == "method" and method.path.endswith(".go"):
+        for other in workspace.graph.named(method.name):
+            holder = owner(workspace, other) if other.path.endswith(".go") else None
+            if other != method and holder and holder.kind == "interface":
+                yield other
 
 
 def _overriders(workspace: Workspace, method: Symbol) -> Iterator[Dependent]:

@@ -5,7 +5,7 @@ import re
 
 from memorax_code.facts import Symbol
 
-CONSTRUCTORS = frozenset({"__init__", "__new__", "constructor", "initialize"})
+_CONSTRUCTORS = frozenset({"__init__", "__new__", "constructor", "initialize"})
 _TEST_FILE = re.compile(
     r"(^|/)(tests|__tests__|specs?|testdata|e2e|[\w.]+\.Tests?)/|(^|src/)test/"
     r"|(^|/)(test_[^/]*|tests|conftest)\.\w+$|[._](test|spec)\.\w+$|[a-z]Tests?\.(java|cs)$"
@@ -33,3 +33,8 @@ def is_test_case(symbol: Symbol) -> bool:
 
 def owner_name(symbol: Symbol) -> str:
     return symbol.qualified_name.removesuffix(symbol.name).rstrip(".")
+
+
+def is_constructor(symbol: Symbol) -> bool:
+    type_name = owner_name(symbol).rpartition(".")[2]
+    return symbol.kind == "method" and (symbol.name in _CONSTRUCTORS or symbol.name == type_name)

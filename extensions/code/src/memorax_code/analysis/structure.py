@@ -7,7 +7,7 @@ from typing import Any
 import rustworkx
 
 from memorax_code.analysis.reach import owner
-from memorax_code.analysis.roles import CONSTRUCTORS, is_test
+from memorax_code.analysis.roles import is_constructor, is_test
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace, row
 
@@ -24,7 +24,7 @@ def most_complex(workspace: Workspace, limit: int = 20) -> dict[str, Any]:
 
 def _node(workspace: Workspace, symbol: Symbol) -> Symbol:
     """A class and its constructor are called as one."""
-    return (owner(workspace, symbol) if symbol.name in CONSTRUCTORS else None) or symbol
+    return (owner(workspace, symbol) if is_constructor(symbol) else None) or symbol
 
 
 def _calls(workspace: Workspace) -> "rustworkx.PyDiGraph[Symbol, None]":

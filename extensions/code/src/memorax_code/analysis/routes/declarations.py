@@ -103,10 +103,11 @@ def _registration(source: Source, site: Site) -> Iterator[Endpoint]:
         methods, url = methods_in(url), source.string(site.positional(1))
     elif " /" in url:
         methods, url = methods_in(url.split()[0]), url.split()[1]
+    is_client = verb.upper() in METHODS and re.search(r"^http$|[cC]lient$", site.owner)
     chained = source.content[site.node.end_byte :][:200].decode(errors="replace")
     if only := re.match(r"\.Methods\(.*?\)", chained):
         methods = methods_in(only[0])
-    if site.positional(1) and url[:1] in ("", "/") and site.owner not in ("client", "Header"):
+    if site.positional(1) and url[:1] in ("", "/") and not is_client:
         yield Endpoint(site, methods, url, site.arguments[-1])
 
 
@@ -166,7 +167,7 @@ def _annotation(source: Source, site: Site) -> Iterator[Endpoint | Mount]:
         )
     elif site.name == "Route":
         yield Endpoint(site, methods_in(" ".join(re.findall(r"\[Http(\w+)", text(holder)))), url)
-    else:
+    elif url or "[Route(" not in text(holder):
         verb = site.name.removeprefix("Http").removesuffix("Mapping")
         yield Endpoint(site, methods_in(f"{verb} {site.option('method')}"), url)
 

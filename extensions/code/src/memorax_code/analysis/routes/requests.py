@@ -47,7 +47,7 @@ def requests(workspace: Workspace) -> list[Request]:
         workspace.cache[requests] = [
             request
             for source in _sources(workspace)
-            if re.search(rb"""["'`}]/|://""", source.content) or source.path in bases
+            if bases or re.search(rb"""(?:["'`}:]|%[sv])/""", source.content)
             for request in _requests(workspace, source, bases)
         ]
     found: list[Request] = workspace.cache[requests]

@@ -17,7 +17,7 @@ _PART = re.compile(
 _HOLE = re.compile(r"[$#]\{([^{}]*)\}")
 _BARE_HOLE = re.compile(r"\{([^{}]*)\}")
 _FORMATTED = re.compile(
-    rf"(?:[\w.]*(?:Sprintf|[fF]ormat!?)\(\s*)?({_LITERAL})\s*(?:,|%|\.format\()"
+    rf"(?:[\w.]*(?:Sprintf|[fF]ormat!?)\(\s*)?r?({_LITERAL})\s*(?:,|%|\.format\()"
 )
 _KEYWORD = re.compile(r"\s*\w+\s*(?:=|:)(?![=:>])")
 _ASSIGNMENT = re.compile(r"(\w+)(?:: *\w+)? *:?= *([^=\n;][^\n;]{0,300})")
