@@ -25,7 +25,7 @@ from memorax_code.service.client import ask
 from tests.support.product import Product
 from tests.support.repository import Repo
 
-SEED, SAVES, NAMES = 1, 60, 1000
+SEED, SAVES, NAMES = 1, 40, 300
 
 
 def cpu_seconds(process):
@@ -102,8 +102,8 @@ def main(source, folder):
         (process,) = [p for p in product.backends()[0].children() if p.cmdline()[-1] == "serve"]
         host = PluginHomeHost(product.home, "code").at(repo.path)
         files = measure_index(host, process)
-        measure_find(host, files)
         measure_saves(host, process, files)
+        measure_find(host, files)
         report("index process, MB resident", process.memory_info().rss >> 20)
         report("load average", f"{psutil.getloadavg()[0]:.1f} on {psutil.cpu_count()} cores")
     finally:

@@ -195,7 +195,7 @@ def test_doctor_names_a_failing_index_and_a_deleted_work_tree_loses_its_own(fres
     repo.write({".git/index": "garbage", "a.py": ""})
     fresh.run("restart")
     eventually(lambda: registry.failure_of(host, repo.path))
-    assert "git cannot list" in fresh.run("doctor", status=1).stdout
+    assert "git cannot list" in fresh.run("doctor", status=1).stderr
 
     fresh.cwd = fresh.user_home
     shutil.rmtree(repo.path)

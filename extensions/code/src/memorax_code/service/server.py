@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _LOG_BYTES = 1 << 20
 _BACKLOG = 64
-_NICENESS = 10
+_NICENESS = 5
 _CHECK_SECONDS = 3
 logger = logging.getLogger(__name__)
 
