@@ -393,7 +393,9 @@ class Resolver:
         if chain == block.symbol.name and (found := file.imports.get((block.scope.parent, chain))):
             value = self._imported(file, found[0])
             return value if isinstance(value, Place) else None
-        return self._type(chain, block.parent)
+        # A class may mix in a module that it defines itself.
+        inner = (each for each in file.defined_in(block.number, chain) if each.kind == "module")
+        return self._type(chain, block.parent) or next(inner, None)
 
     def _extensions(self, owner: Place) -> Iterator[Place]:
         for file in self._project.extending(owner.symbol.name):
