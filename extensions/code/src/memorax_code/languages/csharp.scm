@@ -6,7 +6,10 @@
 (delegate_declaration name: (_) @name) @definition.type
 (namespace_declaration name: (_) @name) @definition.namespace
 (file_scoped_namespace_declaration name: (_) @name) @definition.namespace
-(method_declaration returns: (_) @return.type name: (_) @name parameters: (_) @parameters) @definition.method
+(method_declaration returns: (_) @return.type name: (_) @name) @definition.method
+; An extension method is called with or without its first argument, so their number says nothing.
+((method_declaration name: (_) @name parameters: (_) @parameters) @definition.method
+  (#not-match? @parameters "^\\(\\s*this\\b"))
 (constructor_declaration name: (_) @name parameters: (_) @parameters) @definition.method
 (local_function_statement type: (_) @return.type name: (_) @name) @definition.function
 ; A property with code is a method, and any other is a field.
