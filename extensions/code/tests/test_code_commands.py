@@ -102,6 +102,13 @@ def test_an_outline_shows_a_save_at_once_and_cannot_steer_the_terminal(results, 
     assert code("outline", "shop/text.py") == '1-3 class A\n  2-3 def b(self, c=" [2J")\n'
 
 
+def test_lookups_can_ask_about_an_earlier_commit(results, repo):
+    repo.commit("Empty the cart", {"shop/cart.py": ""})
+
+    assert results("callers", "shop/text.py:slugify") == []
+    assert len(results("callers", "shop/text.py:slugify", "--as-of", "HEAD~1")) == 1
+
+
 def test_worktrees_have_an_index_each_until_it_is_removed(results, code, repo):
     other = repo.add_worktree("other")
     (other / "new.py").write_text("def elsewhere():\n    pass\n")

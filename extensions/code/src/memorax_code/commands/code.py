@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from memorax import sdk
-from memorax_code.commands.analysis import COMMANDS
+from memorax_code.commands.analysis import COMMANDS, as_of_option, ask_as_of
 from memorax_code.commands.output import json_option, outline_lines, plain, print_symbols
 from memorax_code.service import registry
 from memorax_code.service.client import ask
@@ -65,11 +65,12 @@ def _print(answer: dict[str, Any], as_json: bool) -> None:
 @code.command()
 @click.argument("name")
 @_limit_option
+@as_of_option
 @json_option
 @click.pass_obj
-def find(host: sdk.Host, name: str, limit: int, as_json: bool) -> None:
+def find(host: sdk.Host, name: str, limit: int, as_of: str | None, as_json: bool) -> None:
     """Show where a name is defined or, if nowhere, similar names."""
-    _print(ask(host, "find", name=name, limit=limit), as_json)
+    _print(ask_as_of(host, as_of, "find", name=name, limit=limit), as_json)
 
 
 @code.command()
@@ -84,31 +85,34 @@ def search(host: sdk.Host, query: str, limit: int, as_json: bool) -> None:
 
 @code.command()
 @click.argument("file")
+@as_of_option
 @json_option
 @click.pass_obj
-def outline(host: sdk.Host, file: str, as_json: bool) -> None:
+def outline(host: sdk.Host, file: str, as_of: str | None, as_json: bool) -> None:
     """List what a file defines."""
-    answer = ask(host, "outline", file=file)
+    answer = ask_as_of(host, as_of, "outline", file=file)
     text = plain("\n".join(outline_lines(answer["results"]))) or "Nothing found."
     click.echo(json.dumps(answer) if as_json else text)
 
 
 @code.command()
 @click.argument("symbol")
+@as_of_option
 @json_option
 @click.pass_obj
-def callers(host: sdk.Host, symbol: str, as_json: bool) -> None:
+def callers(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> None:
     """List what calls a symbol."""
-    _print(ask(host, "callers", symbol=symbol), as_json)
+    _print(ask_as_of(host, as_of, "callers", symbol=symbol), as_json)
 
 
 @code.command()
 @click.argument("symbol")
+@as_of_option
 @json_option
 @click.pass_obj
-def callees(host: sdk.Host, symbol: str, as_json: bool) -> None:
+def callees(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> None:
     """List what a symbol calls."""
-    _print(ask(host, "callees", symbol=symbol), as_json)
+    _print(ask_as_of(host, as_of, "callees", symbol=symbol), as_json)
 
 
 @code.command(hidden=True)
