@@ -87,7 +87,7 @@ def test_without_an_account_no_hook_loads_or_writes_anything(tmp_path):
     script = """
 import pathlib, sys, types
 from memorax.builtin.hosted import plugin
-host = types.SimpleNamespace(data_folder=pathlib.Path("hosted"))
+host = types.SimpleNamespace(connection_folder=pathlib.Path("hosted"))
 given = [*plugin.memorax_search(host, "q", 1), *plugin.memorax_context(host)]
 assert not given + [*plugin.memorax_check(host)] and plugin.memorax_background(host) is None
 print(*(name for name in sys.modules if "hosted." in name or name in ("httpx", "sqlite3")))
@@ -108,7 +108,7 @@ def test_connecting_says_what_is_sent_asks_and_keeps_the_key_private(memorax, un
     assert f"…{KEY[-4:]}" in shown.stdout
     assert KEY not in shown.stdout + shown.stderr
     [holder] = [path for path in memorax.files() if KEY.encode() in path.read_bytes()]
-    assert (holder.parent.name, stat.S_IMODE(holder.stat().st_mode)) == ("secrets", 0o600)
+    assert (holder.parent.name, stat.S_IMODE(holder.stat().st_mode)) == ("connection", 0o600)
 
     assert unconnected.run("disconnect") == unconnected.run() == {"connected": False}
     service.requests.clear()
@@ -267,7 +267,7 @@ def test_turns_wait_until_there_are_eight_or_the_session_is_idle(
 
     assert 0 < sending.send_due(account.host) <= 600
     assert account.run()["queued"] == 1
-    assert b"question" not in (account.host.data_folder / "ledger.sqlite").read_bytes()
+    assert b"question" not in (account.host.connection_folder / "ledger.sqlite").read_bytes()
     monkeypatch.setattr(sending, "_IDLE_SECONDS", 0)
     assert sending.send_due(account.host) is None
     assert service.texts()[16:] == ["question 8", "see ./8.py"]

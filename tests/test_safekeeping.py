@@ -10,7 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from memorax.cli.safekeeping import backup
+from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.store import backups, migrations
@@ -90,7 +93,7 @@ def test_a_backup_made_during_writes_restores_all_that_came_before(fresh, tmp_pa
     assert "--yes" in fresh.run("restore", made["path"], status=1).stderr
     done = fresh.json("restore", made["path"], "--yes")
 
-    assert done["count"] == made["memories"] == len(fresh.texts())
+    assert done["count"] == len(fresh.texts())
     assert fresh.search("release builds")[0]["id"] == before
     assert "retention_days = 3" in Path(fresh.home.config).read_text()
     assert Path(made["path"]).stat().st_mode & 0o077 == 0
@@ -100,11 +103,11 @@ def test_a_backup_made_during_writes_restores_all_that_came_before(fresh, tmp_pa
     assert later in stored(undone)
 
 
-def test_a_backup_leaves_out_caches_secrets_and_the_token(home, tmp_path):
+def test_a_backup_leaves_out_caches_connections_and_the_token(home, tmp_path):
     for name in (
         "extensions/x/state",
         "extensions/x/cache/a",
-        "extensions/x/secrets/a",
+        "extensions/x/connection/a",
         "run/token",
     ):
         Path(home.root, name).parent.mkdir(parents=True, exist_ok=True)
@@ -119,7 +122,31 @@ def test_a_backup_leaves_out_caches_secrets_and_the_token(home, tmp_path):
         "extensions/x/state",
         "format",
     ]
-    assert Path(home.extensions, "x/secrets/a").exists()
+    assert not Path(home.extensions, "x/connection").exists()
+
+
+def test_a_restore_keeps_todays_settings_and_adds_the_backups_safeguards(home, tmp_path):
+    rule = "[[projects]]\nremote = 'example.com/{}'\nsealed = true\n"
+    Path(home.config).write_text("redaction.patterns = ['A-1']\n" + rule.format("then"))
+    backups.write_backup(home, tmp_path / "b.zip")
+    Path(home.config).write_text(rule.format("now"))
+
+    backups.stage_restore(home, tmp_path / "b.zip")
+    stored(home)
+
+    config = load_config(home)
+    assert [each.remote for each in config.projects] == ["example.com/now", "example.com/then"]
+    assert config.redaction.patterns == ("A-1",)
+
+
+def test_a_backup_does_not_end_a_stop(home, tmp_path):
+    Path(home.stopped).touch()
+
+    done = CliRunner().invoke(backup, [str(tmp_path / "b.zip")], obj=home)
+
+    assert done.exit_code == 0
+    assert home.is_paused()
+    assert "format" in zipfile.ZipFile(tmp_path / "b.zip").namelist()
 
 
 @pytest.mark.parametrize("survived", [0, 2, 9, 14, 20])

@@ -12,6 +12,7 @@ from memorax.builtin.team import plugin
 from memorax.builtin.team.store import SCHEMA, TABLE
 from memorax.settings.errors import MemoraxError
 from tests.support.product import Product, eventually
+from tests.support.repository import Repo
 from tests.support.team import Member, new_remote, sync
 
 
@@ -146,6 +147,22 @@ def test_a_teammates_memory_becomes_ones_own_when_it_is_said_again(pair):
     sync(ana, ben)
 
     assert ben.texts() == ["Deploy with Helm", "Pin every dependency"]
+
+
+def test_what_follows_a_changed_remote_is_taken_back(pair, store, tmp_path):
+    ana, ben = pair
+    ana.share("Made in the first clone")
+    remote = Repo(ana.folder).git("remote", "get-url", "origin")
+    clone = Member(ana.product, tmp_path / "second clone", remote)
+    clone.share("Made in the second clone")
+    sync(ana, ben)
+
+    Repo(clone.folder).git("remote", "set-url", "origin", new_remote())
+    assert clone.texts() == ["Made in the second clone"]
+    sync(ana, ben)
+
+    assert ben.texts() == ana.texts() == ["Made in the first clone"]
+    assert "second clone" not in stored(store)
 
 
 def test_forgetting_or_tidying_a_teammates_memory_stays_on_this_machine(pair):

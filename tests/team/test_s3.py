@@ -37,7 +37,7 @@ def test_joining_checks_access_and_keeps_a_profiles_keys_private(server, address
 
     secret = server.keys["AWS_SECRET_ACCESS_KEY"].encode()
     [holder] = [path for path in product.files() if secret in path.read_bytes()]
-    assert (holder.parent.name, stat.S_IMODE(holder.stat().st_mode)) == ("secrets", 0o600)
+    assert (holder.parent.name, stat.S_IMODE(holder.stat().st_mode)) == ("connection", 0o600)
 
     # A hook may start the backend from a shell that is set up for another account.
     other = {"AWS_ACCESS_KEY_ID": "a", "AWS_SECRET_ACCESS_KEY": "b", "AWS_SESSION_TOKEN": "c"}

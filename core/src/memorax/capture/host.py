@@ -18,7 +18,7 @@ from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
 from memorax.settings.config import extension_settings, load_config
-from memorax.settings.home import Home
+from memorax.settings.home import CONNECTION, Home
 
 _T = TypeVar("_T")
 Caller = Callable[[Home, str, Json], Json]
@@ -39,6 +39,10 @@ class PluginHomeHost:
     @property
     def data_folder(self) -> Path:
         return Path(self._home.extensions, self._plugin)
+
+    @property
+    def connection_folder(self) -> Path:
+        return self.data_folder / CONNECTION
 
     def settings(self, kind: type[_T]) -> _T:
         return extension_settings(load_config(self._home), self._plugin, kind)

@@ -42,11 +42,12 @@ def start(home: Home, wanted: tuple[str, ...], as_json: bool) -> None:
 def stop(home: Home, wanted: tuple[str, ...], as_json: bool) -> None:
     """Stop the backend. Hooks do nothing until it is started again."""
     adapters = adapters_named(discover(), wanted) if wanted else []
-    with control.one_at_a_time(home):
-        if wanted:
-            control.stop_clients(home, wanted)
-        else:
-            control.stop(home)
+    # Without waiting for its turn: capture must end now, even in the middle of an update.
+    home.create()
+    if wanted:
+        control.stop_clients(home, wanted)
+    else:
+        control.stop(home)
     if as_json:
         print_json({"running": backend_port(home) is not None})
     elif wanted:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import shutil
 import sys
 from datetime import datetime
@@ -10,19 +9,12 @@ from datetime import datetime
 import click
 
 from memorax.connection.calls import Json
-
-# Stored text must not drive the terminal: no escapes, carriage returns or direction overrides.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+from memorax.settings.terminal import json_option as json_option
+from memorax.settings.terminal import plain as plain
 
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value))
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def dim(text: str) -> str:

@@ -1,5 +1,6 @@
 """Backups, and the token."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 import click
 
 from memorax.cli.output import counted, json_option, plain, report
-from memorax.connection.calls import call, ensure_running
+from memorax.connection import lock
+from memorax.connection.calls import call
 from memorax.connection.token import ensure_token, rotate_token
 from memorax.lifecycle import control
 from memorax.settings.errors import MemoraxError
-from memorax.settings.home import Home
-from memorax.store.backups import automatic_backups, stage_restore
+from memorax.settings.home import CONNECTION, Home
+from memorax.store.backups import automatic_backups, stage_restore, write_backup
 from memorax.store.format import format_of
 
 
@@ -31,10 +33,19 @@ def backup(home: Home, file: Path, as_json: bool) -> None:
         raise MemoraxError(f"{file} exists. It was not changed.", "give another name.")
     if file.resolve().is_relative_to(Path(home.root).resolve()):
         raise MemoraxError("a backup cannot lie in the MemoraX home.", "give another folder.")
-    done = call(home, "backup", {"path": str(file.absolute())})
-    memories = counted(done["memories"], "memory", "memories")
-    message = f"Wrote {memories} to {plain(done['path'])}. The file is not encrypted."
-    report(done, message, as_json=as_json)
+    if not os.path.isdir(home.store):
+        raise MemoraxError(f"there are no memories in {home.root} yet.")
+    # Starting a backend for this would end a `stop`, and fail just when a backup matters most.
+    if (held := lock.acquire(home.lock)) is None:
+        call(home, "backup", {"path": str(file.absolute())})
+    else:
+        try:
+            Path(home.port).unlink(missing_ok=True)  # with the lock held, hooks would trust it
+            write_backup(home, file)
+        finally:
+            os.close(held)
+    message = f"Wrote {plain(str(file.absolute()))}. The file is not encrypted."
+    report({"path": str(file.absolute())}, message, as_json=as_json)
 
 
 def restore_backup(home: Home, file: Path, *, yes: bool, as_json: bool) -> None:
@@ -45,15 +56,17 @@ def restore_backup(home: Home, file: Path, *, yes: bool, as_json: bool) -> None:
             raise MemoraxError(f"{plan} Nothing was changed.", "add --yes to go ahead.")
         click.confirm(f"{plan} The present ones are backed up. Go ahead?", abort=True, err=True)
     earlier = automatic_backups(home)
-    with control.one_at_a_time(home):
+    was_connected = any(Path(home.extensions).glob(f"*/{CONNECTION}/*.json"))
+    with control.one_at_a_time(home), control.keeping_a_stop(home):
         stage_restore(home, file)
         control.end_backend(home)
-        ensure_running(home)
-    count = sum(call(home, "counts", {"cwd": home.root})["memories"].values())
+        count = sum(call(home, "counts", {"cwd": home.root})["memories"].values())
     replaced = next((str(path) for path in automatic_backups(home) if path not in earlier), None)
     message = f"Restored {counted(count, 'memory', 'memories')}."
     if replaced:
         message += f" What was here before is in {plain(replaced)}"
+    if was_connected:
+        message += "\nConnections to a team or the hosted service have ended; make them again."
     report({"count": count, "replaced": replaced}, message, as_json=as_json)
 
 

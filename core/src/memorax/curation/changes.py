@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from memorax.store.memory import Memory, Notes, Revision, Source, Status
+from memorax.store.memory import Memory, Notes, Revision, Status
 
 
 def noted(memory: Memory, **changes: Any) -> Memory:
@@ -45,18 +45,3 @@ def restored(memory: Memory) -> Memory:
     if memory.status is Status.FORGOTTEN:
         return attrs.evolve(memory, status=memory.notes.status_before)
     return active(memory)
-
-
-def tombstone(memory: Memory, *, withdrawn: bool = False) -> Memory:
-    """Keep just enough to turn the memory away when an import brings it again."""
-    return Memory(
-        scope=memory.scope,
-        id=memory.id,
-        kind=memory.kind,
-        text="",
-        created_at=memory.created_at,
-        source=Source(checkout=memory.source.checkout),
-        status=Status.FORGOTTEN,
-        notes=Notes(withdrawn=withdrawn),
-        arrival=memory.arrival,
-    )

@@ -38,6 +38,17 @@ def one_at_a_time(home: Home) -> Iterator[int]:
         os.close(descriptor)
 
 
+@contextlib.contextmanager
+def keeping_a_stop(home: Home) -> Iterator[None]:
+    """Around work that needs a backend, but is no wish to resume."""
+    was_stopped = os.path.exists(home.stopped)
+    try:
+        yield
+    finally:
+        if was_stopped:
+            stop(home)
+
+
 def stop_clients(home: Home, clients: Iterable[str]) -> None:
     for client in clients:
         Path(home.client_stopped(client)).touch(mode=0o600)

@@ -110,11 +110,8 @@ def _mend_backend(home: Home, found: Examination) -> Iterator[str]:
     if "memories" in found.damaged:
         salvage_request(home).touch()
     control.end_backend(home)
-    try:
+    with control.keeping_a_stop(home):
         ensure_running(home)
-    finally:
-        if is_stopped:
-            control.stop(home)
     yield from (f"rebuilt the table {table}" for table in found.damaged)
     if not is_stopped:
         yield "restarted the backend"

@@ -18,6 +18,7 @@ from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home, read_note
+from memorax.store.format import FORMAT_VERSION
 
 _STEPS = "memorax.lifecycle.update_steps"
 _COMMAND_SECONDS = 1800
@@ -31,6 +32,8 @@ class _Record:
 
     python: str
     standby: Standby
+    format: int
+    """The newest that the standby can read."""
 
 
 @attrs.frozen
@@ -46,7 +49,7 @@ class Updater:
         plugins = [plugin.name for plugin in discover().found if not plugin.error]
         self.say("Making a standby copy for the hooks.")
         try:
-            record = _Record(sys.executable, Standby.create(self.home))
+            record = _Record(sys.executable, Standby.create(self.home), FORMAT_VERSION)
             self._step(record.standby.python, "load", *plugins)
             write_atomically(Path(self.home.updating), codec.encode(record))
             version = self._replace(record, origin, plugins)
@@ -57,15 +60,19 @@ class Updater:
         return version
 
     def recover(self) -> bool:
-        """Undo an unfinished update. Gives whether there was one."""
+        """Undo an unfinished update, or finish it if need be. Gives whether there was one."""
         if not (text := read_note(self.home.updating)):
             return False
         hint = "delete that file, install MemoraX again, and run `memorax setup`."
         record = codec.decode(text, _Record, self.home.updating, hint)
-        self.say("Putting back the version from before the update.")
-        self._switch_to(record.standby.python)
-        record.standby.restore()
-        importlib.invalidate_caches()
+        control.end_backend(self.home)  # it may be about to migrate the store
+        if int(read_note(self.home.format) or 0) > record.format:
+            self.say("The new version has migrated the store already, so it stays.")
+        else:
+            self.say("Putting back the version from before the update.")
+            self._switch_to(record.standby.python)
+            record.standby.restore()
+            importlib.invalidate_caches()
         self._switch_to(record.python)
         self._finish(record)
         remove_unused(self.home)

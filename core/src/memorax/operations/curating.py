@@ -67,7 +67,7 @@ async def move(services: Services, request: MoveRequest) -> Changed:
                 moved = attrs.evolve(moved, id=derive_id(moved.id))
             changed[moved.id] = moved
     # The tombstone keeps the next import from putting it back.
-    await services.library.revise(leaving, changes.tombstone)
+    await services.library.revise(leaving, Memory.tombstone)
     return Changed.of(list(changed.values()))
 
 

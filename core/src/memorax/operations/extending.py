@@ -12,7 +12,6 @@ from memorax import sdk
 from memorax.capture.cleaning import Cleaner
 from memorax.capture.host import PluginHost
 from memorax.connection.calls import Json
-from memorax.curation import changes
 from memorax.operations.services import Services
 from memorax.plugins.extension import Extension
 from memorax.recall import pastes
@@ -111,5 +110,5 @@ async def refresh_documents(services: Services, location: Location) -> None:
             known = gone.pop(memory.id, None)
             if known is None or (known.text != memory.text and known.status is Status.ACTIVE):
                 changed[memory.id] = attrs.evolve(memory, notes=known.notes) if known else memory
-        changed |= {key: changes.tombstone(memory) for key, memory in gone.items()}
+        changed |= {key: memory.tombstone() for key, memory in gone.items()}
     services.documents[location.scope, tree] = documents

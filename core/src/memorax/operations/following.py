@@ -29,7 +29,7 @@ class Change:
     record: Record | None
     """None for a memory that is forgotten or erased."""
     withdrawn: bool
-    """It was a copy, and went because its original was taken back."""
+    """It moved to another scope, or was a copy whose original was taken back."""
 
 
 @attrs.frozen

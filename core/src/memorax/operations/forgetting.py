@@ -131,7 +131,7 @@ async def finish_erasure(services: Services) -> None:
         remove_automatic_backups(services.home)
     digests = {codec.derive_id(*wording) for memory in memories for wording in memory.wordings()}
     await services.vectors.discard_everywhere(digests)
-    await library.revise(memories, lambda m: changes.tombstone(m, withdrawn=erasure.withdrawn))
+    await library.revise(memories, lambda m: m.tombstone(withdrawn=erasure.withdrawn))
     for table in (library.table, services.vectors.table, services.journal.table):
         await table.purge()
     Path(services.home.erasing).unlink()  # noqa: ASYNC240
@@ -199,5 +199,6 @@ async def _out_of_reach(
     return [
         *copies,
         "model providers, or a hosted service, that were sent it",
+        "a team store, if you shared it: that follows at the next sync",
         "your exports, your own backups and freed disk blocks",
     ]

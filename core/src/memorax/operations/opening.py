@@ -4,12 +4,13 @@ import logging
 
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store import backups
+from memorax.store import backups, rows
 from memorax.store.format import FORMAT_VERSION, format_of, stamp
 from memorax.store.library import Library
 from memorax.store.migrations import STEPS
 from memorax.store.repairs import note_repair, salvage_request
 from memorax.store.salvage import UNREADABLE, salvage, shows_a_power_cut
+from memorax.store.table import Table
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ async def open_library(home: Home) -> Library:
 async def _mend(home: Home) -> None:
     if not salvage_request(home).exists():
         try:
-            await Library.open(home.store)
+            await (await Table.open(home.store, rows.TABLE, rows.SCHEMA)).columns("id")
             return  # no version needs the empty file, and the next compaction removes it
         except UNREADABLE:
             logger.warning("the store holds an empty file, as after a power cut")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import attrs
 
+from memorax.operations.health import Nothing
 from memorax.operations.services import Services
 from memorax.settings.errors import MemoraxError
 from memorax.store.backups import write_backup
@@ -15,13 +16,7 @@ class BackupRequest:
     path: str
 
 
-@attrs.frozen
-class Backup:
-    path: str
-    memories: int
-
-
-async def backup(services: Services, request: BackupRequest) -> Backup:
+async def backup(services: Services, request: BackupRequest) -> Nothing:
     """Commits wait meanwhile, in the inbox. Recall does not."""
     library, vectors = services.library, services.vectors
     async with services.erasing, library.table.held_still(), vectors.table.held_still():
@@ -32,4 +27,4 @@ async def backup(services: Services, request: BackupRequest) -> Backup:
                 f"{request.path} could not be written ({error.strerror}).",
                 "check its folder, the permissions and the free space.",
             ) from error
-        return Backup(request.path, library.active.total())
+    return Nothing()

@@ -54,10 +54,6 @@ def _manager_for(name: str, plugin: object) -> pluggy.PluginManager:
     return manager
 
 
-def adapters_of(name: str, plugin: object) -> tuple[Adapter, ...]:
-    return _adapters(name, _manager_for(name, plugin))
-
-
 def _adapters(name: str, manager: pluggy.PluginManager) -> tuple[Adapter, ...]:
     clients: list[sdk.Client] = list(manager.hook.memorax_clients() or ())
     for client in clients:

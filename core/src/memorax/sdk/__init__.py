@@ -55,6 +55,8 @@ from memorax.sdk.values import (
     TurnsDelivered,
     Workspace,
 )
+from memorax.settings.files import write_file
+from memorax.settings.terminal import json_option, plain
 
 __all__ = [
     "SDK_VERSION",
@@ -102,10 +104,13 @@ __all__ = [
     "command_hook_reply",
     "digest",
     "hookimpl",
+    "json_option",
     "lines_backward",
     "lines_forward",
     "parse_json",
+    "plain",
     "read_settings",
     "skill_files",
     "structure",
+    "write_file",
 ]

@@ -74,7 +74,14 @@ class HomeHost(Protocol):
     def data_folder(self) -> Path:
         """The plugin's own folder in the MemoraX home. It may not exist yet.
 
-        Backups hold it, except for its subfolders `cache` and `secrets`.
+        Backups hold it, except for its subfolder `cache`.
+        """
+
+    @property
+    def connection_folder(self) -> Path:
+        """For keys and the state of a sync with the outside. It may not exist yet.
+
+        Backups leave it out, and a restore empties it: what was sent cannot go back in time.
         """
 
     def settings(self, kind: type[_T]) -> _T:

@@ -8,7 +8,7 @@ import attrs
 import tomlkit
 from filelock import FileLock
 
-from memorax.settings.config import ProjectRule, load_config, parse_config
+from memorax.settings.config import Config, ProjectRule, load_config, parse_config
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
 
@@ -56,6 +56,16 @@ def add_rule(home: Home, rule: ProjectRule) -> None:
         if rule not in load_config(home).projects:
             fields = attrs.asdict(rule, filter=lambda field, value: value != field.default)
             document.setdefault("projects", tomlkit.aot()).append(fields)
+
+
+def add_safeguards(home: Home, other: Config) -> None:
+    """Take over project rules and redaction patterns. More of either only ever protects more."""
+    for rule in other.projects:
+        add_rule(home, rule)
+    own = load_config(home).redaction.patterns
+    if new := [pattern for pattern in other.redaction.patterns if pattern not in own]:
+        with edited_config(home) as document:
+            document.setdefault("redaction", tomlkit.table())["patterns"] = [*own, *new]
 
 
 def remove_rules(home: Home, unwanted: Callable[[ProjectRule], bool]) -> None:

@@ -24,3 +24,9 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, durable: boo
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Replace a file atomically and durably, with its folders, for this user alone."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(path, data)

@@ -5,6 +5,9 @@ Paths are strings because every hook imports this, and pathlib would add a third
 
 import os
 
+CONNECTION = "connection"
+"""In an extension's folder: what no backup holds, and a restore removes."""
+
 
 class Home:
     def __init__(self, root: str) -> None:
@@ -20,6 +23,7 @@ class Home:
         self.extensions = os.path.join(root, "extensions")
         self.backups = os.path.join(root, "backups")
         self.restoring = os.path.join(root, "restoring")
+        self.unpacking = os.path.join(root, "unpacking")
         self.launchers = os.path.join(root, "hooks")
         self.model_pointer = os.path.join(root, "model-folder")
         self.log = os.path.join(root, "backend.log")

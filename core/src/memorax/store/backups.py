@@ -10,16 +10,18 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from memorax.settings.config import load_config
+from memorax.settings.config_file import add_safeguards
 from memorax.settings.errors import MemoraxError
-from memorax.settings.files import write_atomically
-from memorax.settings.home import Home
+from memorax.settings.files import write_file
+from memorax.settings.home import CONNECTION, Home
 from memorax.store.format import readable_format
 
 KEPT_DAYS = 30
 # The inbox comes first: what leaves it during a backup is in the store by then.
 _JOINED = ("inbox", "config.toml")
 _REPLACED = ("store", "scopes.json", "erasing.json", "general", "extensions", "format")
-_LEFT_OUT = ("cache", "secrets")
+_LEFT_OUT = ("cache", CONNECTION)
 _UNCLEARED = "uncleared"
 
 
@@ -65,6 +67,8 @@ def automatic_backups(home: Home) -> list[Path]:
 
 
 def remove_automatic_backups(home: Home, *, older_than_days: float = 0) -> None:
+    if not older_than_days:
+        shutil.rmtree(home.unpacking, ignore_errors=True)  # what a killed restore left
     for path in automatic_backups(home):
         if not older_than_days or time.time() - path.stat().st_mtime > older_than_days * 86400:
             path.unlink()
@@ -72,7 +76,7 @@ def remove_automatic_backups(home: Home, *, older_than_days: float = 0) -> None:
 
 def stage_restore(home: Home, path: Path) -> None:
     """Check a backup and unpack it, for the next backend to put in place."""
-    staged = Path(home.restoring + ".partial")
+    staged = Path(home.unpacking)
     shutil.rmtree(staged, ignore_errors=True)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -81,8 +85,9 @@ def stage_restore(home: Home, path: Path) -> None:
                 raise zipfile.BadZipFile("it holds no store")
             readable_format(archive.read("format").decode(errors="replace").strip(), str(path))
             for name in names:
-                (staged / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_atomically(staged / name, archive.read(name))
+                write_file(staged / name, archive.read(name))
+        if os.path.exists(home.config):
+            add_safeguards(home, load_config(Home(home.unpacking)))
         (staged / _UNCLEARED).touch()
         shutil.rmtree(home.restoring, ignore_errors=True)
         staged.rename(home.restoring)
@@ -111,7 +116,8 @@ def finish_restore(home: Home) -> None:
             back_up_before(home, "restore")
         for path in _files(home, _REPLACED):
             path.unlink()
-        for folder in filter(os.path.isdir, (home.store, home.trace)):
+        connections = map(str, Path(home.extensions).glob(f"*/{CONNECTION}"))
+        for folder in filter(os.path.isdir, (home.store, home.trace, *connections)):
             shutil.rmtree(folder)
         uncleared.unlink()
     # Today's settings stay: an older file could lack a rule that keeps a project private.

@@ -89,10 +89,11 @@ class Library:
 
     async def move(self, source: str, target: str, *, checkout: str, heir: str) -> None:
         """Move what one checkout made. Copying comes first, so it is safe to repeat."""
-        shelf, present = await self._shelves.get(source), await self.shelf(target)
+        shelf, there = await self.shelf(source), await self.shelf(target)
         async with self._changing:
-            leaving = [memory for memory in shelf.values() if memory.source.checkout == checkout]
-            arriving = []
+            present = {key: memory for key, memory in there.items() if not memory.notes.withdrawn}
+            made_here = (memory for memory in shelf.values() if memory.source.checkout == checkout)
+            leaving, arriving = [memory for memory in made_here if not memory.notes.withdrawn], []
             for memory in leaving:
                 memory_id = memory.id
                 if (rival := present.get(memory_id)) and rival.digest() != memory.digest():
@@ -101,10 +102,8 @@ class Library:
                     origin = attrs.evolve(memory.source, checkout=heir)
                     arriving.append(attrs.evolve(memory, scope=target, id=memory_id, source=origin))
             await self._write(target, arriving)
-            if leaving:
-                await self.table.delete((col("scope") == source) & (col("checkout") == checkout))
-            for memory in leaving:
-                self.active[source] -= shelf.pop(memory.id).status is Status.ACTIVE
+            # Tombstones, so that those who follow the changes learn that these have left.
+            await self._write(source, [memory.tombstone(withdrawn=True) for memory in leaving])
         await self._tell(source, [memory.id for memory in leaving])
         await self._tell(target, [memory.id for memory in arriving])
 

@@ -97,7 +97,7 @@ class Notes:
     successor: str = ""
     ended_at: datetime | None = None
     withdrawn: bool = False
-    """The tombstone of a copy whose original was taken back. It may be received again."""
+    """The tombstone of one that moved away, or whose original was taken back. It may return."""
     status_before: Status = Status.ACTIVE
     """What a forgotten memory was."""
 
@@ -138,6 +138,20 @@ class Memory:
     def wordings(self) -> list[tuple[str, str]]:
         """Give user and text as they are now, and as they were before."""
         return [(self.user, self.text), *((old.user, old.text) for old in self.history)]
+
+    def tombstone(self, *, withdrawn: bool = False) -> "Memory":
+        """Keep just enough to turn the memory away when an import brings it again."""
+        return Memory(
+            scope=self.scope,
+            id=self.id,
+            kind=self.kind,
+            text="",
+            created_at=self.created_at,
+            source=Source(checkout=self.source.checkout),
+            status=Status.FORGOTTEN,
+            notes=Notes(withdrawn=withdrawn),
+            arrival=self.arrival,
+        )
 
     def digest(self) -> str:
         return derive_id(self.user, self.text)

@@ -5,13 +5,12 @@ import click
 from memorax import sdk
 from memorax.builtin.handoff import notes
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 task_option = click.option("--task", default="", help="A name, if the branch has several tasks.")
 
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "all_branches", is_flag=True, help="Those of every branch.")
-@json_option
+@sdk.json_option
 @click.pass_context
 def handoff(ctx: click.Context, all_branches: bool, as_json: bool) -> None:
     """Show, save and retire the notes on unfinished tasks."""
@@ -32,7 +31,7 @@ def handoff(ctx: click.Context, all_branches: bool, as_json: bool) -> None:
             notes.task_of(note),
         )
         shown = f"{'  '.join(filter(None, about))}\n{note.text}\n"
-        click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in shown))
+        click.echo(sdk.plain(shown))
     if not live:
         click.echo("No unfinished task here. Leave a note with `memorax handoff save --goal …`.")
 
@@ -44,7 +43,7 @@ def handoff(ctx: click.Context, all_branches: bool, as_json: bool) -> None:
 @click.option("--blockers", help="What stands in the way.")
 @click.option("--next", help="The next step.")
 @task_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def save(host: sdk.Host, /, task: str, as_json: bool, **fields: str | None) -> None:
     """Leave or update the note. Fields that are left out stay as they are."""
@@ -56,7 +55,7 @@ def save(host: sdk.Host, /, task: str, as_json: bool, **fields: str | None) -> N
 @handoff.command()
 @task_option
 @click.option("--branch", help="Another branch, such as one that is merged and gone.")
-@json_option
+@sdk.json_option
 @click.pass_obj
 def done(host: sdk.Host, task: str, branch: str | None, as_json: bool) -> None:
     """Retire the note of a finished task."""

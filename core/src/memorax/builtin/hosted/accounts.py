@@ -2,9 +2,7 @@
 
 import ipaddress
 import json
-import os
 import re
-import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -71,7 +69,7 @@ class Account:
 
 
 def path_in(folder: Path) -> Path:
-    return folder / "secrets" / "account.json"
+    return folder / "account.json"
 
 
 def load(folder: Path) -> Account | None:
@@ -86,11 +84,4 @@ def load(folder: Path) -> Account | None:
 
 
 def save(folder: Path, account: Account) -> None:
-    path = path_in(folder)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)  # mode 0600
-    with open(descriptor, "w", encoding="utf-8") as file:
-        json.dump(attrs.asdict(account), file)
-        file.flush()
-        os.fsync(descriptor)
-    os.replace(draft, path)
+    sdk.write_file(path_in(folder), json.dumps(attrs.asdict(account)).encode())

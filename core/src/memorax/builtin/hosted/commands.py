@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -23,17 +22,16 @@ from memorax.builtin.hosted.accounts import Account
 from memorax.builtin.hosted.service import Failed
 from memorax.builtin.hosted.workspaces import GENERAL
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 _NOT_CONNECTED = "Not connected to the hosted MemoraX service."
 
 
 @click.group(invoke_without_command=True)
-@json_option
+@sdk.json_option
 @click.pass_context
 def account(ctx: click.Context, as_json: bool) -> None:
     """Show and change the connection to the hosted MemoraX service."""
     if not ctx.invoked_subcommand:
-        _show(ctx.obj.data_folder, as_json)
+        _show(ctx.obj.connection_folder, as_json)
 
 
 def _show(folder: Path, as_json: bool) -> None:
@@ -86,7 +84,7 @@ def _show(folder: Path, as_json: bool) -> None:
     help="Take the connection from its config.toml.",
 )
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-@json_option
+@sdk.json_option
 @click.pass_obj
 def connect(
     host: sdk.Host,
@@ -109,7 +107,7 @@ def connect(
         language=language or preset.language,
         sends=preset.sends and not search_only,
     )
-    folder = host.data_folder
+    folder = host.connection_folder
     click.echo(_disclosure(new), err=True)
     if accounts.path_in(folder).exists() and not _continues(folder, new):
         click.echo("This replaces your connection; what still waits for it is not sent.", err=True)
@@ -168,11 +166,11 @@ def _disclosure(new: Account) -> str:
 
 
 @account.command()
-@json_option
+@sdk.json_option
 @click.pass_obj
 def flush(host: sdk.Host, as_json: bool) -> None:
     """Send what is queued now, and try again what was refused."""
-    if not accounts.load(host.data_folder):
+    if not accounts.load(host.connection_folder):
         raise sdk.Refusal("no account is connected.", "see `memorax account connect`.")
     tally = sending.flush(host)
     click.echo(json.dumps({"sent": tally.sent}) if as_json else f"Memories sent: {tally.sent:,}.")
@@ -184,14 +182,14 @@ def flush(host: sdk.Host, as_json: bool) -> None:
 
 
 @account.command()
-@json_option
+@sdk.json_option
 @click.pass_obj
 def disconnect(host: sdk.Host, as_json: bool) -> None:
     """Remove the key and the queue. Local memories stay, and so does what the service has."""
-    folder = host.data_folder
+    folder = host.connection_folder
     if was_connected := accounts.path_in(folder).exists():
         # The key goes before the lock is taken, which stops a sender at its next request.
-        shutil.rmtree(accounts.path_in(folder).parent)
+        accounts.path_in(folder).unlink()
         with sending.lock(folder):
             ledger.delete(folder)
             notices.withdraw(folder)

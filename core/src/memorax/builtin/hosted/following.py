@@ -18,6 +18,8 @@ from memorax.builtin.hosted.workspaces import workspace_of
 class _Source:
     client: str = ""
     author: str = ""
+    checkout: str = ""
+    """Empty for a copy from another machine."""
 
 
 @attrs.frozen
@@ -47,7 +49,7 @@ class Record:
 
     @property
     def may_be_sent(self) -> bool:
-        is_own = not (self.source.author or self.notes.managed)
+        is_own = bool(self.source.checkout) and not (self.source.author or self.notes.managed)
         return is_own and self.status == "active" and not self.notes.wrong and self._was_said()
 
     def _was_said(self) -> bool:

@@ -4,7 +4,7 @@ from memorax import sdk
 
 
 def _is_connected(host: sdk.HomeHost) -> bool:
-    return (host.data_folder / "secrets" / "account.json").exists()
+    return (host.connection_folder / "account.json").exists()
 
 
 @sdk.hookimpl
@@ -34,7 +34,7 @@ def memorax_context(host: sdk.Host) -> Iterator[sdk.Notice]:
     if _is_connected(host):
         from memorax.builtin.hosted import notices
 
-        yield from (sdk.Notice(text=text) for text in notices.take(host.data_folder))
+        yield from (sdk.Notice(text=text) for text in notices.take(host.connection_folder))
 
 
 @sdk.hookimpl
@@ -42,4 +42,4 @@ def memorax_check(host: sdk.HomeHost) -> Iterator[sdk.Finding]:
     if _is_connected(host):
         from memorax.builtin.hosted import standing
 
-        yield from standing.findings(host.data_folder)
+        yield from standing.findings(host.connection_folder)

@@ -41,14 +41,14 @@ def ask(
 
 
 def search(host: sdk.Host, query: str, limit: int) -> list[sdk.Found]:
-    account, project = accounts.load(host.data_folder), host.project
+    account, project = accounts.load(host.connection_folder), host.project
     workspace = workspace_of(
         project.scope, project.remote, project.root, is_repository=project.is_repository
     )
     query = fit_to_leave(host, query, (project.root, project.main_root)).strip()
     if not (account and workspace and query):
         return []
-    with ledger.opened(host.data_folder) as book:
+    with ledger.opened(host.connection_folder) as book:
         # An outage then delays one search in a while, not every one.
         if book.trouble(standing.SEARCH).retry_at > time.time():
             return []

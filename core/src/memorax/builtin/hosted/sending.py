@@ -158,12 +158,12 @@ class _Sender:
 
 @contextlib.contextmanager
 def _sender(host: sdk.HomeHost) -> Iterator[_Sender | None]:
-    with lock(host.data_folder):
-        account = accounts.load(host.data_folder)
+    with lock(host.connection_folder):
+        account = accounts.load(host.connection_folder)
         if not (account and account.sends):
             yield None
             return
-        with ledger.opened(host.data_folder) as book:
+        with ledger.opened(host.connection_folder) as book:
             standing.require_queue(book, account)
             following.queue_news(host, book)
             yield _Sender(host, account, book)

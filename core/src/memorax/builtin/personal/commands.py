@@ -106,7 +106,7 @@ def delete(host: sdk.Host, repo: Path | None, is_global: bool, name: str) -> Non
 
 
 @click.command("procedures")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+@sdk.json_option
 @click.pass_obj
 def list_procedures(host: sdk.Host, as_json: bool) -> None:
     """List the project's procedures."""

@@ -10,7 +10,7 @@ import attrs
 import filelock
 
 from memorax import sdk
-from memorax.builtin.personal import files, preferences, repository, trust
+from memorax.builtin.personal import preferences, repository, trust
 from memorax.builtin.personal.preferences import Preference
 from memorax.builtin.personal.profile import MAX_BYTES, Profile, Reading
 
@@ -131,7 +131,7 @@ class Editor:
         path = self._profile.root / repository.BUNDLE / ".gitignore"
         if self._profile.is_global or os.path.lexists(path):
             return False
-        files.write_atomically(path, "*\n")
+        sdk.write_file(path, b"*\n")
         return True
 
     def _write(self, reading: Reading, status: str, subject: Preference) -> Outcome:
@@ -148,7 +148,7 @@ class Editor:
                 )
             # Receipts go first and cover both versions, so a crash in between disowns nothing.
             self._profile.vouch_for((*new, *reading.trusted))
-            files.write_atomically(self._profile.path, text)
+            sdk.write_file(self._profile.path, text.encode())
         return Outcome(
             status=status,
             id=subject.id,

@@ -1,7 +1,5 @@
-"""Reading and writing small text files."""
+"""Reading small text files."""
 
-import os
-import tempfile
 from pathlib import Path
 
 from memorax import sdk
@@ -19,16 +17,3 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise sdk.Unreadable("it is not UTF-8 text") from error
     except OSError as error:
         raise sdk.Unreadable(str(error.strerror)) from error
-
-
-def write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

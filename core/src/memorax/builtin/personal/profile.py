@@ -85,4 +85,4 @@ class Profile:
     def vouch_for(self, written: Iterable[Preference]) -> None:
         if self.receipts:
             digests = "\n".join(sdk.digest(each.sentence) for each in written)
-            files.write_atomically(self.receipts, digests)
+            sdk.write_file(self.receipts, digests.encode())

@@ -21,7 +21,6 @@ _COUNT = click.IntRange(1, 1_000_000)
 _repo_option = click.option(
     "--repo-path", "--repo", type=_FOLDER, default=".", help="The repository, if not this one."
 )
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def _report_options(command: _Function) -> _Function:
@@ -61,7 +60,7 @@ def repo_memory() -> None:
 
 @repo_memory.command()
 @_history_options
-@_json_option
+@sdk.json_option
 @click.pass_obj
 def build(
     host: sdk.Host, /, repo_path: Path, snapshot_ref: str, as_json: bool, **flags: Any
@@ -148,7 +147,7 @@ def maintain(host: sdk.Host, repo_path: Path, pretty: bool) -> None:
 
 
 @repo_memory.command("jobs")
-@_json_option
+@sdk.json_option
 @click.pass_obj
 def list_jobs(host: sdk.Host, as_json: bool) -> None:
     """List this repository's recent background jobs."""

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import entry_points
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 
+from memorax import sdk
 from memorax.builtin.repo_memory.validation import validate
 
 _MOST_PAGES = 6
@@ -88,9 +89,7 @@ def accept(staging: Path, bundle: Path, before: Mapping[str, bytes]) -> list[str
         if not (report := validate(candidate)).ok:
             raise Rejected(f"the result is not valid: {'; '.join(report.errors)}")
     for name, page in written.items():
-        with NamedTemporaryFile(dir=bundle, delete=False) as draft:
-            draft.write(page)
-        Path(draft.name).replace(bundle / name)
+        sdk.write_file(bundle / name, page)
     return sorted(written)
 
 

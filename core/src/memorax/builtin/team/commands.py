@@ -11,7 +11,6 @@ from memorax.builtin.team.ledger import Choice, Progress, ledger_file, open_ledg
 
 _SYNC_SECONDS = 120
 _BATCH = 1000
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 scope_option = click.option("--scope", "whole", is_flag=True, help="This whole project.")
 
 
@@ -25,7 +24,7 @@ def team() -> None:
 @click.option("--name", required=True, help="Yours alone, and the same on all your machines.")
 @click.option("--endpoint", default="", help="The address of an S3 server other than AWS.")
 @click.option("--region", default="", help="The bucket's region.")
-@json_option
+@sdk.json_option
 @click.pass_obj
 def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_json: bool) -> None:
     """Join STORE, which is s3://BUCKET/PREFIX or a folder. This shares nothing.
@@ -56,7 +55,7 @@ def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_j
 @team.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @scope_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def share(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> None:
     """Share memories or, with --scope, all that this project has and will have."""
@@ -91,7 +90,7 @@ def share(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> N
 @team.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @scope_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def unshare(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> None:
     """Take memories back from the store and from teammates. You keep them."""
@@ -114,7 +113,7 @@ def unshare(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) ->
 
 
 @team.command()
-@json_option
+@sdk.json_option
 @click.pass_obj
 def status(host: sdk.Host, as_json: bool) -> None:
     """Show what is shared and what waits. This does not ask the store."""
@@ -124,7 +123,7 @@ def status(host: sdk.Host, as_json: bool) -> None:
 
 
 @team.command()
-@json_option
+@sdk.json_option
 @click.pass_obj
 def sync(host: sdk.Host, as_json: bool) -> None:
     """Exchange changes with the store now, and wait until that is done."""
@@ -136,7 +135,7 @@ def sync(host: sdk.Host, as_json: bool) -> None:
 
 
 @team.command()
-@json_option
+@sdk.json_option
 @click.pass_obj
 def leave(host: sdk.Host, as_json: bool) -> None:
     """Stop syncing, and erase the keys and teammates' memories on this machine.

@@ -191,12 +191,12 @@ class Ledger:
 
 
 def ledger_file(host: sdk.HomeHost) -> Path:
-    return host.data_folder / "ledger.sqlite"
+    return host.connection_folder / "ledger.sqlite"
 
 
 def pass_lock(host: sdk.HomeHost) -> FileLock:
     """Held during a pass, and while the membership changes."""
-    return FileLock(host.data_folder / "cache" / "pass.lock")
+    return FileLock(host.connection_folder / "pass.lock")
 
 
 @contextlib.contextmanager

@@ -4,7 +4,6 @@ import configparser
 import json
 import os
 import re
-import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -135,17 +134,12 @@ def _profile() -> dict[str, str]:
 
 
 def _membership_file(host: sdk.HomeHost) -> Path:
-    return host.data_folder / "membership.json"
+    return host.connection_folder / "membership.json"
 
 
 def _keys_file(host: sdk.HomeHost) -> Path:
-    return host.data_folder / "secrets" / "keys.json"
+    return host.connection_folder / "keys.json"
 
 
 def _write_private(path: Path, value: object) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-        json.dump(value, file)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    sdk.write_file(path, json.dumps(value).encode())

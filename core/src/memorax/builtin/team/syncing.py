@@ -64,7 +64,9 @@ class _Pass:
     def _read_rules(self) -> None:
         scopes = local.scopes(self.host).values()
         self.open_scopes = {scope.id for scope in scopes if scope.may_be_shared}
-        for scope in {*self.ledger.scopes(), *self.ledger.whole_scopes()} - self.open_scopes:
+        # A project that is merely unknown, as after the loss of `scopes.json`, only pauses.
+        closed = {scope.id for scope in scopes if scope.is_confined or scope.is_off}
+        for scope in {*self.ledger.scopes(), *self.ledger.whole_scopes()} & closed:
             self.ledger.unshare_scope(scope)
 
     def _note_changes(self) -> None:
@@ -94,6 +96,10 @@ class _Pass:
             is_included = change.scope in whole and entry.choice is Choice.NONE
             return bool(entry.linked) or is_included or entry.choice is Choice.SHARED
 
+        for change in filter(lambda change: change.withdrawn, page.changes):
+            entry = self.ledger.entry(change.scope, change.id)
+            if entry.linked and entry.owner == self.member.name:  # it followed a changed remote
+                self.ledger.choose(change.scope, [change.id], Choice.LAPSED)
         self.ledger.mark_changed((c.scope, c.id) for c in filter(matters, page.changes))
 
     def _exchange(self, store: Store) -> None:
