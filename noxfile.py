@@ -103,6 +103,13 @@ def clients(session):
 
 
 @nox.session
+def browser(session):
+    """The dashboard in a real browser. Needs `chromium` on the PATH."""
+    install(session, DISTRIBUTIONS, "test", "browser")
+    session.run("pytest", "tests/browser", *session.posargs)
+
+
+@nox.session
 def package(session):
     """Each way of installing, outside the checkout. Two of them install what is committed."""
     install(session, [], "test", "package")

@@ -71,6 +71,9 @@ class PluginHomeHost:
             raise ValueError(f"there is no operation {operation!r}")
         return self._call(operation, **request)
 
+    def sign_in_link(self) -> str:
+        return str(self._call("sign-in", plugin=self._plugin)["url"])
+
     def wake(self) -> None:
         self._call("wake", plugin=self._plugin)
 

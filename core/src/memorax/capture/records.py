@@ -15,7 +15,7 @@ _MAX_DEPTH = 100
 _MAX_NAME = 500
 
 
-def _is_shallow(_record: object, _field: object, data: object) -> None:
+def is_shallow(_record: object, _field: object, data: object) -> None:
     level = [data]
     for _ in range(_MAX_DEPTH + 1):
         nested = [value for value in level if isinstance(value, dict | list)]
@@ -40,7 +40,7 @@ class Record:
     revision: int = attrs.field(default=1, validator=[validators.ge(1), validators.lt(2**31)])
     history: tuple[Revision, ...] = ()
     notes: Notes = NO_NOTES
-    data: dict[str, object] = attrs.field(factory=dict, validator=_is_shallow)
+    data: dict[str, object] = attrs.field(factory=dict, validator=is_shallow)
 
     def __attrs_post_init__(self) -> None:
         if not (self.text + self.user + self.assistant).strip():
@@ -69,7 +69,7 @@ class Record:
                 for old in self.history
             ),
             notes=NO_NOTES if self.notes == NO_NOTES else self.notes,
-            data=json.dumps(_cleaned(self.data, clean)),
+            data=json.dumps(cleaned_data(self.data, clean)),
         )
 
     @classmethod
@@ -94,12 +94,12 @@ class Record:
         )
 
 
-def _cleaned(value: object, clean: Cleaner) -> object:
+def cleaned_data(value: object, clean: Cleaner) -> object:
     match value:
         case str():
             return clean(value)
         case list():
-            return [_cleaned(item, clean) for item in value]
+            return [cleaned_data(item, clean) for item in value]
         case dict():
-            return {key: _cleaned(item, clean) for key, item in value.items()}
+            return {key: cleaned_data(item, clean) for key, item in value.items()}
     return value

@@ -12,11 +12,21 @@ PUBLIC_OPERATIONS = ("search", "recall")
 EXTENSION_OPERATIONS = (
     "changes",
     "concerning",
+    "conflicts",
     "fetch",
+    "forget",
+    "judge",
+    "links",
+    "list",
     "receive",
+    "resolve",
+    "restore",
     "scopes",
     "search",
     "show",
+    "trace",
+    "why",
+    "write",
 )
 """What `Host.call` offers. Their requests and responses are public API."""
 STARTS_NO_BACKEND = "MEMORAX_STARTS_NO_BACKEND"

@@ -25,6 +25,11 @@ def revised(memory: Memory, user: str, text: str) -> Memory:
     return attrs.evolve(memory, user=user, text=text, history=history, revision=memory.revision + 1)
 
 
+def rewritten(memory: Memory, text: str) -> Memory:
+    """As the user or an agent put it, which no later capture or import undoes."""
+    return noted(revised(memory, memory.user, text), edited=True, wrong=False, echoes=())
+
+
 def ended(memory: Memory, status: Status, successor: str = "") -> Memory:
     memory = noted(memory, ended_at=datetime.now(UTC), successor=successor)
     return attrs.evolve(memory, status=status)

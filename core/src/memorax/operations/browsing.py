@@ -16,11 +16,14 @@ from memorax.trace.journal import TraceEvent
 
 
 @attrs.frozen(kw_only=True)
-class ListRequest:
-    cwd: str
+class ListRequest(Request):
     limit: int = attrs.field(default=20, validator=validators.ge(1))
+    offset: int = attrs.field(default=0, validator=validators.ge(0))
     status: Status = Status.ACTIVE
     everywhere: bool = False
+    kinds: tuple[str, ...] = ()
+    client: str = ""
+    session: str = ""
 
 
 @attrs.frozen
@@ -30,11 +33,19 @@ class ListResponse:
 
 
 async def list_memories(services: Services, request: ListRequest) -> ListResponse:
-    scope = USER_SCOPE if request.everywhere else (await services.locate(request.cwd)).scope
-    shelf = await services.library.shelf(scope)
-    active = [m for m in shelf.values() if m.status is request.status and m.whole_text]
-    newest = heapq.nlargest(request.limit, active, key=lambda memory: memory.order)
-    return ListResponse([Summary.of(memory) for memory in newest], len(active))
+    scope = (await locate(services, request)).scope
+    shelf = await services.library.shelf(USER_SCOPE if request.everywhere else scope)
+    wanted = [
+        memory
+        for memory in shelf.values()
+        if memory.status is request.status
+        and (memory.text or memory.user)
+        and (not request.kinds or memory.kind in request.kinds)
+        and request.client in ("", memory.source.client)
+        and request.session in ("", memory.source.session)
+    ]
+    newest = heapq.nlargest(request.offset + request.limit, wanted, key=lambda memory: memory.order)
+    return ListResponse([Summary.of(memory) for memory in newest[request.offset :]], len(wanted))
 
 
 @attrs.frozen(kw_only=True)
@@ -112,8 +123,7 @@ async def fetch(services: Services, request: Catalog) -> Records:
 
 
 @attrs.frozen(kw_only=True)
-class TraceRequest:
-    cwd: str
+class TraceRequest(Request):
     all_scopes: bool = False
     session: str = ""
     limit: int = attrs.field(default=20, validator=validators.ge(1))
@@ -125,5 +135,5 @@ class TraceResponse:
 
 
 async def trace(services: Services, request: TraceRequest) -> TraceResponse:
-    scope = None if request.all_scopes else (await services.locate(request.cwd)).scope
+    scope = None if request.all_scopes else (await locate(services, request)).scope
     return TraceResponse(await services.journal.latest(scope, request.session, request.limit))

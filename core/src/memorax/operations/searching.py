@@ -19,6 +19,7 @@ from memorax.operations.views import Result
 from memorax.recall import search as ranking
 from memorax.recall.closeness import closeness
 from memorax.recall.index import Index
+from memorax.recall.links import with_linked
 from memorax.recall.passages import sentences
 from memorax.recall.query import Query, as_query, parse_query
 from memorax.recall.standing import reorder
@@ -108,6 +109,7 @@ async def _search_scope(
         for row in index.document_rows:
             allowed[row] &= index.memories[row].notes.document_of == here
     hits = ranking.search(index, query, request.limit + _RUNNERS_UP, allowed=allowed)
+    hits = with_linked(index, hits, allowed)
     verdicts = [CURRENT] * len(hits)
     if scope == location.scope:
         verdicts = await services.inspector.verdicts([hit.memory for hit in hits], location)

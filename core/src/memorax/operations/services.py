@@ -15,6 +15,7 @@ from memorax.capture.worker import Worker
 from memorax.embedding.encoder import load_encoder
 from memorax.operations.opening import open_library
 from memorax.operations.switchboard import Switchboard
+from memorax.operations.visitors import Visitors
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
 from memorax.recall.meaning import RECIPE
@@ -45,6 +46,7 @@ class Services:
     switchboard: Switchboard
     inspector: Inspector
     definitions: Definitions
+    visitors: Visitors
     # Of their own, so that a stuck extension cannot hold up a hook's write to the inbox.
     extension_threads: ThreadPoolExecutor = attrs.field(factory=lambda: ThreadPoolExecutor(8))
     documents: dict[tuple[str, str], list[sdk.Document]] = attrs.field(factory=dict)
@@ -88,6 +90,7 @@ class Services:
             ),
             inspector=Inspector(definitions),
             definitions=definitions,
+            visitors=Visitors(home),
             switchboard=switchboard,
         )
 

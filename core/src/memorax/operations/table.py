@@ -7,6 +7,7 @@ from typing import Any, get_type_hints
 import attrs
 
 from memorax.operations import (
+    authoring,
     browsing,
     concerning,
     curating,
@@ -19,6 +20,7 @@ from memorax.operations import (
     receiving,
     safekeeping,
     searching,
+    signing_in,
     writing,
 )
 from memorax.operations.services import Services
@@ -45,6 +47,8 @@ OPERATIONS = (
     Operation("recall", recalling.recall),
     Operation("add", writing.add),
     Operation("edit", writing.edit),
+    Operation("write", authoring.write),
+    Operation("links", authoring.links),
     Operation("judge", curating.judge),
     Operation("move", curating.move),
     Operation("conflicts", curating.list_conflicts),
@@ -61,6 +65,7 @@ OPERATIONS = (
     Operation("concerning", concerning.concerning),
     Operation("receive", receiving.receive),
     Operation("scopes", following.scopes),
+    Operation("sign-in", signing_in.sign_in),
     Operation("wake", following.wake),
     Operation("why", browsing.why),
     Operation("import-records", importing.import_records),

@@ -7,7 +7,7 @@ from typing import Self
 import attrs
 
 from memorax.staleness.judging import Verdict
-from memorax.store.memory import Memory
+from memorax.store.memory import Link, Memory
 
 
 @attrs.frozen(kw_only=True)
@@ -23,6 +23,9 @@ class Summary:
     path: str
     """The file that it is, if it is a document."""
     data: dict[str, object]
+    revision: int = 1
+    session: str = ""
+    links: tuple[Link, ...] = ()
 
     @classmethod
     def of(cls, memory: Memory) -> "Summary":
@@ -37,6 +40,9 @@ class Summary:
             files=memory.files,
             path=memory.files[0] if memory.notes.document_of else "",
             data=json.loads(memory.data),
+            revision=memory.revision,
+            session=memory.source.session,
+            links=memory.notes.links,
         )
 
 
@@ -51,7 +57,7 @@ class Result(Summary):
     def scored(
         cls, memory: Memory, score: float, verdict: Verdict, signals: dict[str, float] | None = None
     ) -> Self:
-        remarks = (*verdict.remarks, *["marked wrong"] * memory.notes.wrong)
+        remarks = (*memory.labels, *verdict.remarks, *["marked wrong"] * memory.notes.wrong)
         remarks += (f"shared by {memory.source.author}",) * bool(memory.source.author)
         summary = attrs.asdict(Summary.of(memory), recurse=False)
         return cls(

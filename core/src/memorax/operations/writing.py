@@ -21,7 +21,7 @@ from memorax.staleness.anchoring import anchored
 from memorax.store.memory import FACT, NO_NOTES, Memory, Status
 
 
-async def _cleaned(services: Services, text: str) -> str:
+async def cleaned_text(services: Services, text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise MemoraxError(f"the text is over {MAX_TEXT_CHARACTERS:,} characters.", "split it.")
     if not (text := await asyncio.to_thread(Cleaner.of(services.home), text.strip())):
@@ -29,7 +29,7 @@ async def _cleaned(services: Services, text: str) -> str:
     return text
 
 
-async def _anchored_now(services: Services, memory: Memory, location: Location) -> Memory:
+async def anchored_now(services: Services, memory: Memory, location: Location) -> Memory:
     memory = changes.anchored_like(memory, NO_NOTES)
     if memory.scope == USER_SCOPE:
         return memory
@@ -52,7 +52,7 @@ class Added:
 
 
 async def add(services: Services, request: AddRequest) -> Added:
-    text = await _cleaned(services, request.text)
+    text = await cleaned_text(services, request.text)
     location, agent = await locate(services, request, reads=False), request.agent or Agent()
     old = (
         await find_memory(services, location.scope, request.supersedes)
@@ -78,7 +78,7 @@ async def add(services: Services, request: AddRequest) -> Added:
         data=json.dumps({key: Cleaner.of(services.home)(v) for key, v in request.data.items()}),
         files=file_names(request.files, location.place, location.place.folder),
     )
-    new = await _anchored_now(services, new, location)
+    new = await anchored_now(services, new, location)
     shelf = await services.library.shelf(scope)
     async with services.library.change(scope) as changed:
         # A text said again after its memory ended, or was edited, is a memory of its own.
@@ -104,19 +104,24 @@ async def add(services: Services, request: AddRequest) -> Added:
 class EditRequest(Request):
     id: str
     text: str
+    expected_revision: int | None = None
 
 
 async def edit(services: Services, request: EditRequest) -> Changed:
     """Of a turn, this replaces the answer."""
-    text, location = await _cleaned(services, request.text), await locate(services, request)
+    text, location = await cleaned_text(services, request.text), await locate(services, request)
     memory = await find_memory(services, location.scope, request.id)
     if memory.scope == USER_SCOPE:
         refuse_to_leak(location)
-    now = (await _anchored_now(services, attrs.evolve(memory, text=text), location)).notes
+    now = (await anchored_now(services, attrs.evolve(memory, text=text), location)).notes
 
     def edited(current: Memory) -> Memory:
-        current = changes.revised(current, current.user, text)
-        current = changes.anchored_like(current, now)
-        return changes.noted(current, edited=True, wrong=False, echoes=())
+        if request.expected_revision not in (None, current.revision):
+            raise MemoraxError(
+                f"{current.id} is at version {current.revision} by now, and was not changed. "
+                f"It says:\n{current.text}",
+                "work that into your text, and try again.",
+            )
+        return changes.anchored_like(changes.rewritten(current, text), now)
 
     return Changed.of(await services.library.revise([memory], edited))

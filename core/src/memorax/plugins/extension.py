@@ -53,6 +53,11 @@ class Extension:
             seconds = self._hooks.memorax_background(host=host)
             return None if seconds is None else float(seconds)
 
+    def page(self, host: sdk.HomeHost, request: sdk.PageRequest) -> sdk.Page | None:
+        with guard(self.name, "memorax_page"):
+            page: sdk.Page | None = self._hooks.memorax_page(host=host, request=request)
+            return page
+
     def check(self, host: sdk.HomeHost) -> list[sdk.Finding]:
         return self._all("memorax_check", host=host)
 

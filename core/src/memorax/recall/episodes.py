@@ -15,7 +15,7 @@ from memorax.recall import cues, pastes
 from memorax.recall.index import Index
 from memorax.recall.passages import sentences
 from memorax.recall.terms import terms
-from memorax.store.memory import FACT, Memory
+from memorax.store.memory import COMMIT, TURN, Memory
 
 _MAX_TURNS_EACH_WAY = 12
 _SAME_SUBJECT = 0.42
@@ -52,7 +52,7 @@ class Episode:
         """0 for a routine report, up to 1 for causes, reasons and corrections."""
         first = self.steps[0].memory
         if not first.user:
-            return 1.0 if first.kind == FACT else 0.5
+            return 0.5 if first.kind in (TURN, COMMIT) else 1.0
         if any(step.is_correction for step in self.steps):
             return 1.0
         answers = "\n".join(step.memory.text[:3000] for step in self.standing)

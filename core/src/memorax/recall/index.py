@@ -15,7 +15,7 @@ from memorax.recall.passages import worth_reading
 from memorax.recall.terms import terms
 from memorax.recall.threads import Threads
 from memorax.scope.registry import USER_SCOPE
-from memorax.store.memory import COMMIT, TURN, Echo, Memory, Notes, Status
+from memorax.store.memory import COMMIT, TURN, Echo, LinkKind, Memory, Notes, Status
 
 # The matrix grows by blocks, so that it is never copied.
 _BLOCK_ROWS = 4096
@@ -47,6 +47,8 @@ class Index:
         self.document_rows: list[int] = []
         self.of_kind: dict[str, array[int]] = {}
         self._echo_rows: dict[str, set[int]] = {}
+        self._linking: dict[str, set[_Key]] = {}
+        """Those that link to an id, or did so once."""
 
     def put(self, scope: str, memory_id: str, memory: Memory | None) -> None:
         key = (scope, memory_id)
@@ -65,9 +67,19 @@ class Index:
             row = self._rows[key][0]
             for echo in memory.notes.echoes:
                 self._echo_rows.setdefault(echo.id, set()).add(row)
+            for link in memory.notes.links:
+                self._linking.setdefault(link.target, set()).add(key)
             self._relist(row)
         for row in self._echo_rows.get(memory_id, ()):
             self._relist(row)
+
+    def row_of(self, scope: str, memory_id: str) -> int | None:
+        rows = self._rows.get((scope, memory_id)) or self._rows.get((USER_SCOPE, memory_id))
+        return rows[0] if rows else None
+
+    def linking_to(self, target: str) -> list[int]:
+        """Give the rows that may link to an id. Their links tell whether they still do."""
+        return sorted(self._rows[k][0] for k in self._linking.get(target, ()) if k in self._rows)
 
     def held_at(self, moment: datetime) -> bytearray:
         """Mark the rows that were active then."""
@@ -90,8 +102,7 @@ class Index:
         self.listed[row] = is_current and memory.status is Status.ACTIVE and sources_hold
 
     def _holds(self, scope: str, echo: Echo) -> bool:
-        rows = self._rows.get((scope, echo.id)) or self._rows.get((USER_SCOPE, echo.id))
-        source = self.memories[rows[0]] if rows else None
+        source = None if (row := self.row_of(scope, echo.id)) is None else self.memories[row]
         if source is None or source.status is Status.SUPERSEDED or source.notes.wrong:
             return False
         return source.digest() == echo.digest
@@ -115,6 +126,7 @@ class Index:
 
         text = pastes.without_library_frames(memory.whole_text)
         words, paths = terms(text), terms(" ".join(memory.files))
+        words += terms(" ".join((*memory.labels, *_linked_symbols(memory))))
         commit = terms(memory.source.commit) if memory.kind == COMMIT else []
         self.words.add(words + paths + commit)
         self.path_words.add(paths)
@@ -173,12 +185,15 @@ class Index:
 
 
 def _is_same_text(one: Memory, other: Memory) -> bool:
-    return (one.user, one.text, one.files, one.order) == (
-        other.user,
-        other.text,
-        other.files,
-        other.order,
-    )
+    def indexed(memory: Memory) -> tuple[object, ...]:
+        said = (memory.user, memory.text, *memory.labels, *_linked_symbols(memory))
+        return said, memory.files, memory.order
+
+    return indexed(one) == indexed(other)
+
+
+def _linked_symbols(memory: Memory) -> list[str]:
+    return [link.target for link in memory.notes.links if link.kind is LinkKind.SYMBOL]
 
 
 def _earlier_wordings(memory: Memory) -> list[Memory]:

@@ -136,6 +136,7 @@ def _item(index: Index, query: Query, choice: Choice, room: int) -> str:
     memory = choice.main.memory
     origin = (memory.id, f"{memory.created_at:%Y-%m-%d}", memory.source.client or memory.kind)
     remarks = [
+        *memory.labels,
         *[f"shared by {memory.source.author}"] * bool(memory.source.author),
         *choice.verdict.remarks,
         *[f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by),

@@ -108,6 +108,9 @@ class HomeHost(Protocol):
         Name the project by `scope=`; a `Host` adds its own. `structure` reads the response.
         """
 
+    def sign_in_link(self) -> str:
+        """Give a link that lets one browser into the plugin's pages. It works once."""
+
     def wake(self) -> None:
         """Have the backend, which starts if need be, run the plugin's background work soon."""
 
@@ -188,6 +191,22 @@ class Document:
     path: str
     """Relative to the project's root."""
     text: str
+
+
+@attrs.frozen(kw_only=True)
+class PageRequest:
+    method: str
+    """GET or POST. A POST is known to come from one of the plugin's own pages."""
+    path: str
+    """Below the plugin's address: "" for its first page. Link to others by relative paths."""
+    query: Mapping[str, str]
+    body: bytes
+
+
+@attrs.frozen(kw_only=True)
+class Page:
+    body: bytes
+    content_type: str
 
 
 @attrs.frozen(kw_only=True)

@@ -22,6 +22,8 @@ from memorax.sdk.extensions import (
     Job,
     Notice,
     Offer,
+    Page,
+    PageRequest,
     Prompt,
     Runner,
     Tool,
@@ -215,6 +217,14 @@ def memorax_background(host: HomeHost) -> float | None:
 
     Runs in a thread of its own in the backend: at its start, after any memory has changed, and on
     `wake`. It may be killed at any point. After an exception it runs again, later each time.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_page(host: HomeHost, request: PageRequest) -> Page | None:
+    """Answer a browser that has signed in, or give None for "not found". Runs in a thread.
+
+    A `Refusal` is sent as status 400 with `{"error", "hint"}`.
     """
 
 

@@ -13,6 +13,7 @@ from memorax.connection.wire import DEADLINE_HEADER, MAX_BODY_BYTES
 from memorax.operations.hooks import answer_hook
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS, Operation
+from memorax.server.pages import Pages
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home, read_note
 
@@ -31,9 +32,9 @@ def application(services: Services, on_use: Callable[[], None]) -> web.Applicati
             body=await answer_hook(services, client, await request.read(), deadline)
         )
 
-    app = web.Application(
-        middlewares=[_guard(services.home, on_use), _errors], client_max_size=MAX_BODY_BYTES + 1
-    )
+    app = web.Application(client_max_size=MAX_BODY_BYTES + 1)
+    pages = Pages(services, on_use).add_to(app.router)
+    app.middlewares.extend([_guard(services.home, on_use, pages), _errors])
     app.router.add_post("/v1/hooks/{client}", hook)
     for operation in OPERATIONS:
         app.router.add_post(route_of(operation.name), _handler(services, operation))
@@ -52,7 +53,7 @@ def _error(status: int, cause: str, hint: str = "") -> web.Response:
     return web.json_response({"error": cause, "hint": hint}, status=status)
 
 
-def _guard(home: Home, on_use: Callable[[], None]) -> Middleware:
+def _guard(home: Home, on_use: Callable[[], None], pages: set[web.AbstractRoute]) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         # A web page can reach loopback, by its own name too if it rebinds that in DNS.
@@ -62,6 +63,8 @@ def _guard(home: Home, on_use: Callable[[], None]) -> Middleware:
             or origin != f"http://{request.host}"
         ):
             return _error(403, "the backend answers no other host or origin.")
+        if request.match_info.route in pages:
+            return await handler(request)
         given = request.headers.get("Authorization", "").encode(errors="replace")
         token = read_note(home.token)
         if not (token and hmac.compare_digest(given, f"Bearer {token}".encode())):

@@ -1,6 +1,7 @@
 """The value that MemoraX keeps."""
 
 import enum
+import json
 from datetime import datetime
 
 import attrs
@@ -74,6 +75,26 @@ class Echo:
     digest: str
 
 
+class LinkKind(enum.StrEnum):
+    MEMORY = "memory"
+    FILE = "file"
+    SYMBOL = "symbol"
+
+
+@attrs.frozen(kw_only=True)
+class Link:
+    relation: str
+    kind: LinkKind
+    target: str
+    """An id, a path, or PATH:NAME."""
+
+    @property
+    def path(self) -> str:
+        if self.kind is LinkKind.SYMBOL:
+            return self.target.rpartition(":")[0]
+        return self.target if self.kind is LinkKind.FILE else ""
+
+
 @attrs.frozen(kw_only=True, weakref_slot=False)
 class Notes:
     """What the core knows of a memory besides what it says. Most memories share the empty one."""
@@ -85,6 +106,7 @@ class Notes:
     shown: tuple[str, ...] = ()
     """The memories that a turn's context had been given."""
     echoes: tuple[Echo, ...] = ()
+    links: tuple[Link, ...] = ()
     pinned: bool = False
     useful: int = 0
     wrong: bool = False
@@ -123,7 +145,7 @@ class Memory:
     history: tuple[Revision, ...] = ()
     notes: Notes = NO_NOTES
     data: str = "{}"
-    """A JSON object owned by the kind."""
+    """A JSON object owned by the kind. The core reads only `status` and `tags`."""
     arrival: int = attrs.field(default=0, eq=False)
     """Orders memories with the same date."""
 
@@ -134,6 +156,16 @@ class Memory:
     @property
     def order(self) -> tuple[datetime, int]:
         return self.created_at, self.arrival
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Shown beside it and found by search, such as a task's "done" or "#billing"."""
+        if self.data == "{}":
+            return ()
+        data = json.loads(self.data)
+        status, tags = data.get("status"), data.get("tags")
+        labels = [status, *(f"#{tag}" for tag in tags)] if isinstance(tags, list) else [status]
+        return tuple(label for label in labels if isinstance(label, str) and label)
 
     def wordings(self) -> list[tuple[str, str]]:
         """Give user and text as they are now, and as they were before."""

@@ -1,0 +1,160 @@
+"""Writing a memory of any kind, with its data and links, and reading the links."""
+
+import json
+import re
+import uuid
+from datetime import UTC, datetime
+
+import attrs
+from attrs import validators
+
+from memorax.capture.cleaning import MAX_TEXT_CHARACTERS, Cleaner
+from memorax.capture.keeping import file_names, source_now
+from memorax.capture.records import Record, cleaned_data, is_shallow
+from memorax.curation import changes
+from memorax.operations.asking import Agent, Request, find_memory, locate, refuse_to_leak
+from memorax.operations.services import Services
+from memorax.operations.views import Summary
+from memorax.operations.writing import anchored_now, cleaned_text
+from memorax.recall.links import neighbours
+from memorax.scope.locator import Location
+from memorax.scope.registry import USER_SCOPE
+from memorax.settings.codec import derive_id
+from memorax.settings.errors import MemoraxError
+from memorax.store.memory import Link, LinkKind, Memory, Status
+
+MAX_LINKS = 200
+_WORD = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
+
+@attrs.frozen(kw_only=True)
+class WriteRequest(Request):
+    id: str = attrs.field(default="", validator=validators.max_len(500))
+    kind: str = ""
+    """Makes a new memory, with `id` or a fresh one. Without it, `id` names the one to change."""
+    created_at: datetime | None = None
+    text: str | None = None
+    """Of a turn, the answer."""
+    data: dict[str, object] = attrs.field(factory=dict, validator=is_shallow)
+    """The keys to set. Null removes one."""
+    link: tuple[Link, ...] = ()
+    unlink: tuple[Link, ...] = ()
+    expected_revision: int | None = None
+
+
+@attrs.frozen
+class Written:
+    written: bool
+    """False if another got there first: the revision is another, or the id is taken."""
+    record: Record | None
+    """The memory as it is now. None if it is forgotten."""
+
+
+async def write(services: Services, request: WriteRequest) -> Written:
+    location = await locate(services, request, reads=not request.kind)
+    if request.kind:
+        memory = _new(request, location)
+    else:
+        memory = await find_memory(services, location.scope, request.id)
+    if memory.scope == USER_SCOPE:
+        refuse_to_leak(location)
+    text = None if request.text is None else await cleaned_text(services, request.text)
+    data = {key: cleaned_data(v, Cleaner.of(services.home)) for key, v in request.data.items()}
+    added = [await _checked(services, location, memory, link) for link in request.link]
+
+    shelf = await services.library.shelf(memory.scope)
+    async with services.library.change(memory.scope) as changed:
+        known = shelf.get(memory.id)
+        if known and known.status is Status.FORGOTTEN:
+            return Written(False, None)
+        if known and (request.kind or request.expected_revision not in (None, known.revision)):
+            return Written(False, Record.of(known))
+        before = known or memory
+        memory = _with_links(_with_data(before, data), added, request.unlink)
+        if text is not None and text != before.text:
+            memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
+        if (memory.text, memory.files) != (before.text, before.files) and not location.place.gone:
+            memory = await anchored_now(services, memory, location)
+        if memory != known:
+            revision = known.revision + 1 if known else 1
+            memory = changed[memory.id] = attrs.evolve(memory, revision=revision)
+    return Written(True, Record.of(memory))
+
+
+def _new(request: WriteRequest, location: Location) -> Memory:
+    if not (_WORD.fullmatch(request.kind) and request.text and request.id.isprintable()):
+        raise MemoraxError("a new memory needs a text, and a kind that is one lower-case word.")
+    agent = request.agent or Agent()
+    return Memory(
+        scope=location.scope,
+        id=request.id or derive_id(uuid.uuid4().hex),
+        kind=request.kind,
+        text="",
+        created_at=(request.created_at or datetime.now(UTC)).astimezone(UTC),
+        source=source_now(location, agent.client, agent.session),
+    )
+
+
+async def _checked(services: Services, location: Location, memory: Memory, link: Link) -> Link:
+    if not _WORD.fullmatch(link.relation):
+        raise MemoraxError(f"{link.relation[:50]!r} is no relation.", "write it like depends_on.")
+    if link.kind is LinkKind.MEMORY:
+        target = await find_memory(services, memory.scope, link.target)
+        if target.id == memory.id:
+            raise MemoraxError("a memory cannot link to itself.")
+        return attrs.evolve(link, target=target.id)
+    if not (link.path and link.target.isprintable() and len(link.target) <= 1000):
+        raise MemoraxError(f"{link.target[:50]!r} is no {link.kind}.", "give PATH or PATH:NAME.")
+    [path] = file_names([link.path], location.place, location.place.root)
+    return attrs.evolve(link, target=path + link.target[len(link.path) :])
+
+
+def _with_data(memory: Memory, data: dict[str, object]) -> Memory:
+    merged = {key: v for key, v in (json.loads(memory.data) | data).items() if v is not None}
+    if len(encoded := json.dumps(merged)) > MAX_TEXT_CHARACTERS:
+        raise MemoraxError(f"the data is over {MAX_TEXT_CHARACTERS:,} characters.", "give less.")
+    return attrs.evolve(memory, data=encoded) if data else memory
+
+
+def _with_links(memory: Memory, added: list[Link], removed: tuple[Link, ...]) -> Memory:
+    """A linked file is one that the memory concerns, so that filters and staleness know of it."""
+    kept = [link for link in memory.notes.links if link not in removed]
+    if len(links := tuple(dict.fromkeys((*kept, *added)))) > MAX_LINKS:
+        raise MemoraxError(f"a memory can have {MAX_LINKS} links.", "remove some.")
+    unlinked = {link.path for link in memory.notes.links if link in removed}
+    files = (*(f for f in memory.files if f not in unlinked), *(link.path for link in links))
+    files = tuple(filter(None, dict.fromkeys(files)))
+    return attrs.evolve(changes.noted(memory, links=links), files=files)
+
+
+@attrs.frozen(kw_only=True)
+class LinksRequest(Request):
+    id: str
+
+
+@attrs.frozen(kw_only=True)
+class Linked:
+    relation: str
+    is_incoming: bool
+    memory: Summary
+
+
+@attrs.frozen
+class Links:
+    linked: list[Linked]
+
+
+async def links(services: Services, request: LinksRequest) -> Links:
+    """Give the memories that one is linked with, either way. Forgotten ones are left out."""
+    scope = (await locate(services, request)).scope
+    memory, index = await find_memory(services, scope, request.id), await services.indexes.of(scope)
+    return Links(
+        [
+            Linked(
+                relation=each.relation,
+                is_incoming=each.is_incoming,
+                memory=Summary.of(index.memories[each.row]),
+            )
+            for each in neighbours(index, memory)
+        ]
+    )

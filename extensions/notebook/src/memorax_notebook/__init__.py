@@ -1,0 +1,1 @@
+"""Notes, tasks, links and a Markdown mirror. All names here are private."""
