@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent
 PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/pyproject.toml"))
 EXTENSIONS = sorted(f"extensions/{path.name}" for path in ROOT.glob("extensions/*/"))
 DISTRIBUTIONS = ["core", "contracts", *PLUGINS, *EXTENSIONS]
+DJANGO = "5.2.20"
 # One more than the cores, since tests wait for other processes much of the time.
 PARALLEL = (f"--numprocesses={min(os.cpu_count() + 1, 6)}", "--dist=worksteal")
 
@@ -114,6 +115,19 @@ def package(session):
     """Each way of installing, outside the checkout. Two of them install what is committed."""
     install(session, [], "test", "package")
     session.run("pytest", "tests/packaging", *session.posargs)
+
+
+@nox.session
+def bench_code(session):
+    """The code index on Django's source: speed, and callers against jedi."""
+    install(session, DISTRIBUTIONS, "bench-code")
+    folder = session.cache_dir.absolute() / "django"
+    if not (source := folder / f"django-{DJANGO}").exists():
+        download = ("pip", "download", "--no-deps", "--no-binary=django", f"--dest={folder}")
+        session.run("python", "-m", *download, f"django=={DJANGO}")
+        shutil.unpack_archive(f"{source}.tar.gz", folder, filter="data")
+    for benchmark in ("code_speed", "code_accuracy"):
+        session.run("python", "-m", f"benchmarks.{benchmark}", str(source))
 
 
 @nox.session

@@ -99,7 +99,7 @@ def test_callers_are_one_to_a_symbol_with_paths_from_the_root(results, repo):
 def test_an_outline_shows_a_save_at_once_and_cannot_steer_the_terminal(results, code, repo):
     repo.write({"shop/text.py": 'class A:\n    def b(self, c="\x1b[2J"):\n        pass\n'})
 
-    assert code("outline", "shop/text.py") == '1-3 class A\n  2-3 def b(self, c=" [2J")\n'
+    assert code("outline", "shop/text.py") == '1-3 class A\n  2-3 def b(self, c="\ufffd[2J")\n'
 
 
 def test_lookups_can_ask_about_an_earlier_commit(results, repo):

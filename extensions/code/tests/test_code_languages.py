@@ -448,6 +448,17 @@ def test_files_that_are_cut_off_or_not_utf8_keep_their_first_symbols(language):
     assert graph.edges()
 
 
+def test_overloads_that_take_as_many_arguments_are_guesses():
+    graph = Graph()
+    overloads = ["void put(int a) {}", "void put(String a) {}", "void put(int a, int b) {}"]
+    source = "\n".join(["class A {", *overloads, "void use() { put(1); put(1, 2); } }"])
+    graph.put(extract("A.java", source.encode()))
+
+    edges = graph.callees(symbol(graph, "A.use"))
+
+    assert {edge.callee.line: edge.is_guess for edge in edges} == {2: True, 3: True, 4: False}
+
+
 def test_markdown_sections_nest_and_hold_their_text():
     text = "# Guide\n\n## Set up\n```\n# no heading\n```\n## Run\ntext\n\nNotes\n-----\n"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from memorax import sdk
 from memorax_code.commands.analysis import ANSWERS
-from memorax_code.commands.output import outline_lines, plain, symbol_line
+from memorax_code.commands.output import outline_lines, symbol_line
 from memorax_code.service import registry
 from memorax_code.service.client import ask
 
@@ -29,7 +29,7 @@ def _run(host: sdk.Host, given: Mapping[str, object]) -> str:
     answer = (
         ANSWERS[question](host, target) if question in ANSWERS else _look_up(host, question, target)
     )
-    text = plain(host.clean(answer))
+    text = sdk.plain(host.clean(answer))
     return text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}…"
 
 

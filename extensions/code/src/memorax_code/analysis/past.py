@@ -11,7 +11,6 @@ from memorax_code import parsing
 from memorax_code.analysis import QUESTIONS
 from memorax_code.analysis.definitions import Change, compare, is_source
 from memorax_code.analysis.git import Repository
-from memorax_code.analysis.reach import facts_of
 from memorax_code.graph import Graph
 from memorax_code.questions import Workspace
 
@@ -63,7 +62,7 @@ def workspace_at(workspace: Workspace, ref_or_date: str) -> PastWorkspace:
         for path in repository.files(commit):
             if path not in before:
                 if path in indexed:
-                    graph.put(facts_of(workspace, path))
+                    graph.put(workspace.graph.facts(path))
             elif is_source(path, before[path]):
                 graph.put(parsing.extract(path, before[path]))
         kept = workspace.cache[PastWorkspace] = PastWorkspace(

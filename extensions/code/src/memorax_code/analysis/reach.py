@@ -8,7 +8,7 @@ import attrs
 
 from memorax_code.analysis.definitions import lines_of
 from memorax_code.analysis.roles import is_constructor, owner_name
-from memorax_code.facts import CALLABLE_KINDS, FileFacts, Symbol
+from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace
 
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
@@ -23,15 +23,11 @@ class Dependent:
     distance: int = 1
 
 
-def facts_of(workspace: Workspace, path: str) -> FileFacts:
-    return workspace.graph._files[path].facts
-
-
 def untraced_calls(workspace: Workspace, names: set[str]) -> Counter[str]:
     """Count the calls of methods by these names that lead to nothing in the project."""
     graph, counts = workspace.graph, Counter[str]()
     for path in graph.files():
-        calls = facts_of(workspace, path).calls
+        calls = workspace.graph.facts(path).calls
         for name in names & calls.keys():
             counts[name] += len({line for _, line, receiver, _ in calls[name] if receiver})
     for name in counts:

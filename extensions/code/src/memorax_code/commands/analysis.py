@@ -10,7 +10,6 @@ import click
 from memorax import sdk
 from memorax_code import memories
 from memorax_code.analysis import budget, wording
-from memorax_code.commands.output import json_option, plain
 from memorax_code.service.client import ask
 
 _DEPTH, _BUDGET = 3, 1500
@@ -35,7 +34,7 @@ def _limit_option(default: int) -> Callable[[Callable[..., None]], Callable[...,
 
 
 def _print(answer: wording.Answer, as_json: bool, text: Callable[[wording.Answer], str]) -> None:
-    click.echo(json.dumps(answer) if as_json else plain(text(answer)))
+    click.echo(json.dumps(answer) if as_json else sdk.plain(text(answer)))
 
 
 def _with_memories(host: sdk.Host, answer: dict[str, Any], limit: int) -> dict[str, Any]:
@@ -67,7 +66,7 @@ def _context(host: sdk.Host, symbol: str, tokens: int) -> dict[str, Any]:
 @click.option(
     "--depth", type=click.IntRange(1, 20), default=_DEPTH, show_default=True, help="Most steps."
 )
-@json_option
+@sdk.json_option
 @click.pass_obj
 def impact(host: sdk.Host, target: str | None, diff: bool, depth: int, as_json: bool) -> None:
     """Show what a symbol or a change affects: code, tests, memories, and the risk."""
@@ -91,7 +90,7 @@ def impact(host: sdk.Host, target: str | None, diff: bool, depth: int, as_json: 
     metavar="TOKENS",
     help="Most tokens to print.",
 )
-@json_option
+@sdk.json_option
 @click.pass_obj
 def context(host: sdk.Host, symbol: str, tokens: int, as_json: bool) -> None:
     """Show a symbol's definition, memories, callers and recent changes."""
@@ -102,7 +101,7 @@ def context(host: sdk.Host, symbol: str, tokens: int, as_json: bool) -> None:
 @click.argument("symbol")
 @as_of_option
 @_limit_option(20)
-@json_option
+@sdk.json_option
 @click.pass_obj
 def history(host: sdk.Host, symbol: str, as_of: str | None, limit: int, as_json: bool) -> None:
     """List the commits that changed a symbol, through renames and moves."""
@@ -113,7 +112,7 @@ def history(host: sdk.Host, symbol: str, as_of: str | None, limit: int, as_json:
 @click.command()
 @click.option("--since", required=True, metavar="REF|DATE", help="What to compare with.")
 @_limit_option(20)
-@json_option
+@sdk.json_option
 @click.pass_obj
 def changes(host: sdk.Host, since: str, limit: int, as_json: bool) -> None:
     """List the symbols that have changed, those with most impact first."""
@@ -122,7 +121,7 @@ def changes(host: sdk.Host, since: str, limit: int, as_json: bool) -> None:
 
 @click.command()
 @click.argument("containing", metavar="[URL_PART]", default="")
-@json_option
+@sdk.json_option
 @click.pass_obj
 def routes(host: sdk.Host, containing: str, as_json: bool) -> None:
     """List HTTP endpoints and their callers, across indexed repositories."""
@@ -142,7 +141,7 @@ def _ranking_command(question: str) -> click.Command:
 
     @click.command(question, help=summary)
     @_limit_option(20)
-    @json_option
+    @sdk.json_option
     @click.pass_obj
     def command(host: sdk.Host, limit: int, as_json: bool) -> None:
         _print(ask(host, question, limit=limit), as_json, text)

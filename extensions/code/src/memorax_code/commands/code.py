@@ -7,7 +7,7 @@ import click
 
 from memorax import sdk
 from memorax_code.commands.analysis import COMMANDS, as_of_option, ask_as_of
-from memorax_code.commands.output import json_option, outline_lines, plain, print_symbols
+from memorax_code.commands.output import outline_lines, print_symbols
 from memorax_code.service import registry
 from memorax_code.service.client import ask
 
@@ -27,7 +27,7 @@ def code() -> None:
 
 @code.command()
 @click.option("--remove", is_flag=True, help="Delete this work tree's index instead.")
-@json_option
+@sdk.json_option
 @click.pass_obj
 def index(host: sdk.Host, remove: bool, as_json: bool) -> None:
     """Index this work tree. From then on the index follows the files."""
@@ -42,7 +42,7 @@ def index(host: sdk.Host, remove: bool, as_json: bool) -> None:
     if as_json:
         return click.echo(json.dumps(report))
     click.echo(
-        plain(f"Indexed {report['symbols']:,} symbols in {report['files']:,} files of {root}.")
+        sdk.plain(f"Indexed {report['symbols']:,} symbols in {report['files']:,} files of {root}.")
     )
     _print_list("Skipped", [f"{each['path']}: {each['reason']}" for each in report["skipped"]])
     _print_list("Indexed as far as their syntax allows", report["syntax_errors"])
@@ -52,7 +52,7 @@ def _print_list(title: str, lines: list[str]) -> None:
     if len(lines) > _LISTED:
         lines = [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more, which --json lists"]
     if lines:
-        click.echo(plain("\n  ".join([f"{title}:", *lines])))
+        click.echo(sdk.plain("\n  ".join([f"{title}:", *lines])))
 
 
 def _print(answer: dict[str, Any], as_json: bool) -> None:
@@ -66,7 +66,7 @@ def _print(answer: dict[str, Any], as_json: bool) -> None:
 @click.argument("name")
 @_limit_option
 @as_of_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def find(host: sdk.Host, name: str, limit: int, as_of: str | None, as_json: bool) -> None:
     """Show where a name is defined or, if nowhere, similar names."""
@@ -76,7 +76,7 @@ def find(host: sdk.Host, name: str, limit: int, as_of: str | None, as_json: bool
 @code.command()
 @click.argument("query")
 @_limit_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def search(host: sdk.Host, query: str, limit: int, as_json: bool) -> None:
     """Find code and Markdown sections by what they are about."""
@@ -86,19 +86,19 @@ def search(host: sdk.Host, query: str, limit: int, as_json: bool) -> None:
 @code.command()
 @click.argument("file")
 @as_of_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def outline(host: sdk.Host, file: str, as_of: str | None, as_json: bool) -> None:
     """List what a file defines."""
     answer = ask_as_of(host, as_of, "outline", file=file)
-    text = plain("\n".join(outline_lines(answer["results"]))) or "Nothing found."
+    text = sdk.plain("\n".join(outline_lines(answer["results"]))) or "Nothing found."
     click.echo(json.dumps(answer) if as_json else text)
 
 
 @code.command()
 @click.argument("symbol")
 @as_of_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def callers(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> None:
     """List what calls a symbol."""
@@ -108,7 +108,7 @@ def callers(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> No
 @code.command()
 @click.argument("symbol")
 @as_of_option
-@json_option
+@sdk.json_option
 @click.pass_obj
 def callees(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> None:
     """List what a symbol calls."""

@@ -5,12 +5,7 @@ from typing import Any
 
 import click
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-
-
-def plain(text: str) -> str:
-    """Keep what a repository holds from steering the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+from memorax import sdk
 
 
 def symbol_line(row: Mapping[str, Any]) -> str:
@@ -23,7 +18,7 @@ def symbol_line(row: Mapping[str, Any]) -> str:
 
 
 def print_symbols(rows: Iterable[Mapping[str, Any]]) -> None:
-    click.echo(plain("\n".join(map(symbol_line, rows))) or "Nothing found.")
+    click.echo(sdk.plain("\n".join(map(symbol_line, rows))) or "Nothing found.")
 
 
 def outline_lines(rows: Iterable[Mapping[str, Any]]) -> list[str]:

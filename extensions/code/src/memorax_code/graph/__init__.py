@@ -31,6 +31,9 @@ class Graph:
         self._importers: dict[str, list[str]] | None = None
         self._mentions: dict[str, set[str]] = {}
 
+    def facts(self, path: str) -> FileFacts:
+        return self._files[path].facts
+
     def files(self) -> list[str]:
         return sorted(self._files)
 

@@ -58,10 +58,12 @@ class Calls:
         # A call through a variable is left out, since `callers` looks for calls by name.
         if not isinstance(value, Place) or not self._answers_to(value, name, file):
             return []
-        targets = self._overloads(value, arity)
-        if value.kind in TYPE_KINDS:
-            targets = [value, *self._constructors(value, arity)]
-        return [Edge(place.symbol, target.symbol, line, is_guess) for target in targets]
+        is_type = value.kind in TYPE_KINDS
+        targets = self._constructors(value, arity) if is_type else self._overloads(value, arity)
+        # Arguments have no types here, so of several overloads that take as many, each is a guess.
+        is_unsure = is_guess or (arity >= 0 and len(targets) > 1)
+        edges = [Edge(place.symbol, target.symbol, line, is_unsure) for target in targets]
+        return [Edge(place.symbol, value.symbol, line, is_guess), *edges] if is_type else edges
 
     def _may_be_foreign(self, receiver: Instance) -> bool:
         """Whether a member that was not found is likely that of a base outside the project."""
