@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from memorax import sdk
 
@@ -59,6 +59,10 @@ def tags_of(value: object) -> list[str]:
     return [_label("tag", tag) for tag in dict.fromkeys(tags) if tag]
 
 
+def today() -> date:
+    return datetime.now().astimezone().date()
+
+
 def snake_case(words: str) -> str:
     return re.sub(r"[\s-]+", "_", words.strip().lower())
 
@@ -79,7 +83,7 @@ def _choice(name: str, typed: str, choices: tuple[str, ...]) -> str:
 
 def _day(typed: str) -> date:
     if typed.lower() in _DAYS_AHEAD:
-        return date.today() + timedelta(days=_DAYS_AHEAD[typed.lower()])
+        return today() + timedelta(days=_DAYS_AHEAD[typed.lower()])
     if found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", typed):
         with contextlib.suppress(ValueError):
             return date(*map(int, found.groups()))
