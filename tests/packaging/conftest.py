@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.packaging.user import PLUGINS, ROOT, User
+from tests.packaging.user import EXTENSIONS, PLUGINS, ROOT, User
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def user(tmp_path):
 def wheels(tmp_path_factory):
     """Built from the sdists, so that both are checked."""
     folder = tmp_path_factory.mktemp("wheels")
-    for project in (ROOT / "core", ROOT / "contracts", *PLUGINS):
+    for project in (ROOT / "core", ROOT / "contracts", *PLUGINS, *EXTENSIONS):
         build = [sys.executable, "-m", "build", "--installer=uv", "--outdir", folder, project]
         subprocess.run(build, check=True, capture_output=True)
     return {

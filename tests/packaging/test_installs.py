@@ -1,6 +1,8 @@
 """Each way of installing does the main job outside the checkout. Run by `nox -s package`."""
 
+import json
 import sys
+import urllib.request
 
 from tests.packaging.user import CONSTRAINTS, PLUGINS, ROOT
 from tests.support.repository import Repo
@@ -11,6 +13,16 @@ def test_from_wheels(user, wheels):
 
     assert user.does_the_main_job()
     assert " passed" in user.run(user.venv / "bin/pytest", "--pyargs", "memorax_contracts")
+
+    # The extensions' queries and pages are no Python files, and must be in their wheels too.
+    Repo(user.cwd).write({"queue.go": "package queue\nfunc Heron() {}\n"})
+    user.run(user.program, "code", "index")
+    assert "queue.go:2" in user.run(user.program, "code", "find", "Heron")
+    user.run(user.program, "task", "add", "Rename the queue")
+    link = json.loads(user.run(user.program, "ui", "--no-browser", "--json"))["url"]
+    handlers = (urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+    with urllib.request.build_opener(*handlers).open(link) as page:
+        assert b"<title>" in page.read()
 
 
 def test_the_core_with_a_single_plugin(user, wheels):

@@ -12,6 +12,7 @@ from tests.support.repository import Repo
 
 ROOT = Path(__file__).parents[2]
 PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/pyproject.toml"))
+EXTENSIONS = sorted(path.parent for path in ROOT.glob("extensions/*/pyproject.toml"))
 CONSTRAINTS = ("--constraint", ROOT / "constraints.txt")
 
 
