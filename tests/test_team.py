@@ -94,6 +94,31 @@ def test_only_the_listed_fields_of_what_is_shared_leave(pair, store):
     assert ana.team("status")["projects"][0]["shared"] == ["turn-1"]
 
 
+def test_a_task_travels_with_its_fields_and_links_and_a_change_raises_its_version(pair, store):
+    ana, ben = pair
+    fact = ana.share("Invoices are rounded half up")
+    inside = [
+        {"relation": "explained_by", "kind": "memory", "target": fact},
+        {"relation": "related_to", "kind": "symbol", "target": "money.py:to_cents"},
+    ]
+    outside = {"relation": "related_to", "kind": "file", "target": "/etc/outside.conf"}
+    data = {"status": "todo", "tags": ["billing"]}
+    ana.call("write", kind="task", id="t1", text="Fix it", data=data, link=[*inside, outside])
+    ana.team("share", "t1")
+    sync(ana, ben)
+    assert (ben.show("t1")["data"], ben.show("t1")["notes"]["links"]) == (data, inside)
+    assert "outside" not in stored(store)
+
+    ben.call("write", id="t1", data={"status": "done"})
+    sync(ben, ana)
+    assert (ana.show("t1")["data"]["status"], ana.show("t1")["revision"]) == ("done", 2)
+
+    ben.call("write", id="t1", unlink=inside[:1])
+    sync(ben, ana)
+    assert ana.show("t1")["notes"]["links"] == [inside[1], outside]
+    assert not ana.call("write", id="t1", text="Late", expected_revision=2)["written"]
+
+
 def test_what_the_owner_does_to_a_memory_arrives(pair, store):
     ana, ben = pair
     names = ("edited", "superseded", "unshared", "forgotten", "erased")

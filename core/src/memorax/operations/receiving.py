@@ -1,6 +1,7 @@
 """Taking in copies of memories whose original is kept elsewhere."""
 
 import asyncio
+import json
 
 import attrs
 
@@ -71,4 +72,7 @@ def _in_place_of(known: Memory | None, copy: Memory, *, restores: bool) -> Memor
         memory = changes.active(memory) if copy.status is Status.ACTIVE else ended
     source = copy.source if _is_copy(known) else known.source
     memory = attrs.evolve(memory, source=source, files=copy.files, data=copy.data)
+    memory = changes.noted(memory, links=copy.notes.links)
+    if (json.loads(known.data), known.notes.links) != (json.loads(copy.data), copy.notes.links):
+        memory = attrs.evolve(memory, revision=known.revision + 1)
     return changes.forgotten(memory) if is_forgotten and not restores else memory

@@ -11,13 +11,14 @@ import attrs
 from attrs import validators
 
 from memorax import sdk
-from memorax.builtin.team.local import Record
+from memorax.builtin.team.local import Link, Record
 
 Clean = Callable[[str], str]
-PARTS = (("user", "text"), ("status", "successor"), ("data",), ("files",))
+PARTS = (("user", "text"), ("status", "successor"), ("data",), ("files", "links"))
 """The fields that can change, in the groups that change together."""
 WORDING, STANDING = 0, 1
 _MAX_LABEL, _MAX_TEXT, _MAX_FILES, _MAX_DEPTH = 500, 1_000_000, 1000, 20
+_MAX_LINKS = 200
 
 
 def is_label(text: str) -> bool:
@@ -29,6 +30,12 @@ def is_in_repository(file: str) -> bool:
     return is_label(file) and not (path.anchor or ".." in path.parts or file.startswith("~"))
 
 
+def _may_leave(link: Link) -> bool:
+    path = link.target.rpartition(":")[0] if link.kind == "symbol" else link.target
+    is_valid = bool(link.relation and path) and is_label(link.relation) and is_label(link.target)
+    return is_valid and (link.kind == "memory" or is_in_repository(path))
+
+
 @attrs.frozen(kw_only=True)
 class Content:
     kind: str
@@ -36,6 +43,7 @@ class Content:
     user: str = attrs.field(default="", validator=validators.max_len(_MAX_TEXT))
     text: str = attrs.field(validator=validators.max_len(_MAX_TEXT))
     files: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
     data: dict[str, object] = attrs.field(factory=dict)
     status: Literal["active", "superseded", "archived"] = "active"
     successor: str = ""
@@ -52,6 +60,7 @@ class Content:
             "user": record.user,
             "text": record.text or record.assistant,
             "files": record.files,
+            "links": [attrs.asdict(link) for link in record.notes.links],
             "data": record.data,
             "status": record.status,
             "successor": record.notes.successor,
@@ -76,12 +85,15 @@ class Content:
             raise sdk.Unreadable("it has no text")
         files = tuple(filter(is_in_repository, self.files))[:_MAX_FILES]
         successor = "" if self.status == "active" else self.successor
-        return attrs.evolve(self, user=user, text=text, data=data, files=files, successor=successor)
+        links = tuple(filter(_may_leave, self.links))[:_MAX_LINKS]
+        return attrs.evolve(
+            self, user=user, text=text, data=data, files=files, links=links, successor=successor
+        )
 
     def digests(self) -> list[str]:
         """One for each of `PARTS`."""
         parts = ([getattr(self, name) for name in part] for part in PARTS)
-        texts = (json.dumps(part, sort_keys=True) for part in parts)
+        texts = (json.dumps(part, sort_keys=True, default=attrs.asdict) for part in parts)
         return [hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts]
 
     def taking(self, part: int, other: "Content") -> Self:
@@ -90,6 +102,8 @@ class Content:
     def as_record(self, memory_id: str, author: str, known: Record | None) -> dict[str, object]:
         """Give it in the form of the operation `receive`."""
         unshared = [file for file in known.files if not is_in_repository(file)] if known else []
+        kept = [link for link in known.notes.links if not _may_leave(link)] if known else []
+        links = [attrs.asdict(link) for link in (*self.links, *kept)]
         source = {"client": self.client, "branch": self.branch, "commit": self.commit}
         return {
             "id": memory_id,
@@ -101,7 +115,7 @@ class Content:
             "files": [*self.files, *unshared],
             "data": self.data,
             "status": self.status,
-            "notes": {"successor": self.successor, "managed": self.managed},
+            "notes": {"successor": self.successor, "managed": self.managed, "links": links},
             "source": source | {"author": author},
         }
 

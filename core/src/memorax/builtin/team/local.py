@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Literal
 
 import attrs
 
@@ -18,7 +19,15 @@ class Source:
 
 
 @attrs.frozen(kw_only=True)
+class Link:
+    relation: str
+    kind: Literal["memory", "file", "symbol"]
+    target: str
+
+
+@attrs.frozen(kw_only=True)
 class Notes:
+    links: tuple[Link, ...] = ()
     successor: str = ""
     managed: bool = False
 
@@ -35,7 +44,7 @@ class Record:
     files: tuple[str, ...]
     source: Source
     status: str
-    revision: int
+    history: list[object]
     notes: Notes
     data: dict[str, object]
 

@@ -125,7 +125,7 @@ def _follows(case: Case, record: Record, ours: Content, theirs: Content) -> bool
 def _assumed_base(record: Record, ours: Content) -> list[str]:
     """For two that never agreed: only an edit or an ending counts as a change made here."""
     base = attrs.evolve(ours, status="active", successor="").digests()
-    if record.revision > 1:
+    if record.history:
         base[WORDING] = ""
     return base
 
