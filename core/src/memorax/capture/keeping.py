@@ -75,6 +75,9 @@ async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list
             if earlier is None or earlier.notes.withdrawn or _claims_a_copy(memory, earlier):
                 changed[memory.id] = memory
                 outcomes.append(Outcome.STORED)
+            elif _is_later_version(memory, earlier):
+                changed[memory.id] = _caught_up(earlier, memory)
+                outcomes.append(Outcome.REPLACED)
             elif _is_news(memory, earlier):
                 changed[memory.id] = _revised(earlier, memory)
                 outcomes.append(Outcome.REPLACED)
@@ -89,9 +92,30 @@ def _claims_a_copy(memory: Memory, earlier: Memory) -> bool:
     return bool(earlier.source.author) and not memory.source.author and is_same
 
 
+def _is_later_version(memory: Memory, earlier: Memory) -> bool:
+    """Whether it is what `earlier` went on to become elsewhere, as a later export tells."""
+    knew_it = (earlier.user, earlier.text) in memory.wordings()
+    if earlier.status is Status.FORGOTTEN or not knew_it:
+        return False
+    if memory.revision == earlier.revision and memory.notes.edited:
+        said = [(each.text, each.data, each.notes.links) for each in (memory, earlier)]
+        return said[0] == said[1] and _has_ended(memory, earlier)
+    return memory.revision > earlier.revision
+
+
+def _caught_up(earlier: Memory, memory: Memory) -> Memory:
+    is_edited = earlier.notes.edited or memory.notes.edited
+    later = noted(_revised(earlier, memory), links=memory.notes.links, edited=is_edited)
+    unlinked = {link.path for link in earlier.notes.links}.difference(memory.files)
+    files = tuple(file for file in later.files if file not in unlinked)
+    return attrs.evolve(later, files=files, data=memory.data, revision=memory.revision)
+
+
 def _is_news(memory: Memory, earlier: Memory) -> bool:
     if earlier.status is Status.FORGOTTEN or earlier.notes.edited:
         return False
+    if memory.notes.links and memory.revision < earlier.revision:
+        return False  # an older export, whose files may have been unlinked since
     said = (memory.user, memory.text)
     # A fork's copy of a turn may hold a version that has since been replaced.
     if memory.source.client and said in earlier.wordings()[1:]:

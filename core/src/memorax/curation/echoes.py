@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from memorax.curation.changes import noted
 from memorax.recall import cues, pastes
+from memorax.recall.index import echo_of
 from memorax.recall.terms import terms
-from memorax.store.memory import Echo, Memory
+from memorax.store.memory import Memory
 
 _MAX_ANSWER_CHARACTERS = 3000
 _NEW_SHARE = 0.35
@@ -24,7 +25,7 @@ def with_echoes(turn: Memory, shown: Sequence[Memory]) -> Memory:
     echoes = dict.fromkeys(
         echo
         for source in _restated(turn, shown)
-        for echo in (Echo(source.id, source.digest()), *source.notes.echoes)
+        for echo in (echo_of(source), *source.notes.echoes)
     )
     return noted(turn, shown=tuple(memory.id for memory in shown), echoes=tuple(echoes))
 
@@ -34,7 +35,7 @@ def _restated(turn: Memory, shown: Sequence[Memory]) -> list[Memory]:
         return []
     request = pastes.read(turn.user).gist
     asked, answer = set(terms(request)), set(terms(turn.text)) - _CREDIT
-    told = [set(terms(pastes.ends_of(memory.whole_text))) for memory in shown]
+    told = [set(terms(" ".join((*m.labels, pastes.ends_of(m.whole_text))))) for m in shown]
     new = answer.difference(asked, *told)
     # A statement by the user, a new figure or a denial is news, however few the words.
     user_tells = not cues.only_asks(request) and bool(asked.difference(_CREDIT, *told))

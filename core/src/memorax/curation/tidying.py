@@ -5,8 +5,9 @@ import re
 from memorax.curation.changes import ended
 from memorax.recall.episodes import episode_around
 from memorax.recall.index import Index
+from memorax.recall.links import neighbours
 from memorax.recall.pacing import paced
-from memorax.store.memory import TURN, Memory, Status
+from memorax.store.memory import COMMIT, FACT, TURN, Memory, Status
 
 
 def _wording(memory: Memory) -> tuple[str, ...]:
@@ -24,6 +25,8 @@ def _carries_an_episode(index: Index, row: int) -> bool:
 async def clutter(index: Index, scope: str) -> list[Memory]:
     """Give the memories to archive, as they will be. A duplicate names the one that stays."""
     rows = [row for row, m in enumerate(index.memories) if index.listed[row] and m.scope == scope]
+    # Two tasks may well have the same words. What an extension's kinds mean is not known here.
+    rows = [row for row in rows if index.memories[row].kind in (TURN, FACT, COMMIT)]
     rows.sort(key=lambda r: (index.memories[r].notes.pinned, index.memories[r].order), reverse=True)
     kept: dict[tuple[str, ...], str] = {}
     archived = []
@@ -32,6 +35,7 @@ async def clutter(index: Index, scope: str) -> list[Memory]:
         first = kept.setdefault(_wording(memory), memory.id)
         is_filler = index.is_filler[row] and (memory.kind == TURN or memory.source.session)
         is_valued = memory.notes.pinned or memory.notes.useful or memory.notes.managed
+        is_valued = is_valued or any(neighbours(index, memory))
         if (is_filler or first != memory.id) and not (is_valued or _carries_an_episode(index, row)):
             archived.append(ended(memory, Status.ARCHIVED, "" if is_filler else first))
     return archived

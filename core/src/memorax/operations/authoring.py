@@ -51,10 +51,11 @@ class Written:
 
 
 async def write(services: Services, request: WriteRequest) -> Written:
-    location = await locate(services, request, reads=not request.kind)
+    location = await locate(services, request, reads=False)
     if request.kind:
         memory = _new(request, location)
     else:
+        await locate(services, request)  # the answer tells what it says
         memory = await find_memory(services, location.scope, request.id)
     if memory.scope == USER_SCOPE:
         refuse_to_leak(location)
@@ -74,7 +75,8 @@ async def write(services: Services, request: WriteRequest) -> Written:
         if text is not None and text != before.text:
             memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
         if (memory.text, memory.files) != (before.text, before.files) and not location.place.gone:
-            memory = await anchored_now(services, memory, location)
+            now = await anchored_now(services, memory, location)
+            memory = now if memory.text != before.text else _with_anchors_kept(before, now)
         if memory != known:
             revision = known.revision + 1 if known else 1
             memory = changed[memory.id] = attrs.evolve(memory, revision=revision)
@@ -102,6 +104,8 @@ async def _checked(services: Services, location: Location, memory: Memory, link:
         target = await find_memory(services, memory.scope, link.target)
         if target.id == memory.id:
             raise MemoraxError("a memory cannot link to itself.")
+        if target.status is Status.FORGOTTEN:
+            raise MemoraxError(f"{target.id} is forgotten.", "`memorax restore` brings it back.")
         return attrs.evolve(link, target=target.id)
     if not (link.path and link.target.isprintable() and len(link.target) <= 1000):
         raise MemoraxError(f"{link.target[:50]!r} is no {link.kind}.", "give PATH or PATH:NAME.")
@@ -118,13 +122,24 @@ def _with_data(memory: Memory, data: dict[str, object]) -> Memory:
 
 def _with_links(memory: Memory, added: list[Link], removed: tuple[Link, ...]) -> Memory:
     """A linked file is one that the memory concerns, so that filters and staleness know of it."""
-    kept = [link for link in memory.notes.links if link not in removed]
+    kept = [link for link in memory.notes.links if link not in removed or link in added]
     if len(links := tuple(dict.fromkeys((*kept, *added)))) > MAX_LINKS:
         raise MemoraxError(f"a memory can have {MAX_LINKS} links.", "remove some.")
-    unlinked = {link.path for link in memory.notes.links if link in removed}
+    unlinked = {link.path for link in memory.notes.links if link not in kept}
     files = (*(f for f in memory.files if f not in unlinked), *(link.path for link in links))
     files = tuple(filter(None, dict.fromkeys(files)))
     return attrs.evolve(changes.noted(memory, links=links), files=files)
+
+
+def _with_anchors_kept(before: Memory, now: Memory) -> Memory:
+    """A new link does not make a stale memory true again."""
+    if not before.notes.tree:
+        return now
+    unlinked = set(before.files) - set(now.files)
+    kept = {each.path: each for each in before.notes.anchors if each.path not in unlinked}
+    linked = set(now.files) - set(before.files) - set(kept)
+    anchors = (*kept.values(), *(each for each in now.notes.anchors if each.path in linked))
+    return changes.anchored_like(now, attrs.evolve(before.notes, anchors=anchors))
 
 
 @attrs.frozen(kw_only=True)
@@ -136,6 +151,7 @@ class LinksRequest(Request):
 class Linked:
     relation: str
     is_incoming: bool
+    status: Status
     memory: Summary
 
 
@@ -153,6 +169,7 @@ async def links(services: Services, request: LinksRequest) -> Links:
             Linked(
                 relation=each.relation,
                 is_incoming=each.is_incoming,
+                status=index.memories[each.row].status,
                 memory=Summary.of(index.memories[each.row]),
             )
             for each in neighbours(index, memory)

@@ -12,7 +12,7 @@ from memorax.operations.asking import Request, locate
 from memorax.operations.services import Services
 from memorax.operations.views import Result
 from memorax.recall.episodes import may_be_told
-from memorax.store.memory import COMMIT, Memory
+from memorax.store.memory import COMMIT, LinkKind, Memory
 
 # Unlike a plain word, a name such as this is not said by chance.
 _DISTINCTIVE = re.compile(r"\w_\w|[a-z][A-Z]")
@@ -53,6 +53,11 @@ class _Matcher:
         self._named = re.compile(rf"\b(?:{names})\b") if names else None
 
     def reason(self, memory: Memory) -> tuple[int, str]:
+        for link in memory.notes.links:
+            name = link.target.rpartition(":")[2] if link.kind is LinkKind.SYMBOL else ""
+            for spelling in (name, name.rpartition(".")[2]):
+                if spelling and link.path in self._homes.get(spelling, ()):
+                    return _BY_SYMBOL, spelling
         anchors = memory.notes.anchors
         anchored = {symbol.name: symbol for anchor in anchors for symbol in anchor.symbols}
         for name, symbol in anchored.items():
@@ -62,9 +67,9 @@ class _Matcher:
             for name in anchor.names:
                 if anchor.path in self._homes.get(name, ()):
                     return _BY_SYMBOL, name
-        if self._named and (found := self._named.search(memory.whole_text)):
-            if found[0] not in anchored:
-                return _BY_NAME, found[0]
+        found = self._named.search(memory.whole_text) if self._named else None
+        if found and found[0] not in anchored:
+            return _BY_NAME, found[0]
         for path in (*memory.files, *(anchor.path for anchor in anchors)) if self._paths else ():
             folders = (path[:end] for end, letter in enumerate(path) if letter == "/")
             if not self._paths.isdisjoint((path, ".", *folders)):

@@ -15,7 +15,8 @@ from memorax.recall.passages import worth_reading
 from memorax.recall.terms import terms
 from memorax.recall.threads import Threads
 from memorax.scope.registry import USER_SCOPE
-from memorax.store.memory import COMMIT, TURN, Echo, LinkKind, Memory, Notes, Status
+from memorax.settings.codec import derive_id
+from memorax.store.memory import COMMIT, FACT, TURN, Echo, LinkKind, Memory, Notes, Status
 
 # The matrix grows by blocks, so that it is never copied.
 _BLOCK_ROWS = 4096
@@ -105,7 +106,7 @@ class Index:
         source = None if (row := self.row_of(scope, echo.id)) is None else self.memories[row]
         if source is None or source.status is Status.SUPERSEDED or source.notes.wrong:
             return False
-        return source.digest() == echo.digest
+        return echo_of(source) == echo
 
     def _retire(self, row: int) -> None:
         self.listed[row] = False
@@ -131,7 +132,7 @@ class Index:
         self.words.add(words + paths + commit)
         self.path_words.add(paths)
         request = pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700]
-        self.request_words.add(terms(request))
+        self.request_words.add(terms(" ".join((request, *memory.labels))))
         self.is_filler.append(_is_filler(memory, request))
         self.asks.append(not memory.user and "?" in text[-80:])
         self.log_length.append(math.log(min(len(text), 2000) + 1))
@@ -184,6 +185,12 @@ class Index:
         return sum(w for term, w in weights.items() if term in held) / (sum(weights.values()) or 1)
 
 
+def echo_of(source: Memory) -> Echo:
+    """An answer that passed on an open task no longer holds once the task is done."""
+    digest = source.digest()
+    return Echo(source.id, derive_id(digest, *source.labels) if source.labels else digest)
+
+
 def _is_same_text(one: Memory, other: Memory) -> bool:
     def indexed(memory: Memory) -> tuple[object, ...]:
         said = (memory.user, memory.text, *memory.labels, *_linked_symbols(memory))
@@ -207,6 +214,8 @@ def _earlier_wordings(memory: Memory) -> list[Memory]:
 
 def _is_filler(memory: Memory, request: str) -> bool:
     """Whether this is a turn such as "commit it", with a short report and no file changed."""
+    if memory.kind not in (TURN, FACT, COMMIT):
+        return False
     if memory.files or len(memory.text) > _SHORT_REPORT_CHARACTERS:
         return False
     return cues.is_small_talk(request if memory.user else memory.text) and not cues.explains(
