@@ -46,11 +46,14 @@ def add(
 @click.command()
 @id_argument
 @click.argument("text")
+@click.option(
+    "--expect", type=click.IntRange(min=1), metavar="VERSION", help="Refuse at any other version."
+)
 @json_option
 @click.pass_obj
-def edit(home: Home, memory_id: str, text: str, as_json: bool) -> None:
+def edit(home: Home, memory_id: str, text: str, expect: int | None, as_json: bool) -> None:
     """Replace a memory's text, or a turn's answer. The old one stays in its history."""
-    edited = _ask(home, "edit", id=memory_id, text=_text(text))
+    edited = _ask(home, "edit", id=memory_id, text=_text(text), expected_revision=expect)
     report(edited, "Edited. `memorax why` shows the history.", as_json=as_json)
 
 

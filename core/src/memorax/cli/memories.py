@@ -36,7 +36,7 @@ def list_memories(home: Home, limit: int, status: str, everywhere: bool, as_json
     if as_json:
         return print_json(found)
     for memory in found["results"]:
-        print_row(memory)
+        print_row(memory | {"text": " ".join((*_labels(memory), memory["text"]))})
     if found["total"] > limit:
         click.echo(dim(f"{limit} of {counted(found['total'], 'memory', 'memories')}; see --limit."))
     elif not found["total"]:
@@ -88,11 +88,19 @@ def why(home: Home, memory_id: str, as_json: bool) -> None:
         click.echo(f"{dim(when)}  {one_line(use['prompt'], len(when) + 2)}")
 
 
+def _labels(memory: Json) -> list[str]:
+    status, tags = memory["data"].get("status"), memory["data"].get("tags")
+    labels = [f"[{status}]"] if status else []
+    return labels + [f"#{tag}" for tag in (tags if isinstance(tags, list) else ())]
+
+
 def _print_source(record: Json, more: dict[str, str]) -> None:
     source = record["source"]
     click.echo(heading(record, source["client"]))
     facts = {
         "status": "" if record["status"] == "active" else record["status"],
+        "version": str(record["revision"]),
+        "labels": " ".join(_labels(record)),
         "shared by": source["author"],
         "session": source["session"],
         "branch": source["branch"],
