@@ -1,7 +1,7 @@
 """A project's tasks, and how they wait for each other."""
 
 from collections import defaultdict
-from datetime import date
+from datetime import date, datetime
 
 import attrs
 
@@ -24,7 +24,7 @@ class Board:
     """A task that is forgotten or superseded is not on it, so it blocks nothing."""
 
     def __init__(self, host: sdk.Host) -> None:
-        tasks = sorted(stored.newest_first(host, entries.TASK)[::-1], key=_turn)
+        tasks = sorted(stored.newest_first(host, entries.TASK), key=_turn)
         self._tasks = {task.id: task for task in tasks}
         self._children: dict[str, list[Entry]] = defaultdict(list)
         for task in tasks:
@@ -75,5 +75,6 @@ class Board:
         return [self._tasks[each] for each in task.ids_linked_as(relation) if each in self._tasks]
 
 
-def _turn(task: Entry) -> tuple[bool, int, date]:
-    return not task.is_open, _URGENCY.get(task.priority, _URGENCY["medium"]), task.due or date.max
+def _turn(task: Entry) -> tuple[bool, int, date, datetime]:
+    urgency = _URGENCY.get(task.priority, _URGENCY["medium"])
+    return not task.is_open, urgency, task.due or date.max, task.created_at
