@@ -10,6 +10,7 @@ from memorax.settings.home import Home
 
 PUBLIC_OPERATIONS = ("search", "recall")
 EXTENSION_OPERATIONS = (
+    "activity",
     "changes",
     "concerning",
     "conflicts",
@@ -23,7 +24,9 @@ EXTENSION_OPERATIONS = (
     "restore",
     "scopes",
     "search",
+    "sessions",
     "show",
+    "stale",
     "trace",
     "why",
     "write",

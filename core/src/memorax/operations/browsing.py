@@ -1,6 +1,9 @@
 """Listing, showing and exporting memories, and reading the trace."""
 
+import asyncio
 import heapq
+from collections.abc import AsyncIterator
+from datetime import datetime
 
 import attrs
 from attrs import validators
@@ -9,10 +12,21 @@ from memorax.capture.records import Record
 from memorax.operations.asking import Request, find_memory, locate
 from memorax.operations.services import Services
 from memorax.operations.views import Summary
+from memorax.recall.pacing import paced
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory, Status
 from memorax.trace.journal import TraceEvent
+
+
+async def each_memory(services: Services, scope: str) -> AsyncIterator[Memory]:
+    """Go through a scope, however large, without holding up a prompt."""
+    return paced(list((await services.library.shelf(scope)).values()))
+
+
+async def newest(memories: list[Memory], count: int) -> list[Memory]:
+    # They are mostly in order, so from the end the heap hardly changes.
+    return await asyncio.to_thread(heapq.nlargest, count, memories[::-1], lambda m: m.order)
 
 
 @attrs.frozen(kw_only=True)
@@ -34,18 +48,17 @@ class ListResponse:
 
 async def list_memories(services: Services, request: ListRequest) -> ListResponse:
     scope = (await locate(services, request)).scope
-    shelf = await services.library.shelf(USER_SCOPE if request.everywhere else scope)
     wanted = [
         memory
-        for memory in shelf.values()
+        async for memory in await each_memory(services, USER_SCOPE if request.everywhere else scope)
         if memory.status is request.status
         and (memory.text or memory.user)
         and (not request.kinds or memory.kind in request.kinds)
         and request.client in ("", memory.source.client)
         and request.session in ("", memory.source.session)
     ]
-    newest = heapq.nlargest(request.offset + request.limit, wanted, key=lambda memory: memory.order)
-    return ListResponse([Summary.of(memory) for memory in newest[request.offset :]], len(wanted))
+    page = (await newest(wanted, request.offset + request.limit))[request.offset :]
+    return ListResponse([Summary.of(memory) for memory in page], len(wanted))
 
 
 @attrs.frozen(kw_only=True)
@@ -76,15 +89,18 @@ async def why(services: Services, request: ShowRequest) -> Why:
     location = await locate(services, request)
     memory = await find_memory(services, location.scope, request.id)
     [verdict] = await services.inspector.verdicts([memory], location)
-    events = await services.journal.latest(location.scope, "", 0)
-    others = (await services.library.shelf(location.scope)).values()
+    others = [
+        other
+        async for other in await each_memory(services, location.scope)
+        if other.notes.successor or other.notes.echoes or memory.id in other.notes.shown
+    ]
     return Why(
         memory=Record.of(memory),
         remarks=verdict.remarks,
         replaces=[m.id for m in others if m.notes.successor == memory.id],
         shown_to=[m.id for m in others if memory.id in m.notes.shown],
         echoed_by=[m.id for m in others if any(echo.id == memory.id for echo in m.notes.echoes)],
-        uses=[event for event in events if memory.id in event.quoted],
+        uses=await services.journal.quoting(location.scope, memory.id),
     )
 
 
@@ -127,6 +143,8 @@ class TraceRequest(Request):
     all_scopes: bool = False
     session: str = ""
     limit: int = attrs.field(default=20, validator=validators.ge(1))
+    steps: tuple[str, ...] = ()
+    before: datetime | None = None
 
 
 @attrs.frozen
@@ -136,4 +154,7 @@ class TraceResponse:
 
 async def trace(services: Services, request: TraceRequest) -> TraceResponse:
     scope = None if request.all_scopes else (await locate(services, request)).scope
-    return TraceResponse(await services.journal.latest(scope, request.session, request.limit))
+    events = await services.journal.latest(
+        scope, request.session, request.limit, steps=request.steps, before=request.before
+    )
+    return TraceResponse(events)

@@ -1,5 +1,6 @@
 """Changing where a memory stands: its rank, its scope, its status."""
 
+import asyncio
 import enum
 
 import attrs
@@ -10,6 +11,7 @@ from memorax.curation.tidying import clutter
 from memorax.operations.asking import Request, find_memory, locate, refuse_to_leak
 from memorax.operations.services import Services
 from memorax.operations.views import Changed, Summary
+from memorax.operations.writing import anchored_now
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
@@ -21,6 +23,8 @@ class Judgement(enum.StrEnum):
     WRONG = "wrong"
     PIN = "pin"
     UNPIN = "unpin"
+    CURRENT = "current"
+    """It holds for the code as it is now, and so is no longer stale."""
 
 
 @attrs.frozen(kw_only=True)
@@ -30,6 +34,14 @@ class JudgeRequest(Request):
 
 
 async def judge(services: Services, request: JudgeRequest) -> Changed:
+    location = await locate(services, request)
+    found = await find_memory(services, location.scope, request.id)
+    if request.verdict is Judgement.CURRENT:
+        now = (await anchored_now(services, found, location)).notes
+        return Changed.of(
+            await services.library.revise([found], lambda m: changes.anchored_like(m, now))
+        )
+
     def judged(memory: Memory) -> Memory:
         match request.verdict:
             case Judgement.USEFUL:
@@ -38,8 +50,7 @@ async def judge(services: Services, request: JudgeRequest) -> Changed:
                 return changes.noted(memory, useful=0, wrong=True)
         return changes.noted(memory, pinned=request.verdict is Judgement.PIN)
 
-    memory = await find_memory(services, (await locate(services, request)).scope, request.id)
-    return Changed.of(await services.library.revise([memory], judged))
+    return Changed.of(await services.library.revise([found], judged))
 
 
 @attrs.frozen(kw_only=True)
@@ -78,7 +89,8 @@ class Conflicts:
 
 async def list_conflicts(services: Services, request: Request) -> Conflicts:
     index = await services.indexes.of((await locate(services, request)).scope)
-    return Conflicts([(Summary.of(a), Summary.of(b)) for a, b in conflicts(index)[:200]])
+    pairs = await asyncio.to_thread(conflicts, index)
+    return Conflicts([(Summary.of(a), Summary.of(b)) for a, b in pairs[:200]])
 
 
 @attrs.frozen(kw_only=True)

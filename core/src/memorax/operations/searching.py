@@ -48,6 +48,8 @@ class SearchRequest(Request):
     all_scopes: bool = False
     budget: int | None = attrs.field(default=None, validator=validators.optional(validators.ge(1)))
     explain: bool = False
+    local: bool = False
+    """Ask no extension for results from elsewhere, which may cost the user a quota."""
 
     @property
     def is_filtered(self) -> bool:
@@ -71,7 +73,7 @@ async def search(services: Services, request: SearchRequest) -> SearchResponse:
     location = await locate(services, request)
     refreshing = asyncio.create_task(refresh_documents(services, location))
     asking = None
-    if not request.is_filtered:
+    if not (request.is_filtered or request.local):
         asking = asyncio.create_task(
             found_elsewhere(services, location, request.query, request.limit)
         )

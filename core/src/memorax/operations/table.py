@@ -21,6 +21,7 @@ from memorax.operations import (
     safekeeping,
     searching,
     signing_in,
+    surveying,
     writing,
 )
 from memorax.operations.services import Services
@@ -75,6 +76,9 @@ OPERATIONS = (
     Operation("catalog", browsing.catalog),
     Operation("fetch", browsing.fetch),
     Operation("trace", browsing.trace),
+    Operation("sessions", surveying.sessions),
+    Operation("activity", surveying.activity),
+    Operation("stale", surveying.stale),
     Operation("backup", safekeeping.backup),
     Operation("counts", health.counts),
     Operation("progress", health.progress),

@@ -8,7 +8,8 @@ from typing import Self
 
 import attrs
 import pyarrow as pa
-from lancedb import col
+import pyarrow.compute as pc
+from lancedb import col, lit
 
 from memorax.redaction.secrets import well_formed
 from memorax.settings.config import TraceConfig, load_config
@@ -91,18 +92,53 @@ class Journal:
         for start in range(0, len(times), 500):
             await self.table.delete(col("at").isin(times[start : start + 500]))
 
-    async def latest(self, scope: str | None, session: str, limit: int) -> list[TraceEvent]:
+    async def latest(
+        self,
+        scope: str | None,
+        session: str,
+        limit: int,
+        *,
+        steps: tuple[str, ...] = (),
+        before: datetime | None = None,
+    ) -> list[TraceEvent]:
         """Give the last events of a scope, with those that have none, oldest first."""
-        await self.flush()
-        where = None if scope is None else col("scope").isin([scope, ""])
-        if session:
-            where = col("session") == session
-        events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
-        events += [
-            event
-            for event in self._unwritten
-            if (
-                event.session == session if session else scope is None or event.scope in (scope, "")
+
+        def is_wanted(event: TraceEvent) -> bool:
+            is_here = scope is None or event.scope in (scope, "")
+            return (
+                (event.session == session if session else is_here)
+                and (not steps or event.step in steps)
+                and (not before or event.at < before)
             )
-        ]
-        return sorted(events, key=lambda event: event.at)[-limit:]
+
+        await self.flush()
+        where = col("step").isin(list(steps)) if steps else col("step") != ""
+        if session:
+            where &= col("session") == session
+        elif scope is not None:
+            where &= col("scope").isin([scope, ""])
+        if before:
+            where &= col("at") < before.astimezone(UTC)
+        # The times alone tell which rows are worth reading, and a page asks every few seconds.
+        if limit and len(times := await self.table.columns("at", where=where)) > limit:
+            ordered = await asyncio.to_thread(times.sort_by, "at")
+            where &= col("at") >= ordered["at"][-limit].as_py()
+        return (await self._read(where, is_wanted))[-limit:]
+
+    async def quoting(self, scope: str, memory_id: str) -> list[TraceEvent]:
+        """Give the events of a scope that told a memory, oldest first."""
+        await self.flush()
+        where = col("scope") == scope
+        told = await self.table.columns("at", "quoted", where=where)
+        quoted = told["quoted"].combine_chunks()
+        rows = pc.list_parent_indices(quoted).filter(pc.equal(quoted.flatten(), memory_id))
+        times = told["at"].take(rows).to_pylist()
+        where &= col("at").isin(times) if times else lit(False)
+        return await self._read(where, lambda e: e.scope == scope and memory_id in e.quoted)
+
+    async def _read(
+        self, where: object, is_wanted: Callable[[TraceEvent], bool]
+    ) -> list[TraceEvent]:
+        """`is_wanted` does for the events that could not be written what `where` does."""
+        events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
+        return sorted([*events, *filter(is_wanted, self._unwritten)], key=lambda event: event.at)

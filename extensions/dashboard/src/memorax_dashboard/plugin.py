@@ -1,0 +1,15 @@
+from collections.abc import Iterator
+
+from memorax import sdk
+
+
+@sdk.hookimpl
+def memorax_commands() -> Iterator[sdk.Command]:
+    yield sdk.Command(name="ui", target="memorax_dashboard.command:ui")
+
+
+@sdk.hookimpl
+def memorax_page(host: sdk.HomeHost, request: sdk.PageRequest) -> sdk.Page | None:
+    from memorax_dashboard.serving import answer  # every hook and command loads this module
+
+    return answer(host, request)

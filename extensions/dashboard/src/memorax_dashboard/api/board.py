@@ -1,0 +1,85 @@
+"""Tasks by status. An imported or shared task may hold anything in its data."""
+
+import attrs
+
+from memorax_dashboard.api.asking import PAGE_ROWS, Ask
+from memorax_dashboard.api.rows import Results, Summary, clipped, title_of
+
+_STATUSES = ("backlog", "todo", "in_progress", "review", "done", "cancelled")
+_CLOSED = ("done", "cancelled")
+_URGENCY = {"critical": 0, "high": 1, "medium": 2, "low": 4}
+_UNRANKED = 3
+_TASKS_PER_CALL = 500
+_LABEL_CHARACTERS, _TAGS = 40, 4
+
+
+@attrs.frozen(kw_only=True)
+class _Card:
+    id: str
+    revision: int
+    title: str
+    priority: str
+    due: str
+    assignee: str
+    tags: list[str]
+    parent: str
+    blockers: int
+
+
+def board(ask: Ask) -> object:
+    """The query gives each column's offset under its status. That of `focus` shows that task."""
+    tasks = _all_tasks(ask)
+    columns = []
+    for status in _STATUSES:
+        held = [task for task in tasks.values() if _status(task) == status]
+        if status not in _CLOSED:
+            held.sort(key=_urgency)
+        ids = [task.id for task in held]
+        place = ids.index(ask.text("focus")) if ask.text("focus") in ids else ask.number(status)
+        offset = min(place, max(len(held) - 1, 0)) // PAGE_ROWS * PAGE_ROWS
+        cards = [_card(task, tasks) for task in held[offset:][:PAGE_ROWS]]
+        column = {"status": status, "offset": offset, "total": len(held), "size": PAGE_ROWS}
+        columns.append(column | {"rows": cards})
+    return {"columns": columns}
+
+
+def _all_tasks(ask: Ask) -> dict[str, Summary]:
+    tasks: list[Summary] = []
+    while True:
+        found = ask.call("list", Results, kinds=["task"], limit=_TASKS_PER_CALL, offset=len(tasks))
+        tasks += found.results
+        if len(found.results) < _TASKS_PER_CALL:
+            return {task.id: task for task in tasks}
+
+
+def _label(value: object) -> str:
+    return clipped(value, _LABEL_CHARACTERS) if isinstance(value, str) else ""
+
+
+def _status(task: Summary) -> str:
+    status = _label(task.data.get("status"))
+    return status if status in _STATUSES else "todo"
+
+
+def _urgency(task: Summary) -> tuple[int, bool, str]:
+    due = _label(task.data.get("due"))
+    return _URGENCY.get(_label(task.data.get("priority")), _UNRANKED), not due, due
+
+
+def _card(task: Summary, tasks: dict[str, Summary]) -> _Card:
+    def linked(relation: str) -> list[Summary]:
+        targets = (link.target for link in task.links if link.relation == relation)
+        return [tasks[target] for target in targets if target in tasks]
+
+    tags = task.data.get("tags")
+    return _Card(
+        id=task.id,
+        revision=task.revision,
+        title=title_of(task.text),
+        priority=_label(task.data.get("priority")),
+        due=_label(task.data.get("due")),
+        assignee=_label(task.data.get("assignee")),
+        tags=list(filter(None, map(_label, tags[:_TAGS]))) if isinstance(tags, list) else [],
+        parent=next((title_of(parent.text) for parent in linked("subtask_of")), ""),
+        blockers=sum(_status(blocker) not in _CLOSED for blocker in linked("blocked_by")),
+    )

@@ -1,0 +1,144 @@
+// Search as you type. Without a query, the newest memories.
+
+import { get } from "../api.js";
+import { fill, h, svg } from "../dom.js";
+import { stepRow } from "../keys.js";
+import { empty, heading, memoryRow, optionsOf, pager } from "../parts.js";
+import { note, route } from "../route.js";
+import { memories } from "../words.js";
+
+const PAUSE_MILLISECONDS = 120;
+const PERIODS = [["", "Any time"], ["1", "Last day"], ["7", "Last week"], ["30", "Last month"], ["365", "Last year"]];
+const STATUSES = [["", "Active"], ["superseded", "Superseded"], ["archived", "Archived"], ["forgotten", "Forgotten"]];
+const SIGNALS = {
+  words: "Shares words",
+  request: "Request or title matches",
+  paths: "File names match",
+  meaning: "Close in meaning",
+  neighbours: "Nearby turns match",
+  session: "Its session matches",
+  length: "Length",
+  date: "From the date named",
+  passage: "One passage fits",
+  exact: "Exact spelling",
+  link: "Linked to a better result",
+  newer: "Newer than a like result",
+  pinned: "Pinned",
+  useful: "Marked useful",
+  wrong: "Marked wrong",
+  stale: "Stale",
+  echo: "Repeats another memory",
+};
+
+export default async function search(params, signal) {
+  const results = h("div.results");
+  const select = (name, label, options) => h("select", { name, "aria-label": label }, optionsOf(options, params[name]));
+  const facet = (name, all, values) => [["", all], ...[...new Set([...values, params[name]])].filter(Boolean).sort().map((v) => [v, v])];
+  const kind = select("kind", "Kind", facet("kind", "Any kind", []));
+  const client = select("client", "Client", facet("client", "Any client", []));
+  const query = h("input.query", {
+    name: "q",
+    type: "search",
+    value: params.q,
+    placeholder: "Ask in your own words, or give a name, an error or a path",
+    autocomplete: "off",
+    "aria-label": "Search memories",
+    "data-shortcut": "/",
+    "data-focus": true,
+    onkeydown(event) {
+      if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
+      event.preventDefault();
+      stepRow(1);
+    },
+  });
+  const whenBrowsing = h("span.filters", select("status", "Status", STATUSES));
+  const whenSearching = h(
+    "span.filters",
+    select("days", "Period", PERIODS),
+    h("input", { name: "file", value: params.file, placeholder: "File or folder", "aria-label": "File or folder" }),
+    h("label", h("input", { name: "everywhere", type: "checkbox", checked: Boolean(params.everywhere) }), "All projects"),
+  );
+  const form = h("form", { role: "search", oninput, onsubmit: (e) => e.preventDefault() }, query, h("div.filters", kind, client, whenBrowsing, whenSearching));
+
+  let timer;
+  let asking = new AbortController();
+  signal.addEventListener("abort", () => clearTimeout(timer));
+
+  function oninput() {
+    note({ everywhere: "", offset: "", ...Object.fromEntries(new FormData(form)) });
+    clearTimeout(timer);
+    timer = setTimeout(load, PAUSE_MILLISECONDS);
+  }
+
+  async function load() {
+    asking.abort();
+    asking = new AbortController();
+    const now = route().params;
+    const isSearch = Boolean(now.q?.trim());
+    whenSearching.hidden = !isSearch;
+    whenBrowsing.hidden = isSearch;
+    const found = await get(isSearch ? "search" : "memories", now, AbortSignal.any([signal, asking.signal]));
+    fill(results, isSearch ? ranked(found, now) : newest(found, now));
+  }
+
+  await load();
+  get("activity", { days: 1 }, signal).then(({ kinds, clients }) => {
+    fill(kind, optionsOf(facet("kind", "Any kind", Object.keys(kinds)), kind.value));
+    fill(client, optionsOf(facet("client", "Any client", Object.keys(clients)), client.value));
+  });
+  return [heading("Search", "Everything that your agents remember of this project."), form, results];
+}
+
+function newest(found, { kind, client, status, offset }) {
+  if (!found.total && (kind || client || status)) return empty("No memory passes these filters", "Loosen one of them.");
+  if (!found.total) {
+    return empty(
+      "Nothing is remembered here yet",
+      ["Work with a connected agent and its turns appear here. To bring in the past, run ", h("code", "memorax import --git")],
+      [" or ", h("code", "memorax import --client ID"), "."],
+    );
+  }
+  return [
+    h("p.caption", { role: "status" }, `${memories(found.total)}, newest first`),
+    h("ol.list", found.rows.map((row) => memoryRow(row))),
+    pager(found, offset),
+  ];
+}
+
+function ranked(found, { q, offset }) {
+  if (!found.total) return empty("Nothing matches", "Try other words, loosen the filters, or search all projects.");
+  const mark = marker(q);
+  return [
+    h("p.caption", { role: "status" }, "Best matches first"),
+    h("ol.list", found.rows.map((row) => memoryRow(row, { mark, extra: reasons(row) }))),
+    pager(found, offset, { isOpen: true }),
+  ];
+}
+
+function marker(query) {
+  const words = query.match(/[\p{L}\p{N}_]{4,}/gu);
+  if (!words) return (text) => text;
+  const pattern = new RegExp(`(${words.sort((a, b) => b.length - a.length).join("|")})`, "iu");
+  return (text) => text.split(pattern).map((part, n) => (n % 2 ? h("mark", part) : part));
+}
+
+function reasons({ score, signals }) {
+  const shares = Object.entries(signals).filter(([, share]) => Math.abs(share) >= 0.005).sort((a, b) => b[1] - a[1]);
+  const most = Math.max(...shares.map(([, share]) => Math.abs(share)));
+  const label = (name) => SIGNALS[name] ?? name;
+  const best = shares.filter(([, share]) => share > 0).slice(0, 2).map(([name]) => label(name).toLowerCase());
+  const line = ([name, share]) => [
+    h("span", label(name)),
+    svg(
+      share < 0 ? "svg.bar.against" : "svg.bar",
+      { "aria-hidden": "true" },
+      svg("rect", { width: `${(100 * Math.abs(share)) / most}%`, height: "100%", rx: 3 }),
+    ),
+    h("span.number", `${share < 0 ? "−" : "+"}${Math.abs(share).toFixed(2)}`),
+  ];
+  return h(
+    "details.reasons",
+    h("summary", "Why this rank", best.length && `: ${best.join(", ")}`),
+    h("div.shares", shares.map(line), h("strong", "Score"), h("span"), h("strong.number", score.toFixed(2))),
+  );
+}
