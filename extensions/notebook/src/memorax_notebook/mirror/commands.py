@@ -24,7 +24,7 @@ _DONE = {
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False))
-@click.option("--stop", is_flag=True, help="Stop mirroring. The files stay.")
+@click.option("--stop", is_flag=True, help="Stop this project's mirror, or DIR. The files stay.")
 @sdk.json_option
 @click.pass_obj
 def mirror(host: sdk.Host, folder: str | None, stop: bool, as_json: bool) -> None:
@@ -32,13 +32,13 @@ def mirror(host: sdk.Host, folder: str | None, stop: bool, as_json: bool) -> Non
 
     Markdown files that are already there become notes. Without DIR, sync and show the state.
     """
-    if folder == "" or (folder and stop):
-        raise click.UsageError("give either a folder or --stop.")
+    if folder == "":
+        raise click.UsageError("DIR is empty.")
     if not stop:
         host.call("scopes")  # a project that has just gained a remote moves first
     with lock(host):
         if stop:
-            return _report_none(starting.stop(host), as_json)
+            return _report_none(starting.stop(host, Path(folder) if folder else None), as_json)
         # The backend's pass may have yet to follow such a move.
         for each in [] if starting.mirror_of(host) else active_mirrors(host):
             if each.root == str(host.project.main_root):

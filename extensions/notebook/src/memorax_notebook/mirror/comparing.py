@@ -43,7 +43,7 @@ class Comparison:
     def run(self, news: Collection[str]) -> None:
         known = self.ledger.entries
         self.ledger.troubles = {}
-        self.store.load([*known, *self.ledger.waiting, *news])
+        self.store.load([*known, *self.ledger.waiting, *news, *self.folder.kept_ids()])
         paired = pair([f for f in self.folder.notes() if self._may_enter(f)], known, self.store)
         for key in filter(self.store.is_erased, self.store.known):
             for path in self.folder.kept_copies(key):
@@ -95,9 +95,7 @@ class Comparison:
         ):
             if record and not entry:
                 is_edited = file.parts.get(parts.TEXT) != parts.normalised(record.kind, record.text)
-            if file.content and (is_edited or holds_more(entry)) and not self.store.is_erased(key):
-                self.folder.keep_copy(file, key)
-            self._remove(key, file)
+            self._remove(key, file, is_edited or holds_more(entry))
             return False
         if entry:
             self.ledger.entries[key] = attrs.evolve(entry, presence=Presence.PRESENT)
@@ -133,11 +131,11 @@ class Comparison:
         self.counts["read"] += record is not None
         return record
 
-    def _remove(self, key: str, file: File) -> None:
-        if not self.store.is_erased(key) and not self.folder.still_holds(file):
-            self.is_finished = False
-            return
-        self.folder.remove(file.path)
+    def _remove(self, key: str, file: File, is_edited: bool) -> None:
+        if not self.store.is_erased(key) and (is_edited or not self.folder.still_holds(file)):
+            self.folder.move(file.path, file.kept_path(key))
+        else:
+            self.folder.remove(file.path)
         entry = self.ledger.entries.pop(key, None)
         self._gone |= {file.place, entry.place if entry else file.place}
         self._removed[key] = file.path

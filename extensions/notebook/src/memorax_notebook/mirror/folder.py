@@ -50,6 +50,12 @@ class File:
         is_id = isinstance(stated, str) and stated.isprintable() and len(stated) <= 500
         return str(stated) if is_id else ""
 
+    def kept_path(self, memory_id: str) -> str:
+        """Where this version is set aside. A pass that is repeated makes no second copy."""
+        tag = f"{fingerprint(memory_id)[:8]}-{fingerprint(self.content)[:6]}"
+        path = PurePosixPath(self.path)
+        return str(path.with_name(f"{path.stem[:50]}.conflict-{tag}.md"))
+
 
 def parsed(path: str, content: bytes, modified: float = 0.0) -> File:
     file = File(path=path, content=content, modified=modified)
@@ -105,11 +111,8 @@ class Folder:
         found = ((path, _KEPT_COPY.search(path)) for path in self.listing)
         return [path for path, match in found if match and match[1].startswith(tag)]
 
-    def keep_copy(self, file: File, memory_id: str) -> None:
-        """The name follows from the content, so a pass that is repeated makes no second copy."""
-        tag = f"{fingerprint(memory_id)[:8]}-{fingerprint(file.content)[:6]}"
-        path = PurePosixPath(file.path)
-        self.write(str(path.with_name(f"{path.stem[:50]}.conflict-{tag}.md")), file.content)
+    def kept_ids(self) -> list[str]:
+        return list(filter(None, (self._note(path).stated_id for path in self.kept_copies())))
 
     def read(self, path: str) -> bytes:
         """A file that is not there is empty."""

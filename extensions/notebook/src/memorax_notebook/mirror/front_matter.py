@@ -84,7 +84,7 @@ def decoded(content: bytes) -> tuple[str, str, str]:
     except UnicodeDecodeError as error:
         raise sdk.Refusal("it is not UTF-8 text.", "save it as UTF-8.") from error
     if "\0" in text:
-        raise sdk.Refusal("it is not UTF-8 text.", "save it as UTF-8.")
+        raise sdk.Refusal("it holds NUL bytes, so it is not UTF-8 text.", "save it as UTF-8.")
     newline = "\r\n" if "\r\n" in text else "\n"
     return with_line_feeds(text.lstrip(_BOM)), _BOM * text.startswith(_BOM), newline
 

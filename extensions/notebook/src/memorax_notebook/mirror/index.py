@@ -31,8 +31,8 @@ class Pointer:
     def line(self) -> str:
         title, hook = _inert(self.title, 80), _inert(self.hook, 120)
         target = re.sub(r"[^\w./-]", lambda c: quote(c[0], errors="surrogateescape"), self.path)
-        says_more = not title.startswith(hook.rstrip("…"))
-        return f"- [{title}]({target})" + f" — {hook}" * says_more
+        hook = hook.removeprefix(title.rstrip("…")).strip()
+        return f"- [{title}]({target})" + f" — {hook}" * bool(hook)
 
 
 def pointers_to(files: Iterable[tuple[str, Record]]) -> list[Pointer]:

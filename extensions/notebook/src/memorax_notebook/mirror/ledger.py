@@ -101,7 +101,8 @@ def read_ledger(host: sdk.HomeHost, mirror: Mirror) -> Ledger:
 
 def save(host: sdk.HomeHost, mirror: Mirror, ledger: Ledger | None = None) -> None:
     """The ledger goes first, so that a kill in between only repeats a pass."""
-    for value in filter(None, (ledger, mirror)):
+    values: list[Ledger | Mirror] = [ledger, mirror] if ledger else [mirror]
+    for value in values:
         path, encoded = _path(host, mirror, type(value)), json.dumps(attrs.asdict(value)).encode()
         if not path.exists() or path.read_bytes() != encoded:
             sdk.write_file(path, encoded)

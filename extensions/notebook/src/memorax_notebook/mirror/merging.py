@@ -84,8 +84,8 @@ class Merger:
         if page != file.page or (file.stated_id and stated != (record.id, self.store.scope)):
             if not self.folder.still_holds(file):
                 return None
-            if clashes:
-                self.folder.keep_copy(file, record.id)
+            if clashes and not self.folder.has(kept := file.kept_path(record.id)):
+                self.folder.write(kept, file.content)
             file = parsed(file.path, parts.stamped(page, record.id, self.store.scope).encode())
             self.folder.write(file.path, file.content)
             self.counts["written"] += 1

@@ -41,7 +41,7 @@ def pair(files: Sequence[File], entries: Mapping[str, Entry], store: Store) -> d
     def says_the_same(file: File) -> list[str]:
         text = file.parts.get(parts.TEXT)
         free = (r for key, r in store.known.items() if r and key not in entries)
-        return [r.id for r in free if r.deserves_a_file and r.text == text]
+        return [r.id for r in free if r.text == text and r.deserves_a_file]
 
     def derived(file: File) -> list[str]:
         key = file.place

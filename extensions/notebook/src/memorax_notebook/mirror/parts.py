@@ -22,7 +22,7 @@ TEXT, ID, PROJECT = "text", "memorax_id", "memorax_project"
 ENGRAMORY_KEYS = ("description", "type", "scope")
 TYPES = ("user", "feedback", "project", "reference")
 _MAX_TEXT, _MAX_DESCRIPTION, _HOOK = 1_000_000, 2_000, 120
-_HEADING = re.compile(r"\s*#[ \t]+(\S.*)\n?")
+_HEADING = re.compile(r"\s*#[^\S\n]+(\S.*)\n?")
 
 
 def digests(parts: Parts) -> dict[str, str]:

@@ -39,7 +39,7 @@ def problems_of(host: sdk.HomeHost, mirror: Mirror) -> list[sdk.Finding]:
     except (OSError, sdk.Refusal) as fault:
         error = str(fault)
     if error:
-        hint = f"mend that, or {again} to write it afresh, or `memorax mirror --stop`."
+        hint = f"mend that, or {again} to write it afresh; add --stop to give it up."
         found = [("", f"the mirror is paused, and no memory was deleted: {error}", hint)]
     return [
         sdk.Finding(problem=_printable(f"{root / path}: {cause}"), hint=_printable(hint))

@@ -36,9 +36,15 @@ def start(host: sdk.Host, folder: Path) -> Mirror:
     return mirror
 
 
-def stop(host: sdk.Host) -> Mirror | None:
+def stop(host: sdk.Host, folder: Path | None = None) -> Mirror | None:
     """The ledger stays, so that a later start knows which side has changed."""
-    if mirror := mirror_of(host):
+    mirror = mirror_of(host)
+    if folder:
+        named = str(folder.expanduser().resolve())
+        mirror = next((each for each in ledger.active_mirrors(host) if each.folder == named), None)
+        if not mirror:
+            raise sdk.Refusal(f"{named} is no mirror.", "`memorax mirror` names this project's.")
+    if mirror:
         ledger.save(host, attrs.evolve(mirror, is_on=False))
     return mirror
 
