@@ -9,6 +9,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import lancedb
 import pytest
 from click.testing import CliRunner
 
@@ -16,7 +17,7 @@ from memorax.cli.safekeeping import backup
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store import backups, migrations
+from memorax.store import backups, migrations, table
 from memorax.store.format import FORMAT_VERSION
 from memorax.store.repairs import repairs, salvage_request
 from tests.support.claude_session import ClaudeSession
@@ -208,6 +209,17 @@ def test_a_backup_cannot_write_outside_the_home(home, tmp_path):
 
     assert len(stored(home)) == 3
     assert not list(tmp_path.rglob("outside")) + list(tmp_path.rglob("memorax-hook"))
+
+
+def test_backends_that_never_live_for_long_still_compact(home, monkeypatch):
+    monkeypatch.setattr(table, "_COMMITS_PER_COMPACTION", 10)
+
+    for life in range(5):
+        commit_each(home, **{f"{life}.{number}": "text" for number in range(4)})
+
+    memories = lancedb.connect(home.store).open_table("memories")
+    assert memories.count_rows() == 23
+    assert memories.stats()["fragment_stats"]["num_fragments"] <= 10
 
 
 def test_automatic_backups_expire(home):

@@ -107,6 +107,8 @@ def test_search_finds_a_task_by_its_status(notebook, memorax):
     notebook("task", "edit", task, "--status", "cancelled")
 
     assert notebook.found("cancelled")[0] == task
+    notebook.task(TITLE)
+    assert notebook.found(f"cancelled {TITLE}")[0] == task
 
 
 def test_neither_recall_nor_an_answer_that_repeated_it_tells_a_done_task_as_open(notebook, memorax):

@@ -34,7 +34,7 @@ def _moment(ctx: click.Context, option: click.Parameter, text: str | None) -> st
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1, 1000), default=10, help="At most this many [10].")
-@click.option("--kind", help="Only this kind: turn, fact or commit.")
+@click.option("--kind", help="Only this kind: turn, fact, commit, note or task.")
 @click.option("--client", metavar="ID", help="Only from this client.")
 @click.option("--session", metavar="ID", help="Only from this session.")
 @click.option("--file", metavar="PATH", help="Only about this file, or those in this folder.")

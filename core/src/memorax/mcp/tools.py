@@ -57,14 +57,10 @@ def _record(record: Json) -> str:
         else record["text"]
     )
     source = record["source"]
-    heading = _heading(
-        record,
-        record["status"],
-        source["author"],
-        source["client"],
-        source["branch"],
-        *record["files"],
-    )
+    # An active task may be done, and its own status says more.
+    status = record["data"].get("status", "") if record["status"] == "active" else record["status"]
+    origin = (source["author"], source["client"], source["branch"])
+    heading = _heading(record, str(status), *origin, *record["files"])
     cut = "\n(cut short)" * (len(text) > _SHOWN_CHARACTERS)
     return f"{_PREFACE}\n\n{heading}\n{_quoted(text[:_SHOWN_CHARACTERS])}{cut}"
 

@@ -52,7 +52,10 @@ def is_newer_and_alike(index: Index, query: Query, hit: Hit, other: Hit) -> bool
         "exact"
     ]:
         return False
-    newer, older = (_words(each.memory.whole_text[:4000]) for each in (hit, other))
+    newer, older = (
+        _words(" ".join((*each.memory.labels, each.memory.whole_text[:4000])))
+        for each in (hit, other)
+    )
     if not older.intersection(query.terms) <= newer:
         return False
     if takes_back(hit.memory, set(older.difference(query.terms))):

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, Self
 
 import lancedb
@@ -66,7 +67,11 @@ class Table:
         database = await lancedb.connect_async(folder, session=session)
         if name not in (await database.list_tables()).tables:
             await database.create_table(name, schema=schema, storage_options=_SYNCED)
-        return cls(await database.open_table(name, storage_options=_SYNCED), schema)
+        table = cls(await database.open_table(name, storage_options=_SYNCED), schema)
+        # Or a backend that never lives for long would never compact.
+        data = Path(folder, f"{name}.lance", "data")
+        table._commits = await asyncio.to_thread(lambda: sum(1 for _ in data.glob("*")))
+        return table
 
     @classmethod
     async def open_expendable(cls, folder: str, name: str, schema: pa.Schema) -> Self:
