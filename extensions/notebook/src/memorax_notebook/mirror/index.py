@@ -31,7 +31,7 @@ class Pointer:
     def line(self) -> str:
         title, hook = _inert(self.title, 80), _inert(self.hook, 120)
         target = re.sub(r"[^\w./-]", lambda c: quote(c[0], errors="surrogateescape"), self.path)
-        hook = hook.removeprefix(title.rstrip("…")).strip()
+        hook = f"{hook} ".removeprefix(f"{title.rstrip('…')} ").strip()
         return f"- [{title}]({target})" + f" — {hook}" * bool(hook)
 
 
