@@ -18,6 +18,7 @@ from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
 from memorax.settings.config import extension_settings, load_config
+from memorax.settings.errors import MemoraxError
 from memorax.settings.home import CONNECTION, Home
 
 _T = TypeVar("_T")
@@ -78,7 +79,10 @@ class PluginHomeHost:
         self._call("wake", plugin=self._plugin)
 
     def _call(self, operation: str, /, **request: object) -> Json:
-        return self._caller(self._home, operation, request)
+        try:
+            return self._caller(self._home, operation, request)
+        except MemoraxError as error:
+            raise sdk.Refusal(str(error), error.hint) from error
 
 
 @attrs.frozen
@@ -127,4 +131,4 @@ class PluginHost(PluginHomeHost):
 
     def _call(self, operation: str, /, **request: object) -> Json:
         where = {"cwd": str(self._location.place.folder), "agent": self._agent}
-        return self._caller(self._home, operation, {**request, **where})
+        return super()._call(operation, **request | where)

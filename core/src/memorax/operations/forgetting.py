@@ -200,5 +200,6 @@ async def _out_of_reach(
         *copies,
         "model providers, or a hosted service, that were sent it",
         "a team store, if you shared it: that follows at the next sync",
+        "a stopped mirror, and a mirror's git history",
         "your exports, your own backups and freed disk blocks",
     ]

@@ -18,7 +18,7 @@ from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
 from memorax.staleness.anchoring import anchored
-from memorax.store.memory import FACT, NO_NOTES, Memory, Status
+from memorax.store.memory import FACT, NO_NOTES, Memory, Notes, Status
 
 
 async def cleaned_text(services: Services, text: str) -> str:
@@ -75,6 +75,7 @@ async def add(services: Services, request: AddRequest) -> Added:
         text=text,
         created_at=datetime.now(UTC),
         source=source,
+        notes=Notes(saved=True),
         data=json.dumps({key: Cleaner.of(services.home)(v) for key, v in request.data.items()}),
         files=file_names(request.files, location.place, location.place.folder),
     )
@@ -88,9 +89,8 @@ async def add(services: Services, request: AddRequest) -> Added:
             new = attrs.evolve(new, arrival=known.arrival)  # a teammate can no longer take it back
         elif known:
             files = tuple(dict.fromkeys(known.files + new.files))
-            new = attrs.evolve(
-                changes.anchored_like(known, new.notes) if new.notes.tree else known, files=files
-            )
+            known = changes.anchored_like(known, new.notes) if new.notes.tree else known
+            new = attrs.evolve(changes.noted(known, saved=True), files=files)
         changed[new.id] = new
     if old and (old.scope, old.id) != (scope, new.id):
         await services.library.revise([old], lambda m: changes.ended(m, Status.SUPERSEDED, new.id))

@@ -111,6 +111,8 @@ class Notes:
     useful: int = 0
     wrong: bool = False
     edited: bool = False
+    saved: bool = False
+    """The user or an agent saved it on purpose, unlike a line of a bulk import."""
     managed: bool = False
     """An extension keeps it, and decides when a prompt is told."""
     document_of: str = ""

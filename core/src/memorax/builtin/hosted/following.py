@@ -1,9 +1,6 @@
 """Reading the store: which memories are to be sent, and what they say by now."""
 
-import hashlib
-import json
 import time
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -26,11 +23,7 @@ class _Source:
 class _Notes:
     managed: bool = False
     wrong: bool = False
-
-
-@attrs.frozen
-class _Revision:
-    text: str
+    saved: bool = False
 
 
 @attrs.frozen
@@ -45,7 +38,6 @@ class Record:
     status: str
     source: _Source
     notes: _Notes
-    history: list[_Revision]
 
     @property
     def may_be_sent(self) -> bool:
@@ -56,16 +48,7 @@ class Record:
         """An imported line without a date is dated now, so the date alone does not tell."""
         if self.kind == "turn":
             return bool(self.source.client)
-        texts = (self.text, *(revision.text for revision in self.history))
-        return self.kind == "fact" and any(self.id in _ids_if_added(text) for text in texts)
-
-
-def _ids_if_added(text: str) -> Iterator[str]:
-    """`add` derives a fact's id from its text, and once more each time that it is said anew."""
-    parts = ["fact", text]
-    for _ in range(20):
-        parts = [hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:14]]
-        yield parts[0]
+        return self.notes.saved
 
 
 @attrs.frozen

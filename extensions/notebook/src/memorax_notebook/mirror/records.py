@@ -1,7 +1,5 @@
 """One project's memories, as the mirror reads and changes them."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -28,6 +26,7 @@ class _Notes:
     pinned: bool = False
     useful: int = 0
     wrong: bool = False
+    saved: bool = False
 
 
 @attrs.frozen(kw_only=True)
@@ -68,10 +67,7 @@ class Record:
         return self.is_active and self.kind in KINDS and (self.kind != FACT or self._was_saved())
 
     def _was_saved(self) -> bool:
-        """A bulk import's line has no source, nor the id that `add` derives from the text."""
-        first = self.history[0].text if self.history else self.text
-        added = hashlib.sha256(json.dumps([FACT, first]).encode()).hexdigest()
-        return self.notes.pinned or any(attrs.astuple(self.source)) or added[:14] == self.id
+        return self.notes.saved or self.notes.pinned or any(attrs.astuple(self.source))
 
 
 @attrs.frozen(kw_only=True)
