@@ -68,7 +68,7 @@ class Runner:
 
 
 class HomeHost(Protocol):
-    """MemoraX as a whole. A failure is raised with its cause; let it pass."""
+    """MemoraX as a whole. What the backend refuses is raised as a `Refusal`, which may pass."""
 
     @property
     def data_folder(self) -> Path:
