@@ -1,9 +1,11 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import Error, expect
 
 from tests.support.claude_session import ClaudeSession
+from tests.support.product import eventually
 from tests.support.repository import Repo
 
 HELM = "We deploy the billing service with Helm"
@@ -141,7 +143,7 @@ def test_prompts_arrive_live_with_what_they_were_told(dashboard, memorax):
     assert HELM in told
     assert page.locator("pre").text_content().strip() == told
     session.ask("Which font does the brochure use?")
-    expect(page.locator(".row").first).to_contain_text("told nothing")
+    expect(page.locator(".row").first).to_contain_text("recalled nothing")
     expect(page.locator("pre")).to_be_visible()
 
     page.get_by_role("link", name=noted[:8]).click()
@@ -217,8 +219,8 @@ def test_the_picture_leads_from_a_symbol_to_memories_and_their_successors(dashbo
 
     page.get_by_label("File or symbol").fill("money.py:parse")
     page.keyboard.press("Enter")
-    expect(names).to_have_text(["Reading input", "money.py", "money.py:parse"])
-    expect(page.locator(".relation")).to_have_text(["explains", "defined in"])
+    expect(names).to_have_text(["Reading input", "money.py", "parse"])
+    expect(page.locator(".relation")).to_have_text(["explains", "in"])
     names.first.click()
     names.get_by_text("Amounts are decimals").click()
     expect(names).to_have_text(["Reading input", "Amounts are floats", "Amounts are decimals"])
@@ -260,6 +262,26 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_narrow_window(dashboard, 
         expect(page.locator("main :is(script, img, b, i)")).to_have_count(0)
         assert page.locator("body").bounding_box()["width"] == 380
         assert page.evaluate("document.documentElement.scrollWidth") == 380, name
+
+
+def test_the_browser_refuses_markup_from_strings_and_a_breach_is_noticed(dashboard):
+    dashboard.expected = ("TrustedHTML",)
+    page = dashboard.open("sessions")
+
+    with page.expect_console_message(), pytest.raises(Error, match="TrustedHTML"):
+        page.evaluate("document.body.innerHTML = '<b>bold</b>'")
+
+    assert dashboard.faults
+
+
+def test_ui_hands_its_link_to_the_users_browser(memorax, tmp_path):
+    program, opened = tmp_path / "browser", tmp_path / "opened"
+    program.write_text(f'#!/bin/sh\necho noise\nprintf %s "$1" > "{opened}"\n')
+    program.chmod(0o755)
+
+    url = memorax.json("ui", env={"BROWSER": str(program)})["url"]
+
+    assert eventually(lambda: opened.exists() and opened.read_text()) == url
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(dashboard):

@@ -5,9 +5,13 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from click.testing import CliRunner
 
+from memorax.builtin.hosted.commands import account
+from memorax.capture.host import PluginHomeHost
 from memorax.connection.token import rotate_token
 from tests.support.claude_session import ClaudeSession
+from tests.support.hosted_service import KEY, HostedService
 from tests.support.product import eventually
 
 
@@ -186,3 +190,17 @@ def test_the_board_reads_any_data(memorax, visitor):
     columns = {column["status"]: column["rows"] for column in visitor.get("board")["columns"]}
 
     assert [card["title"] for card in columns["todo"]] == ["High", "Odd", "Low"]
+
+
+def test_typing_spends_no_quota_of_a_hosted_account(memorax, visitor):
+    service, host = HostedService(), PluginHomeHost(memorax.home, "hosted")
+    connect = ["connect", "--endpoint", service.url, "--user", "me", "--search-only", "--yes"]
+    try:
+        CliRunner().invoke(account, connect, input=KEY, obj=host, env={"MEMORAX_API_KEY": None})
+        assert visitor.get("search", q="Helm")["rows"][0]["title"] == "We deploy with Helm"
+        memorax.call("search", query="asked on purpose")
+    finally:
+        CliRunner().invoke(account, ["disconnect"], obj=host)
+        service.close()
+
+    assert [body["query"] for body in service.bodies("search")][1:] == ["asked on purpose"]

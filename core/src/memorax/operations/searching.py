@@ -20,6 +20,7 @@ from memorax.recall import search as ranking
 from memorax.recall.closeness import closeness
 from memorax.recall.index import Index
 from memorax.recall.links import with_linked
+from memorax.recall.pacing import paced
 from memorax.recall.passages import sentences
 from memorax.recall.query import Query, as_query, parse_query
 from memorax.recall.standing import reorder
@@ -102,7 +103,7 @@ async def _search_scope(
     services: Services, request: SearchRequest, query: Query, location: Location, scope: str
 ) -> list[_Found]:
     index = await services.indexes.of(scope)
-    allowed = _allowed(index, request, location)
+    allowed = await _allowed(index, request, location)
     if scope == location.scope and index.document_rows:
         # Each work tree has its own files, and only this one's are known to be current.
         if allowed is None:
@@ -125,24 +126,33 @@ async def _search_scope(
     return found
 
 
-def _allowed(index: Index, request: SearchRequest, location: Location) -> ranking.Mask | None:
+async def _allowed(index: Index, request: SearchRequest, location: Location) -> ranking.Mask | None:
     if not request.is_filtered:
         return None
     file = file_names([request.file], location.place, location.place.folder)[0]
+    name = PurePosixPath(file).name
+
+    @functools.cache
+    def is_within(path: str) -> bool:
+        return name in path and PurePosixPath(path).is_relative_to(file)  # the second is slow
+
+    def concerns_file(memory: Memory) -> bool:
+        return any(map(is_within, (*memory.files, *(a.path for a in memory.notes.anchors))))
 
     def passes(memory: Memory) -> bool:
-        paths = (*memory.files, *(anchor.path for anchor in memory.notes.anchors))
         return (
             request.kind in ("", memory.kind)
             and request.client in ("", memory.source.client)
             and request.session in ("", memory.source.session)
             and (not request.since or memory.created_at >= request.since)
             and (not request.until or memory.created_at <= request.until)
-            and (not request.file or any(PurePosixPath(p).is_relative_to(file) for p in paths))
+            and (not request.file or concerns_file(memory))
         )
 
+    # The list itself, not a copy: the mask must cover the rows that are added meanwhile.
+    passing = [passes(memory) async for memory in paced(index.memories)]
     held = index.held_at(request.as_of) if request.as_of else index.listed
-    return np.array([bool(on) and passes(m) for on, m in zip(held, index.memories, strict=True)])
+    return np.array(passing, np.bool_) & np.array(held, np.bool_)
 
 
 def _merged(found: list[_Found], query: Query) -> list[_Found]:

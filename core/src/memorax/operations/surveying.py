@@ -79,6 +79,7 @@ async def activity(services: Services, request: ActivityRequest) -> Activity:
     today = datetime.now().astimezone().date()
     dates = [today - timedelta(days=back) for back in reversed(range(request.days))]
     start = datetime.combine(dates[0], datetime.min.time()).astimezone()
+    end = start + timedelta(days=request.days + 1)
     days: defaultdict[date, Counter[str]] = defaultdict(Counter)
     kinds: Counter[str] = Counter()
     clients: Counter[str] = Counter()
@@ -86,7 +87,7 @@ async def activity(services: Services, request: ActivityRequest) -> Activity:
         if memory.status is Status.ACTIVE:
             kinds[memory.kind] += 1
             clients[memory.source.client] += 1
-            if memory.created_at >= start and memory.created_at.year <= today.year + 1:
+            if start <= memory.created_at < end:
                 days[memory.created_at.astimezone().date()][memory.source.client] += 1
     return Activity(
         days={day.isoformat(): dict(days[day]) for day in dates},

@@ -27,7 +27,7 @@ class _Card:
 
 
 def board(ask: Ask) -> object:
-    """The query gives each column's offset under its status. That of `focus` shows that task."""
+    """The query gives each column's offset under its status. `focus` turns to a task's page."""
     tasks = _all_tasks(ask)
     columns = []
     for status in _STATUSES:

@@ -161,7 +161,7 @@ def _around_file(ask: Ask, path: str) -> Iterator[_Node]:
 def _around_symbol(ask: Ask, target: str) -> Iterator[_Node]:
     path, _, name = target.rpartition(":")
     about = {"paths": [path], "symbols": [{"path": path, "name": name}]}
-    yield _Node("file", path, path, "defined_in")
+    yield _Node("file", path, path, "in")
     for found in ask.call("concerning", Results, **about, limit=_MOST_CONCERNED).results:
         if relation := _relation(found, target) or "names" * (found.because == name):
             yield _node(found, relation)

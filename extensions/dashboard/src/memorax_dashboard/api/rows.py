@@ -26,7 +26,6 @@ class Row:
     client: str
     session: str
     files: tuple[str, ...]
-    stale: bool
     remarks: tuple[str, ...]
     score: float
     signals: dict[str, float]
@@ -47,7 +46,6 @@ class Summary:
     data: dict[str, object]
     revision: int
     links: list[Link]
-    stale: bool = False
     remarks: tuple[str, ...] = ()
     score: float = 0
     signals: dict[str, float] = attrs.field(factory=dict)
@@ -66,7 +64,6 @@ class Summary:
             client=self.client,
             session=self.session,
             files=self.files[:_FILES],
-            stale=self.stale,
             remarks=self.remarks,
             score=self.score,
             signals=self.signals,

@@ -7,10 +7,15 @@ import { ago, moment } from "./words.js";
 const TONES = 7;
 const tones = new Map();
 
-/** The class that gives a client its colour. */
+/** The class that gives a client its colour: by its name, or the next that is free. */
 export function tone(client) {
   if (!client) return "tone-none";
-  if (!tones.has(client)) tones.set(client, tones.size % TONES);
+  if (!tones.has(client)) {
+    // With this factor, the clients that ship with MemoraX all differ.
+    const own = [...client].reduce((hash, letter) => (hash * 3154 + letter.codePointAt(0)) % 65521, 0);
+    const choices = Array.from({ length: TONES }, (_, n) => (own + n) % TONES);
+    tones.set(client, choices.find((n) => ![...tones.values()].includes(n)) ?? choices[0]);
+  }
   return `tone-${tones.get(client)}`;
 }
 

@@ -19,10 +19,10 @@ export default async function activity({ days = "30" }, signal) {
   );
   const period = ([value, label]) => h("a.button", { href: here({ days: value }), "aria-current": value === days && "true", "data-key": label }, label);
   const kinds = Object.entries(found.kinds).sort((a, b) => b[1] - a[1]).slice(0, 5);
-  const figure = ([label, n]) => h("div.panel", h("strong", n.toLocaleString()), h("span.faint", label));
+  const figure = (n, label) => h("div.panel", h("strong", n.toLocaleString()), h("span.faint", label));
   return [
     heading("Activity", "What this project has learnt, and from which client.", PERIODS.map(period)),
-    h("div.figures", [["in all", sum(found.kinds)], ...kinds].map(figure)),
+    h("div.figures", figure(sum(found.kinds), "in all"), kinds.map(([kind, n]) => figure(n, n === 1 ? kind : `${kind}s`))),
     chart(Object.entries(found.days)),
     h("section", h("h2", "Clients"), clients),
   ];
@@ -56,9 +56,10 @@ function stateOf({ id, installed, integrated, verified, stopped, last_hook_at: l
 
 function health({ clients, findings, pending, search }) {
   const ranking = search === "hybrid" ? "Search goes by meaning and by words." : "Search goes by words alone.";
+  const present = clients.toSorted((a, b) => b.integrated - a.integrated || b.installed - a.installed);
   return [
     findings.map(({ problem, hint }) => h("div.notice", h("span", h("strong", problem), ` ${hint}`))),
-    h("ul.list", clients.map((client) => h("li.row.state", h("strong", client.name), h("span.meta", stateOf(client))))),
+    h("ul.list", present.map((client) => h("li.row.state", h("strong", client.name), h("span.meta", stateOf(client))))),
     h("p.caption", ranking, pending ? ` ${pending.toLocaleString()} waiting to be stored or embedded.` : " Nothing is waiting to be stored."),
   ];
 }

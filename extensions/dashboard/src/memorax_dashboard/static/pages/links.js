@@ -75,13 +75,15 @@ function edge(x, outer, inner, isRight, relation) {
 
 function box(name, node, x, y, href) {
   const isMemory = node.kind === "memory";
-  const label = isMemory ? cut(node.title, LETTERS) : cutStart(node.title, LETTERS - 3);
+  const [, file, symbol] = (node.kind === "symbol" && node.title.match(/^(.*):(.*)$/)) || [];
+  const label = isMemory ? cut(node.title, LETTERS) : cutStart(symbol ?? node.title, LETTERS - 3);
+  const sort = symbol ? `symbol in ${cutStart(file, LETTERS - 7)}` : cut(node.memory_kind || node.kind, LETTERS);
   return svg(
     `${name}.${isMemory ? "memory" : "code"}`,
     { href, "data-row": Boolean(href) },
     svg("title", node.title),
     svg("rect", { x, y: y - HEIGHT / 2, width: WIDTH, height: HEIGHT, rx: 9 }),
-    svg("text.sort", { x: x + 12, y: y - 6 }, cut(node.memory_kind || node.kind, LETTERS)),
+    svg("text.sort", { x: x + 12, y: y - 6 }, sort),
     svg("text.name", { x: x + 12, y: y + 13 }, label),
   );
 }

@@ -26,11 +26,12 @@ export default async function memory({ id }, signal) {
         h("h1", title),
         h("div.meta", chip(record.kind, "kind"), notes.pinned && chip("pinned", "good"), notes.wrong && remarkChip("marked wrong"), remarks.map(remarkChip)),
       ),
+      status !== "forgotten" && tools(record),
     ),
     status !== "active" && h("div.notice", h("span", ENDINGS[status]), h("button", { onclick: restore }, "Restore")),
     h(
       "div.split",
-      h("div", status !== "forgotten" && tools(record), text(record), history(record), usesOf(uses)),
+      h("div", text(record, title), history(record), usesOf(uses)),
       h("div", source(record), linksOf(record, links)),
     ),
   ];
@@ -49,11 +50,12 @@ function tools(record) {
   );
 }
 
-function text(record) {
+function text(record, title) {
+  const body = record.text.startsWith(`${title}\n`) ? record.text.slice(title.length).replace(/^\n+/, "") : record.text;
   return h(
     "article.panel",
     record.user && [h("h2.caption", "Asked"), h("p.text", record.user), h("h2.caption", "Answered")],
-    isEditing(record) ? editor(record) : h("p.text", record.text || record.assistant),
+    isEditing(record) ? editor(record) : h("p.text", body || record.text || record.assistant),
   );
 }
 

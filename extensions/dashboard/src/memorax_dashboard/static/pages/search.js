@@ -10,19 +10,20 @@ import { memories } from "../words.js";
 const PAUSE_MILLISECONDS = 120;
 const PERIODS = [["", "Any time"], ["1", "Last day"], ["7", "Last week"], ["30", "Last month"], ["365", "Last year"]];
 const STATUSES = [["", "Active"], ["superseded", "Superseded"], ["archived", "Archived"], ["forgotten", "Forgotten"]];
+const COMMON = /^(does|from|have|should|that|this|were|what|when|where|which|with)$/i;
 const SIGNALS = {
   words: "Shares words",
   request: "Request or title matches",
   paths: "File names match",
   meaning: "Close in meaning",
   neighbours: "Nearby turns match",
-  session: "Its session matches",
+  session: "Best match in its session",
   length: "Length",
   date: "From the date named",
   passage: "One passage fits",
   exact: "Exact spelling",
   link: "Linked to a better result",
-  newer: "Newer than a like result",
+  newer: "Newer than a similar result",
   pinned: "Pinned",
   useful: "Marked useful",
   wrong: "Marked wrong",
@@ -77,8 +78,9 @@ export default async function search(params, signal) {
     const isSearch = Boolean(now.q?.trim());
     whenSearching.hidden = !isSearch;
     whenBrowsing.hidden = isSearch;
+    results.setAttribute("aria-busy", "true");
     const found = await get(isSearch ? "search" : "memories", now, AbortSignal.any([signal, asking.signal]));
-    fill(results, isSearch ? ranked(found, now) : newest(found, now));
+    fill(results, isSearch ? ranked(found, now) : newest(found, now)).removeAttribute("aria-busy");
   }
 
   await load();
@@ -116,8 +118,8 @@ function ranked(found, { q, offset }) {
 }
 
 function marker(query) {
-  const words = query.match(/[\p{L}\p{N}_]{4,}/gu);
-  if (!words) return (text) => text;
+  const words = query.match(/[\p{L}\p{N}_]{4,}/gu)?.filter((word) => !COMMON.test(word));
+  if (!words?.length) return (text) => text;
   const pattern = new RegExp(`(${words.sort((a, b) => b.length - a.length).join("|")})`, "iu");
   return (text) => text.split(pattern).map((part, n) => (n % 2 ? h("mark", part) : part));
 }
@@ -126,7 +128,8 @@ function reasons({ score, signals }) {
   const shares = Object.entries(signals).filter(([, share]) => Math.abs(share) >= 0.005).sort((a, b) => b[1] - a[1]);
   const most = Math.max(...shares.map(([, share]) => Math.abs(share)));
   const label = (name) => SIGNALS[name] ?? name;
-  const best = shares.filter(([, share]) => share > 0).slice(0, 2).map(([name]) => label(name).toLowerCase());
+  // The session's share mostly repeats the memory's own, so it would head every summary.
+  const best = shares.filter(([name, share]) => share > 0 && name !== "session").slice(0, 2).map(([name]) => label(name).toLowerCase());
   const line = ([name, share]) => [
     h("span", label(name)),
     svg(

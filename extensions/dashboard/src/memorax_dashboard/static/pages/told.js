@@ -46,7 +46,7 @@ export default async function told({ session, before }, signal) {
 
   await load();
   if (live) setTimeout(poll, POLL_MILLISECONDS);
-  const about = session ? "The prompts of one session." : "Each prompt, and exactly what MemoraX added to it.";
+  const about = session ? "The prompts of one session." : "Each prompt, and what MemoraX added to it.";
   return [heading("What was my agent told?", about, session && h("a.button", { href: to("told") }, "All sessions"), live), list, rest];
 }
 
@@ -73,7 +73,7 @@ function row(event) {
     h(event.prompt ? "p.title" : "p.title.faint", { tabindex: -1, "data-row": true }, title),
     h(
       "div.meta",
-      isTold ? chip(isNotes ? "notes" : `told ${memories(event.memories.length)}`, "good") : chip("told nothing"),
+      isTold ? chip(isNotes ? "notes" : `recalled ${memories(event.memories.length)}`, "good") : chip("recalled nothing"),
       clientTag(event.client),
       when(event.at),
       event.session && h("a", { href: to("session", { client: event.client, session: event.session }) }, "session"),
