@@ -58,3 +58,29 @@ def test_a_method_is_known_by_its_qualified_name(memorax, code, repo):
     repo.write({"cart.py": "class Cart:\n    pass  # total\n"})
 
     assert verdict(memorax) == (True, "stale: total is no longer in cart.py")
+
+
+def test_a_common_word_is_not_tied_to_its_one_chance_definition(memorax, code, repo):
+    repo.commit("Clock", {"test_clock.py": "class Clock:\n    def sleep(self):\n        pass\n"})
+    code("index")
+    memorax.add("Never call sleep() during bankers rounding")
+
+    (repo.path / "test_clock.py").unlink()
+
+    assert verdict(memorax) == (False, "")
+
+
+def test_a_function_that_became_a_variable_is_still_there(remembered, memorax, repo):
+    repo.write({"money.py": "round_cents = functools.partial(round, ndigits=2)\n"})
+
+    assert verdict(memorax) == (False, "")
+
+
+def test_without_an_index_a_file_that_was_never_named_may_go(memorax, code, repo):
+    repo.commit("Money", {"money.py": ROUND})
+    code("index")
+    memorax.add("round_cents must use bankers rounding")
+    (repo.path / "money.py").unlink()
+    repo.commit("Move", {"cents.py": OTHER * 9 + ROUND})
+
+    assert not memorax.search("bankers rounding", repo.add_worktree("fix"))[0]["stale"]

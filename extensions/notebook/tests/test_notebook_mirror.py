@@ -267,6 +267,29 @@ def test_a_superseded_fact_leaves_the_index_for_the_archive(user, memorax):
     assert user.show(old)["status"] == "superseded"
 
 
+def test_forgetting_keeps_a_file_whose_front_matter_says_more_than_the_memory(user, note):
+    user.edit("deploys.md", "kind: note", "kind: note\nsource: the runbook")
+    user.sync()
+
+    user.host.call("forget", ids=[note])
+    user.sync()
+
+    [copy] = set(user.files()) - {"MEMORY.md"}
+    assert "source: the runbook" in user.read(copy)
+
+
+def test_a_note_in_a_subfolder_is_archived_too(user, note, memorax):
+    (user.folder / "design").mkdir()
+    (user.folder / "deploys.md").rename(user.folder / "design/deploys.md")
+    user.sync()
+
+    memorax.add("We deploy any day", supersedes=note)
+    user.sync()
+    user.sync()
+
+    assert "archive/design/deploys.md" in user.files()
+
+
 def test_secrets_stay_out_of_the_memory_and_in_the_users_file(user, note):
     user.edit("deploys.md", "\nThey", f"\n{SECRET} <private>my own words</private> They")
     typed = user.files()["deploys.md"]

@@ -63,6 +63,14 @@ async def write(services: Services, request: WriteRequest) -> Written:
     data = {key: cleaned_data(v, Cleaner.of(services.home)) for key, v in request.data.items()}
     added = [await _checked(services, location, memory, link) for link in request.link]
 
+    # Before the lock, which all capture waits for: this asks git and extensions.
+    draft = _with_links(memory, added, request.unlink)
+    draft = attrs.evolve(draft, text=text or draft.text)
+    is_altered = (draft.text, draft.files) != (memory.text, memory.files)
+    anchors = None
+    if is_altered and not location.place.gone:
+        anchors = (await anchored_now(services, draft, location)).notes
+
     shelf = await services.library.shelf(memory.scope)
     async with services.library.change(memory.scope) as changed:
         known = shelf.get(memory.id)
@@ -74,8 +82,8 @@ async def write(services: Services, request: WriteRequest) -> Written:
         memory = _with_links(_with_data(before, data), added, request.unlink)
         if text is not None and text != before.text:
             memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
-        if (memory.text, memory.files) != (before.text, before.files) and not location.place.gone:
-            now = await anchored_now(services, memory, location)
+        if anchors is not None:
+            now = changes.anchored_like(memory, anchors)
             memory = now if memory.text != before.text else _with_anchors_kept(before, now)
         if memory != known:
             revision = known.revision + 1 if known else 1

@@ -69,7 +69,7 @@ class Scope:
     """One of its checkouts, if any is still there."""
     memories: int
     is_confined: bool
-    is_off: bool
+    mode: Mode
 
 
 @attrs.frozen
@@ -94,7 +94,7 @@ async def scopes(services: Services, request: Request) -> Scopes:
                 folder=folder,
                 memories=services.library.active[scope],
                 is_confined=location.policy.confines,
-                is_off=location.policy.mode is Mode.OFF,
+                mode=location.policy.mode,
             )
         )
     return Scopes(found)

@@ -69,16 +69,25 @@ def _anchored(
     asked = list(dict.fromkeys(names + members))[:60]
     defined = (find(location, asked) if find else None) or {}
     anchors: list[Anchor] = []
-    for path in dict.fromkeys(given + named + sole_definers(defined)):
+    # "Never call sleep()" does not speak of the one file that happens to define a `sleep`.
+    telling = [
+        n for n in asked if not (n.isalpha() and n.islower()) or n in members or f"`{n}`" in text
+    ]
+    for path in dict.fromkeys(given + named + sole_definers(telling, defined)):
         if len(anchors) == _MAX_FILES:
             break
         if file := snapshot(root, path):
-            held = tuple(name for name in names[:60] if _belongs_to(file, name))[:_MAX_NAMES]
-            # A file that the memory does not name matters only for what it defines.
-            held = held if path in given + named else ()
-            symbols = tuple(symbols_in(path, asked, defined))[:_MAX_NAMES]
+            implied = path not in given + named
+            held = [] if implied else [name for name in names[:60] if _belongs_to(file, name)]
+            symbols = list(symbols_in(path, telling if implied else asked, defined))
             anchors.append(
-                Anchor(path=path, fingerprint=file.fingerprint, names=held, symbols=symbols)
+                Anchor(
+                    path=path,
+                    fingerprint=file.fingerprint,
+                    names=tuple(held[:_MAX_NAMES]),
+                    symbols=tuple(symbols[:_MAX_NAMES]),
+                    implied=implied,
+                )
             )
         elif not live and history and path in given and path in history.deleted_files():
             anchors.append(Anchor(path=path))

@@ -63,7 +63,7 @@ class _Doubt:
 def _doubt(memory: Memory, location: Location, head: tuple[str, str], tree: str) -> _Doubt | None:
     root, notes = location.place.root, memory.notes
     files = {a: snapshot(root, a.path) for a in notes.anchors if is_inside(a.path)}
-    missing = [(anchor.path, "") for anchor, file in files.items() if not file]
+    missing = [(anchor.path, "") for anchor, file in files.items() if not (file or anchor.implied)]
     missing += [
         (anchor.path, name)
         for anchor, file in files.items()
@@ -96,7 +96,7 @@ def _settle(doubt: _Doubt, location: Location, find: FindDefinitions) -> Verdict
     if defined := find(location, [symbol.name for _, symbol in symbols]):
         for anchor, symbol in symbols:
             settled |= {(anchor.path, symbol.name), (anchor.path, "")}
-            if not (path := whereabouts(anchor, symbol, defined)):
+            if not (path := whereabouts(doubt.root, anchor, symbol, defined)):
                 gone = f"{symbol.name} is no longer in {anchor.path}"
                 changes += [gone] * was_there(anchor.path, symbol.name)
             elif path != anchor.path:

@@ -1,8 +1,11 @@
 """Anchors to symbols, where an extension knows which file defines what."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from memorax.scope.locator import Location
+from memorax.staleness.files import snapshot
 from memorax.store.memory import Anchor, Symbol
 
 Defined = Mapping[str, Sequence[str]]
@@ -12,8 +15,8 @@ FindDefinitions = Callable[[Location, Sequence[str]], Defined | None]
 _MAX_NAMESAKES = 8
 
 
-def sole_definers(defined: Defined) -> list[str]:
-    return [paths[0] for paths in defined.values() if len(paths) == 1]
+def sole_definers(names: Sequence[str], defined: Defined) -> list[str]:
+    return [paths[0] for name in names if len(paths := defined.get(name, ())) == 1]
 
 
 def symbols_in(path: str, names: Sequence[str], defined: Defined) -> Iterator[Symbol]:
@@ -22,9 +25,13 @@ def symbols_in(path: str, names: Sequence[str], defined: Defined) -> Iterator[Sy
             yield Symbol(name, tuple(other for other in paths if other != path))
 
 
-def whereabouts(anchor: Anchor, symbol: Symbol, defined: Defined) -> str:
+def whereabouts(root: Path, anchor: Anchor, symbol: Symbol, defined: Defined) -> str:
     """Give the file that defines a symbol now, or "" if it is gone."""
     paths = defined[symbol.name]
     if anchor.path in paths:
         return anchor.path
-    return next((path for path in paths if path not in symbol.namesakes), "")
+    if moved := next((path for path in paths if path not in symbol.namesakes), ""):
+        return moved
+    # An index knows no variables, and a function may have become one.
+    file, assigned = snapshot(root, anchor.path), rf"(?m)^{re.escape(symbol.name)}\s*[:=]"
+    return anchor.path if file and re.search(assigned.encode(), file.content) else ""

@@ -57,6 +57,8 @@ class Anchor:
     """Those that the memory names, and the file held."""
     symbols: tuple[Symbol, ...] = ()
     """Those of them that it defined, if an extension could tell."""
+    implied: bool = False
+    """The memory names only its symbols, so the file itself may go."""
 
 
 @attrs.frozen

@@ -59,11 +59,11 @@ class Scope:
     remote: str
     folder: str
     is_confined: bool
-    is_off: bool
+    mode: str
 
     @property
     def is_open(self) -> bool:
-        return not (self.is_confined or self.is_off)
+        return not (self.is_confined or self.mode == "off")
 
 
 @attrs.frozen

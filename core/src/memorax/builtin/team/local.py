@@ -74,11 +74,15 @@ class Scope:
     name: str
     remote: str
     is_confined: bool
-    is_off: bool
+    mode: str
+
+    @property
+    def is_closed(self) -> bool:
+        return self.is_confined or self.mode == "off"
 
     @property
     def may_be_shared(self) -> bool:
-        return bool(self.remote) and not (self.is_confined or self.is_off)
+        return bool(self.remote) and not self.is_closed
 
 
 def scopes(host: sdk.HomeHost) -> dict[str, Scope]:

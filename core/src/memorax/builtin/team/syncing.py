@@ -65,7 +65,7 @@ class _Pass:
         scopes = local.scopes(self.host).values()
         self.open_scopes = {scope.id for scope in scopes if scope.may_be_shared}
         # A project that is merely unknown, as after the loss of `scopes.json`, only pauses.
-        closed = {scope.id for scope in scopes if scope.is_confined or scope.is_off}
+        closed = {scope.id for scope in scopes if scope.is_closed}
         for scope in {*self.ledger.scopes(), *self.ledger.whole_scopes()} & closed:
             self.ledger.unshare_scope(scope)
 

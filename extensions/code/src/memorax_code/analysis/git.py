@@ -120,11 +120,11 @@ class Repository:
 
     def touched_since(self, commit: str) -> list[str]:
         """Give the files that differ in the work tree, with the untracked ones."""
-        changed = run(
-            self._root, "diff", "--name-only", "-z", "--no-renames", self._tree(commit), "--"
-        )
-        untracked = run(self._root, "ls-files", "-z", "--others", "--exclude-standard")
-        return sorted({*fields(changed), *fields(untracked)})
+        trees = self._tree(commit), self.head
+        committed = run(self._root, "diff-tree", "-r", "-z", "--name-only", *trees, "--")
+        # Not `git diff`, which rewrites the index and so can collide with the agent's own git.
+        status = run(self._root, "status", "--porcelain", "-z", "-uall", "--no-renames")
+        return sorted({*fields(committed), *(entry[3:] for entry in fields(status))})
 
     def differences(self, commit: Commit) -> list[Difference]:
         trees = self._tree(commit.parent), commit.hash

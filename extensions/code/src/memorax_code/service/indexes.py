@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 @attrs.frozen
 class _Scope:
     id: str
-    is_off: bool
+    mode: str
 
 
 class Indexes:
@@ -139,6 +139,6 @@ class Indexes:
                 continue
             scopes = sdk.structure(host.call("scopes")["scopes"], list[_Scope])
             is_wanted = project.scope not in allowed or project.root == project.main_root
-            if is_wanted and _Scope(project.scope, is_off=False) in scopes:
+            if is_wanted and _Scope(project.scope, mode="on") in scopes:
                 allowed[project.scope] = project.root
         return sorted(allowed.values())

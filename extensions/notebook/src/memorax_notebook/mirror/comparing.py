@@ -95,7 +95,7 @@ class Comparison:
         ):
             if record and not entry:
                 is_edited = file.parts.get(parts.TEXT) != parts.normalised(record.kind, record.text)
-            self._remove(key, file, is_edited or holds_more(entry))
+            self._remove(key, file, is_edited or holds_more(entry) or parts.has_extras(file.page))
             return False
         if entry:
             self.ledger.entries[key] = attrs.evolve(entry, presence=Presence.PRESENT)

@@ -139,15 +139,18 @@ class Folder:
         sdk.write_file(self._inside(path), content)
 
     def move(self, path: str, target: str) -> None:
-        self._inside(target).parent.mkdir(mode=0o700, exist_ok=True)
+        self._inside(target).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.root / path).rename(self.root / target)
 
     def remove(self, path: str) -> None:
         (self.root / path).unlink(missing_ok=True)
 
     def _inside(self, path: str) -> Path:
-        if (parent := (self.root / path).parent).is_symlink():
-            raise sdk.Refusal(f"{parent} is a symbolic link.", "put a real folder in its place.")
+        for parent in (self.root / each for each in PurePosixPath(path).parents[:-1]):
+            if parent.is_symlink():
+                raise sdk.Refusal(
+                    f"{parent} is a symbolic link.", "put a real folder in its place."
+                )
         return self.root / path
 
     def _note(self, path: str) -> File:

@@ -21,6 +21,10 @@ Parts = dict[str, object]
 TEXT, ID, PROJECT = "text", "memorax_id", "memorax_project"
 ENGRAMORY_KEYS = ("description", "type", "scope")
 TYPES = ("user", "feedback", "project", "reference")
+_OWN_KEYS = {
+    *("name", "created", "updated", "kind", ID, PROJECT, *ENGRAMORY_KEYS),
+    *("tags", "status", "priority", "due", "assignee"),
+}
 _MAX_TEXT, _MAX_DESCRIPTION, _HOOK = 1_000_000, 2_000, 120
 _HEADING = re.compile(r"\s*#[^\S\n]+(\S.*)\n?")
 
@@ -31,6 +35,14 @@ def digests(parts: Parts) -> dict[str, str]:
 
 def changed(parts: Parts, before: Mapping[str, str]) -> set[str]:
     return {name for name, _ in digests(parts).items() ^ before.items()}
+
+
+def has_extras(page: Markdown) -> bool:
+    """Whether its front matter holds what no memory does: a comment, or a key of the user's."""
+    return any(
+        piece.source.strip() and piece.key not in _OWN_KEYS and "[[" not in piece.source
+        for piece in page.pieces
+    )
 
 
 def kind_of(page: Markdown) -> str:
