@@ -46,7 +46,7 @@ def types(session):
 @nox.session
 def tests(session):
     install(session, DISTRIBUTIONS, "test")
-    session.run("pytest", *PARALLEL, "-m", "not slow", *session.posargs)
+    session.run("pytest", *PARALLEL, "-m", "not slow", "--durations=10", *session.posargs)
 
 
 @nox.session

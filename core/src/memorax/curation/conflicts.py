@@ -14,7 +14,7 @@ _MOST_SIMILAR = 3
 
 
 def _facts(index: Index) -> list[int]:
-    rows = (row for row in reversed(range(len(index.memories))) if index.listed[row])
+    rows = (row for row in reversed(range(len(index.listed))) if index.listed[row])
     return [row for row in rows if index.memories[row].kind == FACT][:_NEWEST]
 
 
