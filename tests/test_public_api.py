@@ -32,9 +32,19 @@ def commands(title, group):
     context = click.Context(group)
     for name in group.list_commands(context):
         command = group.get_command(context, name)
+        if command.hidden:
+            continue
         yield f"{title} {name}", [parameter.opts[0] for parameter in command.params]
         if isinstance(command, click.Group):
             yield from commands(f"{title} {name}", command)
+
+
+def row_of(operation):
+    """Of an operation's request, only what the docs list is public."""
+    page = (SNAPSHOT.parent.parent / "docs/extensions.md").read_text().partition("## Operations")[2]
+    rows = [line.split("|") for line in page.splitlines() if line.startswith("| `")]
+    [request] = [row[2] for row in rows if f"`{operation.name}`" in row[1]]
+    return request
 
 
 def surface():
@@ -52,7 +62,10 @@ def surface():
         if operation.name in PUBLIC_OPERATIONS:
             yield f"route {route_of(operation.name)}", parameters(operation.request_type)
         if operation.name in EXTENSION_OPERATIONS:
-            yield f"operation {operation.name}", parameters(operation.request_type)
+            listed = [
+                key for key in parameters(operation.request_type) if f"`{key}`" in row_of(operation)
+            ]
+            yield f"operation {operation.name}", listed
     for table, keys in codec.converter.unstructure(Config()).items():
         yield f"config {table}", parameters(ProjectRule) if table == "projects" else list(keys)
     for extension in discover().extensions:

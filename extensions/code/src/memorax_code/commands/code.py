@@ -42,7 +42,7 @@ def index(host: sdk.Host, remove: bool, as_json: bool) -> None:
     if as_json:
         return click.echo(json.dumps(report))
     click.echo(
-        sdk.plain(f"Indexed {report['symbols']:,} symbols in {report['files']:,} files of {root}.")
+        sdk.plain(f"Indexed {root}. Files: {report['files']:,}, symbols: {report['symbols']:,}.")
     )
     _print_list("Skipped", [f"{each['path']}: {each['reason']}" for each in report["skipped"]])
     _print_list("Indexed as far as their syntax allows", report["syntax_errors"])
