@@ -125,6 +125,23 @@ def test_from_a_checkout_a_broken_release_is_undone_and_a_good_one_installed(use
     assert user.clients() == ["claude", "gemini"]
 
 
+def test_a_release_that_fails_after_it_migrated_the_store_stays(user, installed):
+    user.install("--no-sources", *installed.parts)
+    installed.set_up()
+    installed.end_turn()
+    installed.release("0.2.0")
+    installed.change("core/src/memorax/store/format.py", "FORMAT_VERSION += 1")
+    step = "STEPS[len(STEPS) + 1] = lambda home: __import__('asyncio').sleep(0)"
+    installed.change("core/src/memorax/store/migrations.py", step)
+    fails_once = "if step == 'refresh' and not Path('once').exists(): Path('once').touch(); exit(1)"
+    installed.change("core/src/memorax/lifecycle/update_steps.py", f"    {fails_once}")
+
+    status, shown = installed.amid_turns("update")
+
+    assert (status, "migrated the store already" in shown) == (1, True), shown
+    installed.assert_sound("0.2.0")
+
+
 def kill_in_the_installer(installed):
     """Leave what a killed installer would: a package that is half gone."""
     with installed.start("update") as update:

@@ -13,7 +13,7 @@ from memorax.settings.home import Home
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Only show the source and the installer's commands.")
-@click.option("--recover", is_flag=True, help="Only undo an update that did not finish.")
+@click.option("--recover", is_flag=True, help="Only recover from an update that did not finish.")
 @json_option
 @click.pass_obj
 def update(home: Home, dry_run: bool, recover: bool, as_json: bool) -> None:
@@ -35,9 +35,9 @@ def update(home: Home, dry_run: bool, recover: bool, as_json: bool) -> None:
     with control.one_at_a_time(home) as turn:
         updater = Updater(home, turn, say)
         if recover:
-            undone = updater.recover()
-            message = "The old version is back." if undone else "No update is unfinished."
-            return report({"recovered": undone}, message, as_json=as_json)
+            recovered = updater.recover()
+            message = "MemoraX is whole again." if recovered else "No update is unfinished."
+            return report({"recovered": recovered}, message, as_json=as_json)
         updater.recover()
         origin = find_origin()
         rescue = shlex.join([*launcher_argv(home), "--recover"])

@@ -45,7 +45,7 @@ class Updater:
     say: Callable[[str], None]
 
     def update(self, origin: Origin) -> str:
-        """Give the version that is now installed. On failure, the old one is back."""
+        """Give the version that is now installed. A failure is recovered from."""
         plugins = [plugin.name for plugin in discover().found if not plugin.error]
         self.say("Making a standby copy for the hooks.")
         try:
@@ -115,7 +115,7 @@ class Updater:
         return self._run(f"the update failed at the step `{step}`", command, {})
 
     def _run(self, failure: str, command: Sequence[str], environment: Mapping[str, str]) -> str:
-        hint = "mend that, then run `memorax update` again. Hooks go on with the old version."
+        hint = "mend that, then run `memorax update` again. Hooks go on working."
         try:
             done = subprocess.run(
                 command,
