@@ -81,7 +81,8 @@ def contracts(session, plugins):
     """The authority map, on each plugin alone with the core, and on all together."""
     install(session, ["core", "contracts", *plugins], compiled=False)
     session.chdir(session.create_tmp())
-    session.run("pytest", "-q", "-c", os.devnull, "--rootdir=.", "--pyargs", "memorax_contracts")
+    alone = ("-c", os.devnull, "--rootdir=.", "--noconftest")
+    session.run("pytest", "-q", *alone, "--pyargs", "memorax_contracts")
 
 
 @nox.session

@@ -66,6 +66,7 @@ def test_the_tools_use_the_scope_of_the_session_and_obey_its_rules(memorax, repo
         agent.call("save", text="more", fails=True)
 
 
+@pytest.mark.slow
 def test_after_stop_the_tools_start_nothing(fresh):
     fresh.run("stop")
 

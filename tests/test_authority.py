@@ -48,6 +48,7 @@ def bearer(backend):
     return {"Authorization": f"Bearer {Path(backend['token_file']).read_text()}"}
 
 
+@pytest.mark.slow
 def test_scope_pinning_outlasts_a_change_of_folder_and_a_restart(fresh, tmp_path):
     session = ClaudeSession(fresh)
     session.turn("first", "answer")
@@ -85,6 +86,7 @@ def test_hook_text_is_dropped_unless_the_hooks_are_the_record(tmp_path):
         queue_event(home, client, sdk.TurnsDelivered(**about, turns=()))
 
 
+@pytest.mark.slow
 def test_backend_address_is_loopback_and_each_homes_own(memorax, fresh):  # F21
     fresh.run("start")
     first, second = (product.json("status")["backend"] for product in (memorax, fresh))
@@ -116,6 +118,7 @@ def test_private_files_admit_only_their_owner(fresh):  # F21
     assert [path for path in paths if path.stat().st_mode & 0o077] == []
 
 
+@pytest.mark.slow
 def test_durable_turn_survives_a_kill_right_after_its_hook(fresh):
     fresh.run("start")
     session = ClaudeSession(fresh)
@@ -129,6 +132,7 @@ def test_durable_turn_survives_a_kill_right_after_its_hook(fresh):
     assert fresh.texts() == ["question\n\nanswer"]
 
 
+@pytest.mark.slow
 def test_trace_not_authority_so_it_can_be_lost_or_damaged(fresh):
     ClaudeSession(fresh).turn("question", "answer")
     before = fresh.export()

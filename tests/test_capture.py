@@ -11,10 +11,16 @@ from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
 
 UUID = re.compile(rb"\b[0-9a-f]{4}([0-9a-f]{4}(?:-[0-9a-f]{4}){3}-)")
+# The contracts replay every sample through its plugin. By default, a third go through the backend.
 SAMPLES = [
-    pytest.param(adapter.client.id, folder, id=f"{adapter.client.id}-{folder.name}")
+    pytest.param(
+        adapter.client.id,
+        folder,
+        id=f"{adapter.client.id}-{folder.name}",
+        marks=[pytest.mark.slow] if number % 3 or "failed" in folder.name else [],
+    )
     for adapter in discover().adapters
-    for folder in sorted(adapter.samples().folder.iterdir())
+    for number, folder in enumerate(sorted(adapter.samples().folder.iterdir()))
 ]
 
 
@@ -89,6 +95,7 @@ def test_f9_an_answer_that_reaches_the_transcript_late_is_stored_once(memorax, w
     assert memorax.texts() == both
 
 
+@pytest.mark.slow
 def test_an_incomplete_record_blocks_no_other_and_the_trace_says_why_it_was_dropped(memorax):
     stuck = ClaudeSession(memorax)
     stuck.write_prompt("never answered")

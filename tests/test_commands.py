@@ -18,6 +18,7 @@ def test_add_search_list_and_show(memorax, repo):
     assert "no memory 'zzz'" in memorax.run("show", "zzz", status=1).stderr
 
 
+@pytest.mark.slow
 def test_status_never_starts_the_backend_and_shows_the_last_counts(fresh):
     before = fresh.json("status")
     assert (before["backend"]["running"], before["memories"]) == (False, 0)

@@ -15,6 +15,7 @@ def problems(product, *args):
     ]
 
 
+@pytest.mark.slow
 def test_a_damaged_index_is_named_and_rebuilt(fresh):  # F7
     fresh.import_lines({"id": f"m{n}", "text": f"Service s{n}x owns port {n}"} for n in range(100))
     fresh.run("stop")

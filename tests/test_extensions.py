@@ -74,6 +74,7 @@ def test_a_document_is_found_once_in_each_work_tree(memorax, repo):
     assert memorax.search("cutting a release") == []
 
 
+@pytest.mark.slow
 def test_chats_without_a_project_share_what_they_are_asked_to_remember(fresh):
     def prompt(day, text):
         folder = fresh.user_home / f"Documents/Codex/2026-04-{day}/chat"

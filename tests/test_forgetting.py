@@ -120,6 +120,7 @@ def test_private_text_is_taken_out(text, kept):
     assert without_private(text) == kept
 
 
+@pytest.mark.slow
 def test_private_text_and_the_users_own_patterns_reach_no_file(fresh):
     fresh.run("config", "set", "redaction.patterns", r"['ACME-\d{6}', '(\w+\s?)+@corp']")
     text = "the walrus <private>quokka</private> has the badge ACME-123456"
@@ -147,6 +148,7 @@ def test_private_text_and_the_users_own_patterns_reach_no_file(fresh):
     assert "ACME-123456" not in written
 
 
+@pytest.mark.slow
 def test_config_gets_sets_and_lists_and_refuses_what_is_invalid(fresh):
     fresh.run("config", "set", "trace.retention_days", "30")
 

@@ -20,6 +20,7 @@ def other(tmp_path):
     return Repo.create(tmp_path / "other").path
 
 
+@pytest.mark.slow
 def test_each_past_session_goes_to_its_own_scope_and_a_damaged_one_stops_no_other(fresh, other):
     past_session(fresh, fresh.cwd, "one", "two")
     damaged = past_session(fresh, fresh.cwd).transcript
@@ -50,6 +51,7 @@ def test_an_import_that_was_killed_resumes(fresh):
     assert sorted(fresh.texts()) == sorted(f"question {n}\n\nanswer" for n in range(60))
 
 
+@pytest.mark.slow
 def test_setup_lists_past_projects_and_stores_nothing_of_one_left_out(fresh, other):
     for prompt in ("one", "two"):
         past_session(fresh, fresh.cwd, prompt)
@@ -64,6 +66,7 @@ def test_setup_lists_past_projects_and_stores_nothing_of_one_left_out(fresh, oth
     assert fresh.texts(other) == []
 
 
+@pytest.mark.slow
 def test_a_client_is_verified_only_by_a_hook_and_missed_sessions_are_noticed(fresh):
     def claude():
         status = fresh.json("status")
@@ -84,6 +87,7 @@ def test_a_client_is_verified_only_by_a_hook_and_missed_sessions_are_noticed(fre
     assert claude() == (True, True)
 
 
+@pytest.mark.slow
 def test_f8_a_turn_at_the_end_of_a_huge_transcript_costs_no_more_reading(fresh):
     session = past_session(fresh, fresh.cwd, "early")
     fresh.run("import", "--client", "claude")

@@ -95,6 +95,7 @@ def test_f2_after_a_crash_recall_returns_and_strangers_are_left_alone(fresh):
             listener.accept()
 
 
+@pytest.mark.slow
 def test_f2_a_hung_backend_blocks_no_prompt_and_loses_no_turn(fresh):
     fresh.run("add", FACT)
     fresh.settle()

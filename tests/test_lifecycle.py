@@ -214,13 +214,16 @@ def test_a_killed_setup_is_reported_finished_by_the_next_and_still_undone_exactl
     assert machine.snapshot() == before
 
 
-def test_a_lifecycle_command_gives_up_while_another_runs(machine, monkeypatch):
+def test_a_lifecycle_command_gives_up_while_another_runs_but_stop_goes_ahead(machine, monkeypatch):
     monkeypatch.setattr(control, "_TURN_SECONDS", 0)
 
     with control.one_at_a_time(machine.home):
-        assert "another memorax command" in machine.run("stop", status=1)
+        assert "another memorax command" in machine.run("uninstall", "--yes", status=1)
+        assert not machine.home.is_paused()
 
-    assert not machine.home.is_paused()
+        machine.run("stop")
+
+    assert machine.home.is_paused()
 
 
 def test_a_stopped_client_is_silent_while_the_others_go_on(memorax):

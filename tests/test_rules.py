@@ -58,6 +58,7 @@ def test_f20_off_holds_in_subfolders_worktrees_and_future_clones(memorax, repo, 
     assert is_recalled(memorax, repo.path)
 
 
+@pytest.mark.slow
 def test_a_turn_made_while_off_stays_out_even_if_it_waited_in_the_inbox(fresh):
     fresh.run("off")
     fresh.home.create()

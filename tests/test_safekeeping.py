@@ -80,6 +80,7 @@ def test_a_migration_that_was_cut_short_resumes(tmp_path, monkeypatch):  # F12
     assert Path(home.format).read_text() == f"{FORMAT_VERSION}\n"
 
 
+@pytest.mark.slow
 def test_a_backup_made_during_writes_restores_all_that_came_before(fresh, tmp_path):
     fresh.run("start")
     before = fresh.add("Release builds need LTO off")

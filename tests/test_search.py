@@ -143,6 +143,7 @@ def test_a_trace_is_read_as_its_error_and_own_frames(trace, headline, frames):
     )
 
 
+@pytest.mark.slow
 def test_f3_recall_does_not_queue_behind_an_import(fresh, tmp_path):
     fresh.run("add", "The staging queue is called heron")
     path = tmp_path / "many.jsonl"

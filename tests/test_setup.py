@@ -88,6 +88,7 @@ def test_an_unknown_client_is_wrong_usage(fresh):
     assert "claude" in fresh.run("setup", "--client", "clod", status=2).stderr
 
 
+@pytest.mark.slow
 def test_without_the_model_setup_goes_on_and_search_runs_on_keywords(fresh, tmp_path):
     fresh.env["HF_HOME"] = str(tmp_path / "empty")
 

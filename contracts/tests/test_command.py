@@ -51,6 +51,7 @@ def test_it_runs_every_row_on_the_chosen_client_and_names_the_broken_one(tmp_pat
     assert f"1 failed, {len(PLUGIN_ROWS)} passed" in result.stdout
 
 
+@pytest.mark.slow
 def test_it_fails_for_a_client_whose_plugin_does_not_load(tmp_path, run_pytest):
     install(tmp_path, "MisspellsAHook")
 
@@ -60,6 +61,7 @@ def test_it_fails_for_a_client_whose_plugin_does_not_load(tmp_path, run_pytest):
     assert "memorax-toy was not loaded" in result.stdout
 
 
+@pytest.mark.slow
 def test_it_fails_when_no_plugin_is_installed(tmp_path, run_pytest):
     (tmp_path / "no_plugins.py").write_text(
         "from importlib.metadata import EntryPoints\n"
