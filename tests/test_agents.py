@@ -50,6 +50,7 @@ def test_the_tools_are_few_and_small_and_the_server_is_thin(memorax):
     assert not re.search("lancedb|pyarrow|numpy|onnxruntime", loaded)
 
 
+@pytest.mark.slow
 def test_the_tools_use_the_scope_of_the_session_and_obey_its_rules(memorax, repo, tmp_path):
     session = ClaudeSession(memorax)
     session.fire("SessionStart", source="startup")
@@ -98,6 +99,7 @@ def memorax_cli(product, *args, status=0):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_memorax_cli_keeps_the_flags_and_fields_of_memorax_code(memorax, tmp_path):
     (tmp_path / "memory.txt").write_text("\ufeffUse a < b & c for the heron queue\r\n")
     identity = {"baseUserId", "workspace", "scopeKind", "effectiveUserId", "workspaceScope"}

@@ -107,6 +107,7 @@ def test_backend_token_host_and_origin_are_all_checked(memorax):  # F21
     assert post(backend, token, b"{") == post(backend, token, b'{"cwd": "a", "query": ""}') == 400
 
 
+@pytest.mark.slow
 def test_private_files_admit_only_their_owner(fresh):  # F21
     fresh.root.mkdir(mode=0o755)
     fresh.run("setup", "--yes")
@@ -147,6 +148,7 @@ def test_trace_not_authority_so_it_can_be_lost_or_damaged(fresh):
     assert fresh.export() == before
 
 
+@pytest.mark.slow
 def test_store_format_of_a_newer_release_is_refused_untouched(fresh):
     fresh.home.create()
     Path(fresh.home.format).write_text("99\n")

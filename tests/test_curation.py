@@ -155,6 +155,7 @@ def test_a_correction_by_the_user_is_no_echo(memorax):
     assert "falcon" in told(memorax)
 
 
+@pytest.mark.slow
 def test_an_import_carries_later_changes_over(memorax, tmp_path):
     other, old = Repo.create(tmp_path / "other").path, memorax.add(OLD)
     memorax.import_lines(memorax.export(), cwd=other)
@@ -275,6 +276,7 @@ def test_a_budget_cuts_texts_around_what_was_asked(memorax, budget):
     assert all("walrus" in text for text in texts)
 
 
+@pytest.mark.slow
 def test_the_user_scope_is_read_everywhere_and_other_projects_only_on_request(fresh, tmp_path):
     other, sealed = (Repo.create(tmp_path / name).path for name in ("other", "sealed"))
     fresh.run("rules", "add", "--path", sealed, "--sealed")

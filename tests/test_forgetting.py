@@ -8,6 +8,7 @@ from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 
 
+@pytest.mark.slow
 def test_f19_what_is_forgotten_stays_away_until_it_is_restored(memorax, tmp_path):
     other = Repo.create(tmp_path / "other").path
     memorax.add("of another project", other)

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.claude_session import ClaudeSession
 from tests.support.mcp_client import mcp
 
@@ -28,6 +30,7 @@ def test_a_note_opens_each_context_on_its_branch_until_the_task_is_done(memorax,
     assert memorax.texts() == ["question\n\nanswer"]
 
 
+@pytest.mark.slow
 def test_an_agent_keeps_one_note_per_task_through_mcp(memorax):
     with mcp(memorax) as agent:
         assert "needs a goal" in agent.call("handoff", state="half done", fails=True)

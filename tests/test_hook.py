@@ -134,6 +134,7 @@ def test_f4_a_failing_store_leaks_nothing_into_the_reply_and_is_not_waited_for_a
     assert fresh.texts() == ["question\n\nanswer"]
 
 
+@pytest.mark.slow
 def test_after_stop_hooks_do_nothing_until_a_typed_command(fresh):
     fresh.run("stop")
     ClaudeSession(fresh).turn("question", "answer")

@@ -349,6 +349,7 @@ def test_a_huge_profile_and_many_procedures_share_one_budget(memorax, repo):
     assert all(part in context for part in ("Rule 24", "more: list them"))
 
 
+@pytest.mark.slow
 def test_an_agent_keeps_the_profile_through_mcp(memorax):
     with mcp(memorax) as agent:
         tools = {tool["name"]: tool for tool in agent.request("tools/list")["tools"]}

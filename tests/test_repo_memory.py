@@ -347,6 +347,7 @@ def test_gitlab_gives_merge_requests_with_their_files(wiki, repo):
     assert "facetId=mr.4" in page
 
 
+@pytest.mark.slow
 def test_pages_join_search_but_personal_raw_and_linked_files_do_not(memorax, repo, tmp_path):
     bundle = repo.path / ".repo_memory"
     shutil.copytree(SAMPLE, bundle)

@@ -205,6 +205,7 @@ def test_forgetting_or_tidying_a_teammates_memory_stays_on_this_machine(pair):
         ben.team("unshare", hidden)
 
 
+@pytest.mark.slow
 def test_offline_changes_merge_and_the_later_wording_wins(pair, store):
     ana, ben = pair
     contested, ended = ana.share("Port 80"), ana.share("Node 18")
@@ -230,6 +231,7 @@ def test_offline_changes_merge_and_the_later_wording_wins(pair, store):
     assert stored(store) == settled
 
 
+@pytest.mark.slow
 def test_a_whole_project_is_shared_until_a_rule_confines_it(pair, store):
     ana, ben = pair
     ana.add("From before")
@@ -254,6 +256,7 @@ def test_a_whole_project_is_shared_until_a_rule_confines_it(pair, store):
     assert "From" not in stored(store)
 
 
+@pytest.mark.slow
 def test_one_persons_machines_stay_in_step(homes, store):
     desk, laptop = joined(homes, store, "ana", "ana")
     memory = desk.share("Staging needs the VPN")

@@ -41,6 +41,7 @@ def install(folder, toy):
     (metadata / "entry_points.txt").write_text("[memorax]\ntoy = installed_toy:plugin\n")
 
 
+@pytest.mark.slow
 def test_it_runs_every_row_on_the_chosen_client_and_names_the_broken_one(tmp_path, run_pytest):
     install(tmp_path, "BlocksThePrompt")
 
