@@ -7,7 +7,17 @@ from memorax.plugins.discovery import Plugins, discover
 from memorax.settings.errors import MemoraxError
 from memorax_contracts.authority import Row
 from memorax_contracts.breach import Breach
-from memorax_contracts.checks import coverage, edits, history, identity, read_only, turns, wire
+from memorax_contracts.checks import (
+    coverage,
+    decisions,
+    edits,
+    history,
+    identity,
+    read_only,
+    tolerance,
+    turns,
+    wire,
+)
 from memorax_contracts.home import scratch_home
 from memorax_contracts.trial import Trial
 
@@ -17,6 +27,15 @@ CLIENT_CHECKS: dict[str, Callable[[Trial], None]] = {
     "exact-turn": turns.exact_turn,
     "completed-turn": turns.completed_turn,
     "conversation-only": turns.conversation_only,
+    "unfinished-turn": decisions.unfinished_turn,
+    "whole-answer": decisions.whole_answer,
+    "approved-plan": decisions.approved_plan,
+    "users-decisions": decisions.users_decisions,
+    "typed-words": decisions.typed_words,
+    "rewound-turn": decisions.rewound_turn,
+    "headless-run": decisions.headless_run,
+    "any-version": tolerance.any_version,
+    "damaged-line": tolerance.damaged_line,
     "missing-identity": identity.missing_identity,
     "ids-apart": identity.ids_apart,
     "import-agrees": history.import_agrees,

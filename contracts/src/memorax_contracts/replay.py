@@ -9,11 +9,12 @@ import attrs
 
 from memorax import sdk
 from memorax.plugins.adapter import Adapter, PluginFailed
+from memorax.plugins.turns import abandoned_by, is_blank
 from memorax_contracts.breach import Breach
 from memorax_contracts.home import Home
-from memorax_contracts.samples import Sample, Stored
+from memorax_contracts.samples import Sample, Stored, Unfinished
 
-Outcome = sdk.Turn | sdk.NotYet | sdk.Skipped | sdk.Unreadable
+Outcome = tuple[sdk.Turn, ...] | sdk.NotYet | sdk.Skipped | sdk.Unreadable
 
 
 @attrs.define
@@ -34,7 +35,7 @@ class Step:
 @attrs.frozen
 class Capture:
     turn: sdk.Turn
-    stored: Stored
+    stored: Stored | Unfinished
     step: Step
 
 
@@ -48,6 +49,8 @@ class Replay:
     steps: list[Step] = attrs.field(factory=list)
     captures: dict[str, Capture] = attrs.field(factory=dict)
     """The last version of each turn, by its id."""
+    rewound: list[str] = attrs.field(factory=list)
+    """The user's words of the turns that were stored and then undone."""
     _first_lines: dict[str, int] = attrs.field(factory=dict)
 
     def __str__(self) -> str:
@@ -55,10 +58,20 @@ class Replay:
 
     @property
     def stored(self) -> tuple[Stored, ...]:
-        return tuple(
-            self.captures[turn].stored
-            for turn in sorted(self.captures, key=self._first_lines.__getitem__)
-        )
+        return tuple(c.stored for c in self._in_order() if isinstance(c.stored, Stored))
+
+    @property
+    def unfinished(self) -> tuple[Unfinished, ...]:
+        return tuple(c.stored for c in self._in_order() if isinstance(c.stored, Unfinished))
+
+    @property
+    def plans(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(plan for c in self._in_order() for plan in c.turn.plans))
+
+    def _in_order(self) -> list[Capture]:
+        return [
+            self.captures[id_] for id_ in sorted(self.captures, key=self._first_lines.__getitem__)
+        ]
 
     def run(self, *, late: bool = False) -> None:
         """With `late`, no turn is read before the session is over, as when the backend was down."""
@@ -66,17 +79,23 @@ class Replay:
         self.home.write(self.sample.files)
         prompts: dict[str, sdk.PromptSubmitted] = {}
         waiting: list[Step] = []
+        unended: dict[str, sdk.PromptSubmitted] = {}
         counts = self.sample.expected.record_lines
         for index, payload in enumerate(self.sample.payloads):
             if counts:
                 self._grow_record(counts[index])
             step = self.decode(index + 1, payload)
             self.steps.append(step)
+            if step.session and isinstance(step.event, sdk.Event):
+                before = unended.get(step.session)
+                if before and (end := abandoned_by(step.event, before)):
+                    waiting.append(Step(step.line, payload, end, unended.pop(step.session)))
             match step.event:
                 case sdk.PromptSubmitted() as prompt:
-                    prompts[prompt.session] = prompt
+                    prompts[prompt.session] = unended[prompt.session] = prompt
                 case sdk.TurnEnded(session=session):
                     step.prompt = prompts.get(session)
+                    unended.pop(session, None)
                     waiting.append(step)
                 case sdk.TurnsDelivered(turns=turns):
                     if self.adapter.client.authority is sdk.Authority.DELIVERED:
@@ -110,23 +129,33 @@ class Replay:
     def settle(self, step: Step) -> bool:
         """Try to store the turn that `step` ends, and say whether that was the last word."""
         step.outcome = self.materialize(step)
-        if isinstance(step.outcome, sdk.Turn):
-            self._keep(step.outcome, step)
+        if isinstance(step.outcome, tuple):
+            *earlier, own = step.outcome
+            for turn in (*(turn for turn in earlier if turn.id in self.captures), own):
+                self._keep(turn, step)
         return not isinstance(step.outcome, sdk.NotYet)
 
-    def as_stored(self, turn: sdk.Turn, cwd: Path | None) -> Stored | None:
-        if not (turn.user.strip() and turn.assistant.strip()):
+    def as_stored(self, turn: sdk.Turn, cwd: Path | None) -> Stored | Unfinished | None:
+        if is_blank(turn):
             return None
         project = self.home.project
         paths = [Path(os.path.normpath((cwd or project) / file)) for file in turn.files]
         paths = [p.relative_to(project) if p.is_relative_to(project) else p for p in paths]
-        return Stored(turn.user, turn.assistant, tuple(path.as_posix() for path in paths))
+        files = tuple(path.as_posix() for path in paths)
+        if turn.unfinished:
+            return Unfinished(turn.user, files)
+        return Stored(turn.user, turn.assistant, files, turn.headless)
 
     def folder_of(self, session: str | None) -> Path | None:
         events = (step.event for step in self.steps if step.session == session)
         return next((e.cwd for e in events if isinstance(e, sdk.Event) and e.cwd), None)
 
     def _keep(self, turn: sdk.Turn, step: Step) -> None:
+        self.rewound += [
+            self.captures.pop(id_).turn.user for id_ in turn.undoes if id_ in self.captures
+        ]
+        if (earlier := self.captures.get(turn.id)) and turn.unfinished > earlier.turn.unfinished:
+            return
         if stored := self.as_stored(turn, self.folder_of(step.session)):
             self._first_lines.setdefault(turn.id, step.line)
             self.captures[turn.id] = Capture(turn, stored, step)

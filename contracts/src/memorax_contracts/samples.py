@@ -20,6 +20,13 @@ class Stored:
     user: str
     assistant: str
     files: tuple[str, ...] = attrs.field(default=(), converter=_sorted_once)
+    headless: bool = False
+
+
+@attrs.frozen
+class Unfinished:
+    user: str
+    files: tuple[str, ...] = attrs.field(default=(), converter=_sorted_once)
 
 
 @attrs.frozen
@@ -28,6 +35,9 @@ class Expected:
     covers: tuple[str, ...]
     stored: tuple[Stored, ...]
     never_stored: tuple[str, ...]
+    unfinished: tuple[Unfinished, ...] = ()
+    plans: tuple[str, ...] = ()
+    rewound: tuple[str, ...] = ()
     record: str | None = None
     record_lines: tuple[int, ...] | None = None
 

@@ -13,6 +13,18 @@ from memorax_contracts.home import Home
 from memorax_contracts.replay import Replay
 from memorax_contracts.samples import Sample, read_samples
 
+SECOND_SDK = 2
+SECOND_SITUATIONS = (
+    "plan",
+    "decision",
+    "sent_back",
+    "output_limit",
+    "editor_context",
+    "rewound",
+    "headless",
+)
+"""A plugin written for the first SDK needs no sample of these."""
+
 
 @attrs.frozen
 class Trial:
@@ -23,6 +35,10 @@ class Trial:
     @property
     def authority(self) -> sdk.Authority:
         return self.adapter.client.authority
+
+    @property
+    def sdk_version(self) -> int:
+        return self.adapter.client.sdk_version
 
     @functools.cached_property
     def declared(self) -> sdk.Samples:
@@ -43,6 +59,8 @@ class Trial:
     def covering(self, situations: tuple[str, ...]) -> list[Sample]:
         """Give the samples of these situations, each of which needs one or an excuse."""
         covered = {situation for sample in self.samples for situation in sample.expected.covers}
+        if self.sdk_version < SECOND_SDK:
+            covered.update(SECOND_SITUATIONS)
         if missing := [s for s in situations if s not in covered and not self.is_excused(s)]:
             raise Breach(
                 f"no sample covers {', '.join(missing)}.",

@@ -54,10 +54,13 @@ def _compare(replay: Replay, record: Path) -> None:
                 "give PastSession.cwd the folder in which the session began.",
             )
         for turn in replay.adapter.history(session):
-            if stored := replay.as_stored(turn, session.cwd):
+            if isinstance(turn, sdk.Turn) and (stored := replay.as_stored(turn, session.cwd)):
                 imported.add(turn.id)
                 hooked = replay.captures.get(turn.id)
-                if not hooked or (hooked.stored, hooked.turn.at) != (stored, turn.at):
+                if turn.unfinished and not hooked:
+                    continue  # no hook may have followed it
+                kept = hooked and (hooked.stored, hooked.turn.at, hooked.turn.plans)
+                if kept != (stored, turn.at, turn.plans):
                     other = repr(hooked.turn) if hooked else "no turn with that id"
                     raise Breach(f"{replay}:\nimport: {turn!r}\nhooks:  {other}", _SAME_READER)
     for capture in replay.captures.values():

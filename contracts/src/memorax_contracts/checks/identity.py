@@ -72,7 +72,7 @@ def _guesses_no_turn(replay: Replay, step: Step, turn: str) -> None:
         nameless = attrs.evolve(replay.decode(step.line, payload), prompt=step.prompt)
         if isinstance(nameless.event, sdk.TurnEnded):
             found = replay.materialize(nameless)
-            if isinstance(found, sdk.Turn) and found != right:
+            if isinstance(found, tuple) and found != right:
                 raise Breach(
                     f"{replay}, line {step.line} of hooks.jsonl, gave another turn: {found!r}.",
                     "return Skipped(SkipReason.MISSING_IDENTITY) instead of guessing the turn.",

@@ -11,7 +11,7 @@ from memorax_contracts import json_values
 from memorax_contracts.breach import Breach
 from memorax_contracts.checks.coverage import FINISHED, NOISY, UNFINISHED
 from memorax_contracts.replay import Capture, Replay
-from memorax_contracts.samples import Sample, Stored
+from memorax_contracts.samples import Sample, Stored, Unfinished
 from memorax_contracts.trial import Trial
 
 _POISON = "[text that only the payload holds]"
@@ -59,7 +59,7 @@ def exact_turn(trial: Trial) -> None:
 
 def completed_turn(trial: Trial) -> None:
     for sample in trial.covering(UNFINISHED):
-        fix = "return Skipped unless the record proves that the turn completed."
+        fix = "give a turn as finished only if the record proves that it completed."
         _expect(trial.replay(sample), sample.expected.stored, fix)
     if trial.authority is sdk.Authority.TRANSCRIPT:
         for replay in trial.replays():
@@ -70,13 +70,31 @@ def completed_turn(trial: Trial) -> None:
 def conversation_only(trial: Trial) -> None:
     trial.covering(NOISY)
     for replay in trial.replays():
-        for turn, text in itertools.product(replay.stored, replay.sample.expected.never_stored):
-            if text in turn.user or text in turn.assistant:
-                raise Breach(
-                    f'{replay} stored {text!r}, which it lists in "never_stored":\n{turn}',
-                    "keep only what the user typed and the final answer. Tell them from the rest "
-                    "by the record's fields, not by their text.",
-                )
+        holds_nothing_forbidden(replay)
+
+
+def holds_nothing_forbidden(replay: Replay) -> None:
+    kept = [*replay.plans, *(turn.user for turn in replay.unfinished)]
+    kept += [side for turn in replay.stored for side in (turn.user, turn.assistant)]
+    for text, forbidden in itertools.product(kept, replay.sample.expected.never_stored):
+        if forbidden in text:
+            raise Breach(
+                f'{replay} stored {forbidden!r}, which it lists in "never_stored":\n{text}',
+                "keep only what the user typed and the final answer. Tell them from the rest "
+                "by the record's fields, not by their text.",
+            )
+
+
+def expect_all(replay: Replay, fix: str) -> None:
+    expected = replay.sample.expected
+    _expect(replay, expected.stored, fix)
+    for key, wanted, found in (
+        ("unfinished", expected.unfinished, replay.unfinished),
+        ("plans", expected.plans, replay.plans),
+        ("rewound", expected.rewound, tuple(replay.rewound)),
+    ):
+        if found != wanted:
+            raise Breach(f'{replay} should leave "{key}" as\n{wanted}\nbut left\n{found}', fix)
 
 
 def _expect(replay: Replay, expected: tuple[Stored, ...], fix: str) -> None:
@@ -86,7 +104,7 @@ def _expect(replay: Replay, expected: tuple[Stored, ...], fix: str) -> None:
     outcomes = [
         f"line {step.line} of hooks.jsonl gave {outcome!r}"
         for step in replay.steps
-        if not isinstance(outcome := step.outcome or step.event, sdk.Turn | sdk.Event)
+        if not isinstance(outcome := step.outcome or step.event, tuple | sdk.Event)
         and outcome != sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     ]
     heading = f"{replay} stored other turns than it should (- expected, + stored):"
@@ -140,13 +158,17 @@ def _no_part_is_stored(replay: Replay, capture: Capture) -> None:
     event = capture.step.event
     if not isinstance(event, sdk.TurnEnded) or event.record not in replay.sample.files:
         return
+    # An abandoned turn is read as far as it goes, and one that a later turn revised has two forms.
+    own = capture.step.outcome
+    if event.abandoned or not isinstance(own, tuple) or own[-1].id != capture.turn.id:
+        return
     whole = replay.sample.files[event.record]
     for where, size in _cuts(whole):
         event.record.write_bytes(whole[:size])
         replay.how = f"with {event.record.name} cut {where}"
-        if isinstance(turn := replay.materialize(capture.step), sdk.Turn):
-            stored = replay.as_stored(turn, replay.folder_of(event.session))
-            if stored and stored != capture.stored:
+        if isinstance(turns := replay.materialize(capture.step), tuple):
+            stored = replay.as_stored(turns[-1], replay.folder_of(event.session))
+            if stored and not _leads_to(stored, capture.stored):
                 raise Breach(
                     f"{replay}, line {capture.step.line} of hooks.jsonl, stored\n{stored}\n"
                     f"but the whole record gives\n{capture.stored}",
@@ -154,6 +176,10 @@ def _no_part_is_stored(replay: Replay, capture: Capture) -> None:
                     "the turn's end; a digest of the payload's answer in `clue` can tell.",
                 )
     event.record.write_bytes(whole)
+
+
+def _leads_to(part: Stored | Unfinished, whole: Stored | Unfinished) -> bool:
+    return part == whole or (isinstance(part, Unfinished) and isinstance(whole, Unfinished))
 
 
 def _cuts(record: bytes) -> Iterator[tuple[str, int]]:

@@ -177,8 +177,8 @@ class Worker:
         prompt: sdk.PromptSubmitted | None,
     ) -> bool:
         match await asyncio.to_thread(adapter.materialize, event, prompt):
-            case sdk.Turn() as turn:
-                await self._store(adapter, session, [turn], event.cwd)
+            case tuple() as turns:
+                await self._store(adapter, session, turns, event.cwd)
                 session.prompt_answered = prompt == session.prompt
                 self._sessions.write(session)
             case sdk.Skipped(reason):

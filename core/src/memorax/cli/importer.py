@@ -78,7 +78,7 @@ class Importer:
 
     def _session(self, adapter: Adapter, session: sdk.PastSession, into: str) -> None:
         try:
-            turns = adapter.history(session)
+            turns = [t for t in adapter.history(session) if isinstance(t, sdk.Turn)]
         except MemoraxError as error:
             return self.report([sdk.Damaged(record=session.record, cause=str(error))])
         about = {"client": adapter.client.id, "session": session.id, "into": into}

@@ -36,12 +36,16 @@ class Adapter:
 
     def materialize(
         self, event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None
-    ) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
+    ) -> tuple[sdk.Turn, ...] | sdk.NotYet | sdk.Skipped:
+        """The event's own turn comes last."""
         with self.guard("memorax_materialize"):
-            turn = self._hooks.memorax_materialize(client=self.client, event=event, prompt=prompt)
-            if not isinstance(turn, sdk.Turn | sdk.NotYet | sdk.Skipped):
-                raise TypeError(f"it returned {type(turn).__name__}")
-            return turn
+            found = self._hooks.memorax_materialize(client=self.client, event=event, prompt=prompt)
+            if isinstance(found, sdk.NotYet | sdk.Skipped):
+                return found
+            turns = found if isinstance(found, tuple) and found else (found,)
+            if not all(isinstance(turn, sdk.Turn) for turn in turns):
+                raise TypeError(f"it returned {type(found).__name__}")
+            return turns
 
     @property
     def has_history(self) -> bool:
@@ -51,7 +55,7 @@ class Adapter:
         with self.guard("memorax_sessions"):
             return list(self._hooks.memorax_sessions(client=self.client, record=record) or ())
 
-    def history(self, session: sdk.PastSession) -> list[sdk.Turn]:
+    def history(self, session: sdk.PastSession) -> list[sdk.Turn | sdk.Skipped]:
         with self.guard("memorax_history"):
             return list(self._hooks.memorax_history(client=self.client, session=session) or ())
 

@@ -26,12 +26,14 @@ from memorax.sdk.hookspecs import hookimpl
 from memorax.sdk.json_edits import CommandHooks, JsonEntry, JsonListItem
 from memorax.sdk.native import (
     Unreadable,
+    answer_to,
     command_hook_reply,
     digest,
     lines_backward,
     lines_forward,
     parse_json,
     read_settings,
+    refusal_of,
     structure,
 )
 from memorax.sdk.values import (
@@ -48,6 +50,7 @@ from memorax.sdk.values import (
     PromptSubmitted,
     Reply,
     Samples,
+    SessionEnded,
     SessionStarted,
     Skipped,
     SkipReason,
@@ -94,6 +97,7 @@ __all__ = [
     "Reply",
     "Runner",
     "Samples",
+    "SessionEnded",
     "SessionStarted",
     "SkipReason",
     "Skipped",
@@ -105,6 +109,7 @@ __all__ = [
     "TurnsDelivered",
     "Unreadable",
     "Workspace",
+    "answer_to",
     "command_hook_reply",
     "digest",
     "hookimpl",
@@ -114,6 +119,7 @@ __all__ = [
     "parse_json",
     "plain",
     "read_settings",
+    "refusal_of",
     "skill_files",
     "structure",
     "write_file",

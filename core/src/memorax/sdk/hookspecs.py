@@ -87,13 +87,15 @@ def memorax_reply(client: Client, reply: Reply) -> str:
 @hookspec(firstresult=True)
 def memorax_materialize(
     client: Client, event: TurnEnded, prompt: PromptSubmitted | None
-) -> Turn | NotYet | Skipped:
-    """Read the finished turn from the client's own record.
+) -> Turn | tuple[Turn, ...] | NotYet | Skipped:
+    """Read the turn from the client's own record.
 
     `prompt` is the session's latest before `event`, if there was one. Return `NotYet` while the
-    record may still be written, and `Skipped` unless it proves that this exact turn completed.
-    A turn with the id of an earlier one replaces it. The record may have grown since the event;
-    even so, the cost should follow the size of the turn (see `lines_backward`).
+    record may still be written, an unfinished turn unless it proves this exact turn's answer, and
+    `Skipped` if nobody asked for it. A turn with the id of an earlier one replaces it; in a tuple,
+    the earlier turns that this one changes come first, and count only if they are stored already.
+    The record may have grown since the event; even so, the cost should follow the size of the
+    turn (see `lines_backward`).
     Runs in a worker thread, so it may block on files.
     """
 
@@ -108,10 +110,11 @@ def memorax_sessions(client: Client, record: Path | None) -> Iterable[PastSessio
 
 
 @hookspec(firstresult=True)
-def memorax_history(client: Client, session: PastSession) -> Iterable[Turn]:
-    """Give all completed turns of a past session, oldest first, equal to those that hooks gave.
+def memorax_history(client: Client, session: PastSession) -> Iterable[Turn | Skipped]:
+    """Give the turns of a past session, oldest first, equal to those that hooks gave.
 
-    Raise `Unreadable` if the record is damaged.
+    Give a `Skipped` for each turn that is left out and each damaged line: the import counts them.
+    Raise `Unreadable` only if nothing of the record can be read.
     """
 
 

@@ -62,6 +62,16 @@ def digest(text: str) -> str:
     return hashlib.sha256("".join(text.split()).encode(errors="surrogatepass")).hexdigest()
 
 
+def answer_to(question: str, words: str) -> str:
+    """Give a paragraph of `Turn.user` for what the user answered to the agent's question."""
+    return f"[Asked: {' '.join(question.split())}] {words.strip()}"
+
+
+def refusal_of(tool: str, reason: str) -> str:
+    """Give a paragraph of `Turn.user` for why the user refused a tool, by name, or "the plan"."""
+    return f"[Refused {tool}] {reason.strip()}"
+
+
 def lines_forward(path: Path, start: int = 0) -> Iterator[bytes]:
     """Give the non-blank lines from byte `start` on. The last may be half written.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 from attrs import validators
 
-SDK_VERSION = 1
+SDK_VERSION = 2
 """Grows when hooks or values are added. Plugins written for an earlier one keep working."""
 
 
@@ -35,22 +35,36 @@ class Client:
     """Whether the client seems to be on this machine."""
     sdk_version: int = 1
     """The `SDK_VERSION` that the plugin was written for, as a literal number."""
+    reader: int = 1
+    """Raise it when the plugin finds turns that it used to miss. Users are then offered them."""
 
 
 @attrs.frozen(kw_only=True)
 class Turn:
-    """A completed exchange, as the client's own record proves it."""
+    """A request and what came of it, as the client's own record proves it."""
 
     id: str = attrs.field(validator=validators.min_len(1))
     """Unique among all sessions of the client. Hook, import and a fork's copy give the same."""
     user: str
-    """The user's own words; those typed mid-turn follow after a blank line."""
+    """The user's own words. Those typed mid-turn follow after a blank line, as do `answer_to` a
+    question and `refusal_of` a tool or plan."""
     assistant: str
-    """The final answer that the user saw."""
+    """The final answer that the user saw. If the agent was sent back to work, its next answer
+    follows after a blank line."""
     at: datetime = attrs.field()
     """When the turn took place, with a time zone. Memories are ordered by it."""
     files: tuple[str, ...] = ()
     """The files that the turn edited: absolute, or relative to the session's folder."""
+    unfinished: bool = False
+    """It was interrupted, failed or never got its answer. `assistant` is then not kept."""
+    plans: tuple[str, ...] = ()
+    """The agent's plans that the user approved. Each is stored once, whichever turns carry it."""
+    undoes: tuple[str, ...] = ()
+    """The ids of the turns that the user rewound before this one."""
+    headless: bool = False
+    """A script ran the client, with nobody in front of it."""
+    copied: bool = False
+    """The client copied it from another client's record. It gives way to the original."""
 
     @at.validator
     def _has_time_zone(self, _: object, at: datetime) -> None:
@@ -72,6 +86,8 @@ class SkipReason(enum.StrEnum):
     NO_ANSWER = "no_answer"
     NO_RECORD = "no_record"
     AMBIGUOUS = "ambiguous"
+    DAMAGED = "damaged"
+    """A line of the record that cannot be read."""
 
 
 @attrs.frozen
@@ -101,6 +117,11 @@ class SessionStarted(_SessionEvent):
 
 
 @attrs.frozen(kw_only=True)
+class SessionEnded(_SessionEvent):
+    """The user left the session, so a turn that is still open will not finish."""
+
+
+@attrs.frozen(kw_only=True)
 class ContextCleared(_SessionEvent):
     """The model no longer sees the session's earlier messages, as after a compaction."""
 
@@ -114,6 +135,10 @@ class PromptSubmitted(_SessionEvent):
     clue: str = ""
     """What `memorax_materialize` will need, such as an offset or a digest. It is written to disk
     unredacted, so it must hold no text of the conversation."""
+    turn: str = ""
+    """Names the turn that this prompt begins or joins. If no `TurnEnded` follows, the core makes
+    one up from this, `record` and `clue`, and marks it `abandoned`."""
+    record: Path | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -131,6 +156,9 @@ class TurnEnded(_SessionEvent):
     revises: bool = False
     """The agent went on after an earlier end of this turn. Under `Authority.HOOK_PAIR`, only such
     an end is given a prompt that has its answer already."""
+    abandoned: bool = False
+    """No answer was announced: the turn failed, was interrupted, or the session went on without
+    it. Give what the record holds now, as an unfinished turn unless it proves an answer."""
 
 
 @attrs.frozen(kw_only=True)
@@ -140,7 +168,9 @@ class TurnsDelivered(_SessionEvent):
     turns: tuple[Turn, ...]
 
 
-Event = SessionStarted | ContextCleared | PromptSubmitted | TurnEnded | TurnsDelivered
+Event = (
+    SessionStarted | SessionEnded | ContextCleared | PromptSubmitted | TurnEnded | TurnsDelivered
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -170,6 +200,10 @@ class PastSession:
     cwd: Path | None
     record: Path
     updated_at: datetime
+    remote: str = ""
+    """The URL of its repository, if the record tells. It decides the scope once `cwd` is gone."""
+    version: str = ""
+    """Of the client that wrote the record."""
 
 
 @attrs.frozen(kw_only=True)
