@@ -51,6 +51,7 @@ class Replay:
     """The last version of each turn, by its id."""
     rewound: list[str] = attrs.field(factory=list)
     """The user's words of the turns that were stored and then undone."""
+    _undone: set[str] = attrs.field(factory=set)
     _first_lines: dict[str, int] = attrs.field(factory=dict)
 
     def __str__(self) -> str:
@@ -154,7 +155,9 @@ class Replay:
         self.rewound += [
             self.captures.pop(id_).turn.user for id_ in turn.undoes if id_ in self.captures
         ]
-        if (earlier := self.captures.get(turn.id)) and turn.unfinished > earlier.turn.unfinished:
+        self._undone.update(turn.undoes)
+        earlier = self.captures.get(turn.id)
+        if turn.id in self._undone or (earlier and turn.unfinished > earlier.turn.unfinished):
             return
         if stored := self.as_stored(turn, self.folder_of(step.session)):
             self._first_lines.setdefault(turn.id, step.line)

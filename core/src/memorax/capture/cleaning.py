@@ -33,4 +33,5 @@ class Cleaner:
         return text[:half] + _CUT + text[-half:]
 
     def turn(self, turn: sdk.Turn) -> sdk.Turn:
-        return attrs.evolve(turn, user=self(turn.user), assistant=self(turn.assistant))
+        answer, plans = "" if turn.unfinished else turn.assistant, tuple(map(self, turn.plans))
+        return attrs.evolve(turn, user=self(turn.user), assistant=self(answer), plans=plans)

@@ -115,9 +115,11 @@ class PluginHost(PluginHomeHost):
         return attrs.evolve(runner, environment={**runner.environment, "MEMORAX_DISABLE": "1"})
 
     def memories(
-        self, kind: str, *, limit: int, this_branch: bool = False
+        self, kind: str, *, limit: int, this_branch: bool = False, attended: bool = False
     ) -> list[sdk.StoredMemory]:
-        found = self._call("of-kind", kind=kind, limit=limit, this_branch=this_branch)
+        found = self._call(
+            "of-kind", kind=kind, limit=limit, this_branch=this_branch, attended=attended
+        )
         return codec.converter.structure(found["memories"], list[sdk.StoredMemory])
 
     def save(self, kind: str, key: str, text: str, data: Mapping[str, str]) -> str:

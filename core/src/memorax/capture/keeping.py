@@ -2,19 +2,16 @@
 
 import enum
 from collections.abc import Iterable, Sequence
-from datetime import UTC
 from pathlib import Path
 
 import attrs
 
-from memorax import sdk
 from memorax.curation.changes import anchored_like, noted, revised
 from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location
 from memorax.scope.places import Place, relative_name
-from memorax.settings.codec import derive_id
 from memorax.store.library import Library
-from memorax.store.memory import TURN, Memory, Source, Status
+from memorax.store.memory import Memory, Source, Status
 
 
 class Outcome(enum.StrEnum):
@@ -43,26 +40,6 @@ def file_names(files: Iterable[str], place: Place, cwd: Path) -> tuple[str, ...]
         # A record from another machine, or of a folder that has moved, names its own root.
         names.append(relative_name(Path(name), cwd) if Path(name).is_absolute() else name)
     return tuple(dict.fromkeys(map(well_formed, names)))
-
-
-def memories_of(
-    turns: Iterable[sdk.Turn], location: Location, source: Source, cwd: Path
-) -> list[Memory]:
-    """Make memories of cleaned turns, leaving out those with a blank side."""
-    return [
-        Memory(
-            scope=location.scope,
-            id=derive_id(source.client, turn.id),
-            kind=TURN,
-            user=turn.user,
-            text=turn.assistant,
-            created_at=turn.at.astimezone(UTC),
-            source=source,
-            files=file_names(turn.files, location.place, cwd),
-        )
-        for turn in turns
-        if turn.user.strip() and turn.assistant.strip()
-    ]
 
 
 async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list[Outcome]:
@@ -114,6 +91,8 @@ def _caught_up(earlier: Memory, memory: Memory) -> Memory:
 def _is_news(memory: Memory, earlier: Memory) -> bool:
     if earlier.status is Status.FORGOTTEN or earlier.notes.edited:
         return False
+    if memory.notes.unfinished and not earlier.notes.unfinished:
+        return False
     if memory.notes.links and memory.revision < earlier.revision:
         return False  # an older export, whose files may have been unlinked since
     said = (memory.user, memory.text)
@@ -121,9 +100,9 @@ def _is_news(memory: Memory, earlier: Memory) -> bool:
     if memory.source.client and said in earlier.wordings()[1:]:
         return False
     is_new_wording = said != (earlier.user, earlier.text)
-    return (
-        is_new_wording or _has_ended(memory, earlier) or not set(memory.files) <= set(earlier.files)
-    )
+    is_newly_marked = memory.notes.headless and not earlier.notes.headless
+    has_new_files = not set(memory.files) <= set(earlier.files)
+    return is_new_wording or is_newly_marked or has_new_files or _has_ended(memory, earlier)
 
 
 def _has_ended(memory: Memory, earlier: Memory) -> bool:
@@ -136,4 +115,6 @@ def _revised(earlier: Memory, memory: Memory) -> Memory:
         earlier = attrs.evolve(noted(earlier, **ending), status=memory.status)
     files = tuple(dict.fromkeys(earlier.files + memory.files))
     earlier = anchored_like(revised(earlier, memory.user, memory.text), memory.notes)
-    return attrs.evolve(noted(earlier, echoes=memory.notes.echoes), files=files)
+    headless = earlier.notes.headless or memory.notes.headless
+    marks = {"unfinished": memory.notes.unfinished, "headless": headless}
+    return attrs.evolve(noted(earlier, echoes=memory.notes.echoes, **marks), files=files)

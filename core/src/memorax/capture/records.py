@@ -13,6 +13,7 @@ from memorax.store.memory import FACT, NO_NOTES, TURN, Memory, Notes, Revision, 
 
 _MAX_DEPTH = 100
 _MAX_NAME = 500
+_UNFINISHED = "unfinished"
 
 
 def is_shallow(_record: object, _field: object, data: object) -> None:
@@ -34,6 +35,8 @@ class Record:
     text: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
     user: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
     assistant: str = attrs.field(default="", validator=validators.max_len(MAX_TEXT_CHARACTERS))
+    outcome: object = None
+    """Only "unfinished" means anything: other tools use the name too."""
     files: tuple[str, ...] = ()
     source: Source = attrs.field(factory=Source)
     status: Status = Status.ACTIVE
@@ -53,6 +56,9 @@ class Record:
         date = self.created_at.isoformat() if self.created_at else ""
         source = attrs.asdict(self.source) | {"checkout": checkout}
         source["session"] = self.session or self.source.session
+        notes = self.notes
+        if self.outcome == _UNFINISHED and user:
+            notes = attrs.evolve(notes, unfinished=True)
         return Memory(
             scope=scope,
             id=well_formed(self.id) or derive_id(user, text, self.session, date),
@@ -68,7 +74,7 @@ class Record:
                 attrs.evolve(old, user=clean(old.user), text=clean(old.text))
                 for old in self.history
             ),
-            notes=NO_NOTES if self.notes == NO_NOTES else self.notes,
+            notes=NO_NOTES if notes == NO_NOTES else notes,
             data=json.dumps(cleaned_data(self.data, clean)),
         )
 
@@ -84,6 +90,7 @@ class Record:
             text="" if is_turn else memory.text,
             user=memory.user,
             assistant=memory.text if is_turn else "",
+            outcome=_UNFINISHED if memory.notes.unfinished else None,
             files=memory.files,
             source=memory.source,
             status=memory.status,

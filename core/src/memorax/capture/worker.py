@@ -5,7 +5,6 @@ import contextlib
 import logging
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import attrs
 
@@ -13,11 +12,14 @@ from memorax import sdk
 from memorax.capture.cleaning import Cleaner
 from memorax.capture.definitions import Definitions
 from memorax.capture.host import Caller, PluginHost
-from memorax.capture.keeping import keep, memories_of, source_now
+from memorax.capture.keeping import source_now
+from memorax.capture.misses import clear_misses, note_miss
+from memorax.capture.turns import id_of, keep_turns, memories_of
 from memorax.curation.echoes import with_echoes
 from memorax.inbox.queue import Entry, Inbox
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
+from memorax.plugins.turns import abandoned_by, is_blank
 from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sessions import Session, Sessions
@@ -26,6 +28,7 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.staleness.anchoring import anchored
 from memorax.store.library import Library
+from memorax.store.memory import TURN
 from memorax.store.table import Unwritable
 from memorax.trace.journal import Journal, TraceEvent
 
@@ -33,6 +36,7 @@ _PATIENCE_SECONDS = 10
 _FIRST_RETRY_SECONDS = 0.05
 # Hooks on the slow path write entries without telling the backend.
 _POLL_SECONDS = 1.0
+_NOBODYS_TURN = (sdk.SkipReason.SUBAGENT, sdk.SkipReason.IRRELEVANT, sdk.SkipReason.ROLLED_BACK)
 logger = logging.getLogger(__name__)
 
 
@@ -124,13 +128,17 @@ class Worker:
             delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
             self._retries[name] = _Retry(since, time.monotonic() + delay)
         else:
-            self._trace(session, "skipped", cause)
+            self._skip(session, entry.event, cause)
             self._inbox.remove(name)
 
     async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
         event = entry.event
         location = await self._locator.session(session, event.cwd, adapter)
         allowed = location is None or location.policy.captures(entry.client)
+        session.first_hook = session.first_hook and min(session.first_hook, event.at)
+        session.kept_out |= entry.withheld or not allowed
+        if allowed:
+            await self._close_open_turn(adapter, session, event)
         if isinstance(event, sdk.PromptSubmitted):
             session.prompt = event if allowed and not entry.withheld else None
             session.prompt_answered = False
@@ -146,7 +154,7 @@ class Worker:
         if entry.withheld or not allowed:
             self._trace(session, "skipped", "project_rule")
         elif isinstance(event, sdk.TurnsDelivered):
-            await self._store(adapter, session, event.turns, event.cwd)
+            await self._store(adapter, session, event.turns, event)
         else:
             prompt = entry.prompt if entry.paired else _prompt_for(event, session, adapter.client)
             done = False
@@ -158,6 +166,19 @@ class Worker:
                     self._inbox.write(name, paired, durable=True, may_hold=True)
             return done
         return True
+
+    async def _close_open_turn(self, adapter: Adapter, session: Session, event: sdk.Event) -> None:
+        """No hook tells of an interrupt, so the session's next event stands in for one."""
+        prompt = None if session.prompt_answered else session.prompt
+        if not (prompt and (end := abandoned_by(event, prompt))):
+            return
+        try:
+            cause = "" if await self._materialize(adapter, session, end, prompt) else "incomplete"
+        except (sdk.Unreadable, PluginFailed) as error:
+            cause = f"unreadable: {error}"
+        if cause:
+            self._skip(session, end, cause)
+        session.prompt_answered = True
 
     async def _remember(self, location: Location, text: str) -> None:
         text = Cleaner.of(self._home)(text)
@@ -177,34 +198,55 @@ class Worker:
         prompt: sdk.PromptSubmitted | None,
     ) -> bool:
         match await asyncio.to_thread(adapter.materialize, event, prompt):
-            case tuple() as turns:
-                await self._store(adapter, session, turns, event.cwd)
-                session.prompt_answered = prompt == session.prompt
+            case (*earlier, own):
+                await self._store(adapter, session, [own], event, earlier)
+                session.prompt_answered |= _ends(event, prompt) and prompt == session.prompt
                 self._sessions.write(session)
             case sdk.Skipped(reason):
-                self._trace(session, "skipped", reason)
+                self._skip(session, event, reason)
             case sdk.NotYet():
                 return False
         return True
 
     async def _store(
-        self, adapter: Adapter, session: Session, turns: Sequence[sdk.Turn], cwd: Path | None
+        self,
+        adapter: Adapter,
+        session: Session,
+        turns: Sequence[sdk.Turn],
+        event: sdk.TurnEnded | sdk.TurnsDelivered,
+        revisions: Sequence[sdk.Turn] = (),
     ) -> None:
-        turns = await asyncio.to_thread(list, map(Cleaner.of(self._home).turn, turns))
-        location = await self._locator.session(session, cwd, adapter)
+        location = await self._locator.session(session, event.cwd, adapter)
         if location is None:
-            return self._trace(session, "skipped", "no_folder")
-        source = source_now(location, session.client, session.id)
-        memories = memories_of(turns, location, source, cwd or location.place.root)
-        if len(memories) < len(turns):
-            self._trace(session, "skipped", "blank")
+            return self._skip(session, event, "no_folder")
         shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
+        # An earlier turn that is not stored may have been kept out.
+        turns = [*(t for t in revisions if id_of(session.client, t.id) in shelves[0]), *turns]
+        turns = await asyncio.to_thread(list, map(Cleaner.of(self._home).turn, turns))
+        source = source_now(location, session.client, session.id)
+        memories = memories_of(turns, location, source, event.cwd or location.place.root)
+        if any(map(is_blank, turns)):
+            self._trace(session, "skipped", "blank")
         shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
-        memories = [with_echoes(memory, shown) for memory in memories]
+        memories = [with_echoes(m, shown) if m.kind == TURN else m for m in memories]
         memories = await asyncio.to_thread(anchored, memories, location, self._definitions)
-        outcomes = await keep(self._library, location.scope, memories)
-        for memory, outcome in zip(memories, outcomes, strict=True):
-            self._trace(session, outcome, memory=memory.id)
+        outcomes = await keep_turns(self._library, location.scope, memories, turns, session.client)
+        for memory_id, outcome in outcomes.items():
+            self._trace(session, outcome, memory=memory_id)
+        if any(not turn.unfinished for turn in turns):
+            clear_misses(self._home, session.client)
+        elif isinstance(event, sdk.TurnEnded) and not event.abandoned:
+            self._note_miss(session, event, sdk.SkipReason.NO_ANSWER)
+        return None
+
+    def _skip(self, session: Session, event: sdk.Event, reason: str) -> None:
+        self._trace(session, "skipped", reason)
+        if isinstance(event, sdk.TurnEnded) and reason not in _NOBODYS_TURN:
+            self._note_miss(session, event, reason)
+
+    def _note_miss(self, session: Session, event: sdk.TurnEnded, reason: str) -> None:
+        turn = f"{session.id} {event.turn or event.at}"
+        note_miss(self._home, session.client, turn, reason.partition(":")[0], event.record)
 
     def _trace(self, session: Session, outcome: str, detail: str = "", memory: str = "") -> None:
         self._journal.record(
@@ -223,6 +265,11 @@ class Worker:
         logger.warning("inbox entry %s waits for the next start: %s", name, error)
         self._journal.record(TraceEvent(step="capture", outcome="failed", detail=str(error)))
         self._inbox.set_aside(name)
+
+
+def _ends(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> bool:
+    """A background task's report may end while the latest prompt is still without an answer."""
+    return not (prompt and prompt.turn and event.turn) or prompt.turn == event.turn
 
 
 def _prompt_for(

@@ -27,7 +27,8 @@ def doctor(home: Home, fix: bool, as_json: bool) -> None:
     failures = [outcome for outcome in outcomes if isinstance(outcome, sdk.Finding)]
     findings = list(dict.fromkeys([*failures, *found.findings, *_extension_findings(home)]))
     problems = [finding for finding in findings if not finding.until_verified]
-    notes = [f"{each.problem} Hint: {each.hint}" for each in findings if each.until_verified]
+    harmless = [*(each for each in findings if each.until_verified), *found.status.offers]
+    notes = [f"{each.problem} Hint: {each.hint}" for each in harmless]
     notes += repairs(home)
     if fix:
         dismiss_repairs(home)

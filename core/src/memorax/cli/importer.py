@@ -2,16 +2,18 @@
 
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
 from memorax import sdk
 from memorax.capture.records import Record
+from memorax.cli.import_report import ImportReport
 from memorax.cli.output import counted, warn
 from memorax.cli.progress import progress_bar
 from memorax.connection.calls import Json, call
+from memorax.lifecycle.readers import history_wanted_until
 from memorax.plugins.adapter import Adapter
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
@@ -25,25 +27,34 @@ _STALL_SECONDS = 120
 @attrs.define
 class Importer:
     home: Home
-    outcomes: Counter[str] = attrs.field(factory=Counter)
+    only_missed: bool = False
+    report: ImportReport = attrs.field(factory=ImportReport)
     scopes: set[str] = attrs.field(factory=set)
-    damaged: list[sdk.Damaged] = attrs.field(factory=list)
-    withheld: int = 0
 
     def records(self, records: list[Record], *, own_scopes: bool = False) -> None:
         with progress_bar("Storing", len(records)) as show:
             for batch in _batches(records):
                 request = {"cwd": os.getcwd(), "records": batch, "own_scopes": own_scopes}
                 self._send("import-records", request)
-                show(self.outcomes.total())
+                show(self.report.outcomes.total())
 
     def sessions(self, sessions: Iterable[tuple[Adapter, sdk.PastSession]], into: str = "") -> None:
         # Oldest first, so that a turn belongs to its own session rather than to a fork.
         ordered = sorted(sessions, key=lambda pair: pair[1].updated_at)
+        answered: defaultdict[tuple[str, str], list[bool]] = defaultdict(list)
         with progress_bar("Reading past sessions", len(ordered)) as show:
             for done, (adapter, session) in enumerate(ordered, 1):
-                self._session(adapter, session, into)
+                if (turns := self._read(adapter, session)) is not None:
+                    self._store(adapter, session, turns, into)
+                    has_answer = any(not turn.unfinished for turn in turns)
+                    answered[adapter.client.name, session.version].append(has_answer)
                 show(done)
+        for (client, version), results in answered.items():
+            # Among others, a session or two may well have ended before their first answer.
+            if not any(results) and (len(results) > 2 or len(answered) == 1):
+                writer = f"{client} {version}".strip()
+                problem = f"no finished turn in {counted(len(results), 'session')} of {writer}."
+                warn("warning", problem, "if there are some, run `memorax update` and try again.")
 
     def wait_for_vectors(self) -> None:
         def missing() -> int:
@@ -64,38 +75,50 @@ class Importer:
                     )
                 show(total - left)
 
-    def summary(self) -> str:
-        parts = [f"Imported {counted(self.outcomes['stored'], 'memory', 'memories')}"]
-        if replaced := self.outcomes["replaced"]:
-            parts.append(f"{replaced:,} updated (the earlier text stays in their history)")
-        if unchanged := self.outcomes["unchanged"]:
-            parts.append(f"{unchanged:,} already known")
-        if self.withheld:
-            parts.append(f"{counted(self.withheld, 'session')} left out by project rules")
-        if self.damaged:
-            parts.append(f"{counted(len(self.damaged), 'record')} could not be read")
-        return "; ".join(parts) + "."
-
-    def _session(self, adapter: Adapter, session: sdk.PastSession, into: str) -> None:
-        try:
-            turns = [t for t in adapter.history(session) if isinstance(t, sdk.Turn)]
-        except MemoraxError as error:
-            return self.report([sdk.Damaged(record=session.record, cause=str(error))])
-        about = {"client": adapter.client.id, "session": session.id, "into": into}
-        about["session_folder"] = str(session.cwd or "")
-        for batch in _batches(turns):
-            self._send("import-turns", {**about, "turns": batch})
-
-    def report(self, records: Iterable[sdk.Damaged]) -> None:
+    def leave_out(self, records: Iterable[sdk.Damaged]) -> None:
         for damaged in records:
-            self.damaged.append(damaged)
+            self.report.damaged.append(damaged)
             warn("warning", f"{damaged.record} was left out: {damaged.cause}")
 
-    def _send(self, operation: str, request: Json) -> None:
+    def _read(self, adapter: Adapter, session: sdk.PastSession) -> list[sdk.Turn] | None:
+        try:
+            found = adapter.history(session)
+        except MemoraxError as error:
+            self.leave_out([sdk.Damaged(record=session.record, cause=str(error))])
+            return None
+        turns = [each for each in found if isinstance(each, sdk.Turn)]
+        reasons = Counter(str(each.reason) for each in found if isinstance(each, sdk.Skipped))
+        if damaged := reasons.pop(sdk.SkipReason.DAMAGED, 0):
+            self.report.damaged_lines += damaged
+            warn("warning", f"{session.record}: {counted(damaged, 'damaged line')} passed over.")
+        self.report.left_out += reasons
+        self.report.sessions += 1
+        self.report.turns += len(turns) + reasons.total()
+        self.report.empty += not (turns or reasons)
+        return turns
+
+    def _store(
+        self, adapter: Adapter, session: sdk.PastSession, turns: list[sdk.Turn], into: str
+    ) -> None:
+        about: Json = {"client": adapter.client.id, "session": session.id, "into": into}
+        about |= {"session_folder": str(session.cwd or ""), "remote": session.remote}
+        if self.only_missed:
+            until = history_wanted_until(self.home, adapter.client.id)
+            about |= {"only_missed": True, "history_until": until and until.isoformat()}
+        for batch in _batches(turns):
+            if self._send("import-turns", {**about, "turns": batch})["withheld"]:
+                self.report.withheld += 1
+                self.report.left_out["project_rule"] += len(turns)
+                return
+
+    def _send(self, operation: str, request: Json) -> Json:
         response = call(self.home, operation, request)
-        self.outcomes.update(response["outcomes"])
         self.scopes.update(response["scopes"])
-        self.withheld += response["withheld"]
+        self.report.outcomes.update(response["outcomes"])
+        self.report.left_out.update(response.get("left_out", {}))
+        self.report.unfinished += response.get("unfinished", 0)
+        self.report.plans += response.get("plans", 0)
+        return response
 
 
 def _batches(items: Sequence[Record | sdk.Turn]) -> Iterator[list[object]]:

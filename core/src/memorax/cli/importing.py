@@ -7,10 +7,12 @@ from memorax import sdk
 from memorax.capture.commits import read_commits
 from memorax.capture.import_file import read_records
 from memorax.cli.importer import Importer
-from memorax.cli.output import json_option, print_json
+from memorax.cli.output import json_option, print_json, warn
+from memorax.lifecycle.completion import connected_clients
 from memorax.lifecycle.past import find_past
+from memorax.lifecycle.readers import note_read
+from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
-from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
@@ -21,6 +23,9 @@ from memorax.settings.home import Home
 )
 @click.option("--client", metavar="ID", help="Read this client's record at PATH, or all its past.")
 @click.option("--git", "from_git", is_flag=True, help="Read this repository's commits.")
+@click.option(
+    "--missed", is_flag=True, help="Add the turns that an earlier version could not read."
+)
 @click.option("--all", "own_scopes", is_flag=True, help='Put each line into its own "scope".')
 @json_option
 @click.pass_obj
@@ -29,6 +34,7 @@ def import_memories(
     path: Path | None,
     client: str | None,
     from_git: bool,
+    missed: bool,
     own_scopes: bool,
     as_json: bool,
 ) -> None:
@@ -36,35 +42,59 @@ def import_memories(
 
     What is already stored is skipped, so an interrupted import can simply be run again.
     """
-    if from_git == bool(path or client) or (own_scopes and (client or from_git)):
-        raise click.UsageError("give FILE.jsonl [--all], or --client ID [PATH], or --git.")
-    importer = Importer(home)
-    if client:
-        adapter = discover().adapter(client)
-        if not adapter.has_history:
-            raise MemoraxError(
-                f"{adapter.client.name} keeps no readable record of past sessions.",
-                "its turns are captured from `memorax setup` on.",
-            )
-        if path:
-            found = adapter.sessions(path.absolute())
-            importer.report(each for each in found if isinstance(each, sdk.Damaged))
-            sessions = [(adapter, each) for each in found if isinstance(each, sdk.PastSession)]
-            importer.sessions(sessions, into=os.getcwd())
-        else:
-            past = find_past(home, [adapter])
-            importer.report(past.damaged)
-            importer.withheld = past.withheld
-            importer.sessions(pair for project in past.projects for pair in project.sessions)
+    if missed and (path or from_git or own_scopes):
+        raise click.UsageError("--missed takes no other option than --client ID.")
+    if from_git == bool(path or client or missed) or (own_scopes and (client or from_git)):
+        raise click.UsageError(
+            "give FILE.jsonl [--all], or --client ID [PATH], or --git, or --missed."
+        )
+    importer = Importer(home, only_missed=missed)
+    if client and path:
+        _import_record(importer, _with_history(client), path)
+    elif client:
+        _import_past(home, importer, [_with_history(client)])
+    elif missed:
+        connected = connected_clients(home)
+        adapters = [each for each in discover().adapters if each.client.id in connected]
+        _import_past(home, importer, adapters)
     elif path:
         importer.records(read_records(path, own_scopes=own_scopes), own_scopes=own_scopes)
     else:
         importer.records(read_commits(Path.cwd()))
     importer.wait_for_vectors()
     if as_json:
-        counts = {name: importer.outcomes[name] for name in ("stored", "replaced", "unchanged")}
-        print_json({**counts, "damaged": codec.converter.unstructure(importer.damaged)})
+        print_json(importer.report.json())
     else:
-        click.echo(importer.summary())
-    if path and importer.damaged:
+        click.echo(importer.report.text())
+    if path and importer.report.damaged:
         raise click.exceptions.Exit(1)
+
+
+def _with_history(client: str) -> Adapter:
+    adapter = discover().adapter(client)
+    if not adapter.has_history:
+        raise MemoraxError(
+            f"{adapter.client.name} keeps no readable record of past sessions.",
+            "its turns are captured from `memorax setup` on.",
+        )
+    return adapter
+
+
+def _import_record(importer: Importer, adapter: Adapter, path: Path) -> None:
+    found = adapter.sessions(path.absolute())
+    if not found:
+        warn("warning", f"{path} holds no session: nothing was said in it, or it is a subagent's.")
+    importer.leave_out(each for each in found if isinstance(each, sdk.Damaged))
+    sessions = [(adapter, each) for each in found if isinstance(each, sdk.PastSession)]
+    importer.sessions(sessions, into=os.getcwd())
+
+
+def _import_past(home: Home, importer: Importer, adapters: list[Adapter]) -> None:
+    past = find_past(home, adapters)
+    if not (past.projects or past.damaged or past.withheld):
+        folders = ", ".join(str(each.client.config_home) for each in adapters)
+        warn("warning", f"no past session was found in {folders or 'a connected client'}.")
+    importer.leave_out(past.damaged)
+    importer.report.withheld = past.withheld
+    importer.sessions(pair for project in past.projects for pair in project.sessions)
+    note_read(home, adapters)

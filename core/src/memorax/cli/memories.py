@@ -113,6 +113,7 @@ def _print_source(record: Json, more: dict[str, str]) -> None:
 
 
 def without_unused_text(record: Json) -> Json:
-    """A record has either "text", or "user" and "assistant"."""
-    unused = ("text",) if record["user"] else ("user", "assistant")
+    """A record has either "text", or "user" and "assistant", and mostly no "outcome"."""
+    unused = ["text"] if record["user"] else ["user", "assistant"]
+    unused += [] if record.get("outcome") else ["outcome"]
     return {key: value for key, value in record.items() if key not in unused}

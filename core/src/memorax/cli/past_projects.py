@@ -40,10 +40,11 @@ def choose_left_out(past: Past, *, err: bool) -> list[PastProject]:
 def import_past(home: Home, past: Past, left_out: list[PastProject]) -> str:
     """Give a summary. Vectors follow in the background."""
     importer = Importer(home)
-    importer.report(past.damaged)
+    importer.leave_out(past.damaged)
+    importer.report.withheld = past.withheld
     wanted = [project for project in past.projects if project not in left_out]
     try:
         importer.sessions(pair for project in wanted for pair in project.sessions)
     except KeyboardInterrupt:
-        return f"{importer.summary()} `memorax import --client ID` brings the rest."
-    return importer.summary()
+        return f"{importer.report.text()} `memorax import --client ID` brings the rest."
+    return importer.report.text()

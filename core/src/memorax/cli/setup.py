@@ -13,10 +13,11 @@ from memorax.cli.output import json_option, plain, print_json, warn
 from memorax.cli.past_projects import choose_left_out, import_past, list_projects
 from memorax.connection.calls import ensure_running
 from memorax.lifecycle import control
-from memorax.lifecycle.completion import SetupRecord
+from memorax.lifecycle.completion import SetupRecord, connected_clients
 from memorax.lifecycle.integration import Change, Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
 from memorax.lifecycle.past import find_past
+from memorax.lifecycle.readers import note_first_setup, offer
 from memorax.lifecycle.verification import note_connected
 from memorax.plugins.discovery import discover
 from memorax.scope.rules import switch_for
@@ -26,8 +27,8 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
 _DISCLOSURE = """\
-MemoraX stores your prompts, your agents' final answers and the names of the files they edit, with
-secrets redacted, on this machine in {home}
+MemoraX stores your prompts and decisions, your agents' final answers, the plans that you approve
+and the names of edited files, with secrets redacted, on this machine in {home}
 It stores no tool output and no reasoning. What it recalls is added to a later prompt, and so goes
 to the model provider of the agent that receives it, which may not be the agent that wrote it.
 """
@@ -64,7 +65,10 @@ def setup(
     if not plan:
         say("No supported agent was found. Run `memorax setup` again once you have one.")
 
-    newcomers = [each.adapter for each in integrations if each.missing()]
+    changed = [each.adapter for each in integrations if each.missing()]
+    # A client that only needs further hooks has had its chance to be imported.
+    known = connected_clients(home)
+    newcomers = [adapter for adapter in changed if adapter.client.id not in known]
     past = find_past(home, [] if no_history else newcomers)
     say(list_projects(past), nl=False)
 
@@ -78,10 +82,13 @@ def setup(
             _apply(home, integrations)
             for adapter in newcomers:
                 note_connected(home, adapter.client.id)
+            note_first_setup(home, newcomers, with_history=not no_history)
         if past.projects or past.damaged:
             say(import_past(home, past, left_out))
-        restart = " Sessions that are open now need a restart." * bool(newcomers)
+        restart = " Sessions that are open now need a restart." * bool(changed)
         say(f"\nMemoraX is running.{restart}")
+        if not no_history and (missed := offer(home, chosen)):
+            warn("note", missed.problem, missed.hint)
     if as_json:
         clients = [
             {

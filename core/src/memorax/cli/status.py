@@ -51,3 +51,5 @@ def status(home: Home, as_json: bool) -> None:
         click.echo(f"{click.style(f'{plain(name):16}', bold=True)} {plain(value)}")
     for finding in found.findings:
         warn("warning", finding.problem, finding.hint)
+    for offer in found.offers:
+        warn("note", offer.problem, offer.hint)

@@ -27,7 +27,8 @@ def revised(memory: Memory, user: str, text: str) -> Memory:
 
 def rewritten(memory: Memory, text: str) -> Memory:
     """As the user or an agent put it, which no later capture or import undoes."""
-    return noted(revised(memory, memory.user, text), edited=True, wrong=False, echoes=())
+    anew = {"edited": True, "wrong": False, "echoes": (), "unfinished": False}
+    return noted(revised(memory, memory.user, text), **anew)
 
 
 def ended(memory: Memory, status: Status, successor: str = "") -> Memory:

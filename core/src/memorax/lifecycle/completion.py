@@ -16,6 +16,10 @@ class SetupRecord:
     unfinished: list[str] = attrs.field(factory=list)
     originals: dict[str, Originals] = attrs.field(factory=dict)
     """By client."""
+    readers: dict[str, int] = attrs.field(factory=dict)
+    """By client, the `Client.reader` that has been over its past."""
+    without_history: list[str] = attrs.field(factory=list)
+    """The clients whose past the user did not want imported."""
 
     @classmethod
     def read(cls, home: Home) -> "SetupRecord":

@@ -1,16 +1,20 @@
 """The clients' past sessions, by the project that they belong to."""
 
 import functools
+import glob
+import operator
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 import attrs
 
 from memorax import sdk
 from memorax.plugins.adapter import Adapter
 from memorax.scope.locator import place_for
-from memorax.scope.places import Place
-from memorax.scope.rules import policy_at
-from memorax.settings.config import load_config
+from memorax.scope.places import Place, read_place
+from memorax.scope.rules import Policy, policy_at
+from memorax.settings.config import ProjectRule, load_config
 from memorax.settings.home import Home
 
 
@@ -32,8 +36,8 @@ class Past:
 def find_past(home: Home, adapters: Iterable[Adapter]) -> Past:
     rules = load_config(home).projects
     place_of = functools.cache(place_for)
-    projects: dict[str, PastProject] = {}
-    damaged, withheld = [], 0
+    placed: list[tuple[Place, Adapter, sdk.PastSession]] = []
+    damaged = []
     for adapter in adapters:
         for session in adapter.sessions(None):
             if isinstance(session, sdk.Damaged):
@@ -41,11 +45,31 @@ def find_past(home: Home, adapters: Iterable[Adapter]) -> Past:
             elif session.cwd is None:
                 cause = "it names no folder; import it by path, from its project"
                 damaged.append(sdk.Damaged(record=session.record, cause=cause))
-            elif policy_at(rules, place := place_of(adapter, session.cwd)).captures(
-                adapter.client.id
-            ):
-                key = (place.repository and place.repository.remote) or str(place.main_root)
-                projects.setdefault(key, PastProject(place)).sessions.append((adapter, session))
             else:
-                withheld += 1
+                placed.append((place_of(adapter, session.cwd, session.remote), adapter, session))
+    # Folders that exist come first: they name the project, and show which rules it is under.
+    placed.sort(key=lambda each: each[0].gone)
+    policies = {place: policy_at(rules, place) for place in _places(rules, placed)}
+    projects: dict[str, PastProject] = {}
+    for place, adapter, session in placed:
+        if _policy(place, policies).captures(adapter.client.id):
+            key = place.remote or str(place.main_root)
+            projects.setdefault(key, PastProject(place)).sessions.append((adapter, session))
+    withheld = len(placed) - sum(len(project.sessions) for project in projects.values())
     return Past(sorted(projects.values(), key=lambda p: -len(p.sessions)), damaged, withheld)
+
+
+def _places(
+    rules: Iterable[ProjectRule], placed: list[tuple[Place, Adapter, sdk.PastSession]]
+) -> set[Place]:
+    """Give those of the sessions, and those that a rule names."""
+    named = (path for rule in rules for path in glob.glob(os.path.expanduser(rule.path)))
+    return {place for place, _, _ in placed} | {read_place(Path(path)) for path in named}
+
+
+def _policy(place: Place, policies: dict[Place, Policy]) -> Policy:
+    """A removed worktree is under the rules of every checkout that it may have belonged to."""
+    if not place.former_remote:
+        return policies[place]
+    related = (policy for other, policy in policies.items() if other.remote == place.remote)
+    return functools.reduce(operator.or_, related)

@@ -17,7 +17,8 @@ from memorax.inbox.queue import MAX_ENTRIES, Inbox
 from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.integration import Integration
 from memorax.lifecycle.launcher import launcher_finding
-from memorax.lifecycle.verification import last_hook_at, missed_sessions
+from memorax.lifecycle.readers import offer
+from memorax.lifecycle.verification import last_hook_at, missed_sessions, nothing_stored
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
 from memorax.scope.locator import location_of
@@ -73,6 +74,8 @@ class Status:
     search: str
     clients: list[ClientStatus]
     findings: list[sdk.Finding]
+    offers: list[sdk.Finding]
+    """What the user may want to do, though nothing is wrong."""
     home: str
 
 
@@ -111,8 +114,10 @@ def read_status(home: Home, cwd: Path) -> Status:
         if plugin.error
     ]
     clients = [_client(home, adapter, findings) for adapter in plugins.adapters]
+    offers: list[sdk.Finding] = []
     try:
         findings += _unfinished_business(home, any(client.integrated for client in clients))
+        offers += filter(None, [offer(home, plugins.adapters)])
     except MemoraxError as error:
         findings.append(finding_of(error))
     return Status(
@@ -130,6 +135,7 @@ def read_status(home: Home, cwd: Path) -> Status:
         search="hybrid" if has_model else "keywords",
         clients=clients,
         findings=findings,
+        offers=offers,
         home=home.root,
     )
 
@@ -202,6 +208,7 @@ def _state_when_down(home: Home, findings: list[sdk.Finding]) -> str:
 def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> ClientStatus:
     client, integrated = adapter.client, False
     last_hook = last_hook_at(home, client.id)
+    findings += filter(None, [nothing_stored(home, adapter)])
     try:
         integration = Integration.of(home, adapter)
         integrated = not integration.missing()

@@ -16,6 +16,7 @@ from memorax.lifecycle import control
 from memorax.lifecycle.completion import connected_clients
 from memorax.lifecycle.integration import Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
+from memorax.lifecycle.readers import offer
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -58,6 +59,9 @@ def refresh(home: Home) -> None:
                     apply_all([integration])
         except MemoraxError as error:
             print(f"{adapter.client.name} needs `memorax setup`: {error}")
+    with contextlib.suppress(MemoraxError):  # `status` tells of it, and offers again
+        if found := offer(home, discover().adapters):
+            print(f"note: {found.problem}\nhint: {found.hint}")
 
 
 if __name__ == "__main__":

@@ -85,6 +85,11 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
     if request.session or request.whole_scope or request.erase:
         await _drain_inbox(services)
     memories = await _selected(services, request)
+    if (request.session or request.whole_scope) and not request.dry_run:
+        here = (await locate(services, request)).scope
+        services.sessions.keep_out(
+            lambda s: request.session in ("", s.id) and services.locator.pinned_scope(s) == here
+        )
     if not request.erase:
         memories = [memory for memory in memories if memory.status is not Status.FORGOTTEN]
         if not request.dry_run:

@@ -6,6 +6,7 @@ import time
 
 from memorax import sdk
 from memorax.capture.intake import queue_event
+from memorax.capture.misses import note_miss
 from memorax.operations.extending import offers_for
 from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
@@ -37,7 +38,7 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
         return trace("failed", str(error))
 
     try:
-        event = adapter.decode(payload)
+        event = _decoded(services, adapter, payload)
         if isinstance(event, sdk.Skipped):
             return (
                 b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
@@ -55,6 +56,19 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
         return trace("skipped", "still_loading")
     finally:
         services.worker.wake()
+
+
+def _decoded(services: Services, adapter: Adapter, payload: bytes) -> sdk.Event | sdk.Skipped:
+    """A client whose payloads have changed never reaches the worker, so that is noted here."""
+    client, name = adapter.client.id, str(time.time_ns())
+    try:
+        event = adapter.decode(payload)
+    except MemoraxError:
+        note_miss(services.home, client, name, "unreadable")
+        raise
+    if event == sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY):
+        note_miss(services.home, client, name, sdk.SkipReason.MISSING_IDENTITY)
+    return event
 
 
 async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadline: float) -> bytes:

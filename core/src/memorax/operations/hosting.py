@@ -26,6 +26,7 @@ class KindRequest(Request):
     kind: str
     limit: int
     this_branch: bool
+    attended: bool = False
 
 
 @attrs.frozen
@@ -38,9 +39,12 @@ async def of_kind(services: Services, request: KindRequest) -> Stored:
     here, index = source_now(location), await services.indexes.of(location.scope)
 
     def is_wanted(row: int) -> bool:
-        source = index.memories[row].source
+        source, notes = index.memories[row].source, index.memories[row].notes
+        if request.attended and notes.headless:
+            return False
         is_here = (source.checkout, source.branch) == (here.checkout, here.branch)
-        return may_be_told(index, row) and (is_here or not request.this_branch)
+        is_open = request.attended and notes.unfinished and index.listed[row] and not notes.wrong
+        return (may_be_told(index, row) or bool(is_open)) and (is_here or not request.this_branch)
 
     wanted = (index.memories[row] for row in index.of_kind.get(request.kind, ()) if is_wanted(row))
     return Stored(

@@ -2,19 +2,24 @@
 
 import asyncio
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.capture.keeping import Outcome, keep, memories_of
+from memorax.capture.copies import withdraw_copies, without_copies
+from memorax.capture.keeping import Outcome, keep
 from memorax.capture.records import Record
+from memorax.capture.turns import keep_turns, memories_of
+from memorax.operations.missed import only_missed
 from memorax.operations.services import Services
+from memorax.plugins.turns import is_blank
 from memorax.redaction.secrets import well_formed
 from memorax.settings.errors import MemoraxError
 from memorax.staleness.anchoring import anchored
-from memorax.store.memory import Memory, Source
+from memorax.store.memory import PLAN, Memory, Source
 
 
 @attrs.frozen(kw_only=True)
@@ -29,6 +34,10 @@ class ImportResponse:
     outcomes: dict[Outcome, int]
     scopes: list[str]
     withheld: bool = False
+    left_out: dict[str, int] = attrs.field(factory=dict)
+    """Turns, by reason."""
+    unfinished: int = 0
+    plans: int = 0
 
 
 async def import_records(services: Services, request: ImportRequest) -> ImportResponse:
@@ -69,6 +78,10 @@ class TurnsRequest:
     session_folder: str
     into: str = ""
     """The folder whose scope gets the turns, if not the session's own."""
+    remote: str = ""
+    only_missed: bool = False
+    history_until: datetime | None = None
+    """With `only_missed`: until when the user wanted turns that no hook told of."""
     turns: list[sdk.Turn]
 
 
@@ -77,7 +90,8 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
     folder = Path(request.session_folder or request.into)
     # A session that hooks have seen stays where it was pinned.
     session = attrs.evolve(services.sessions.get(request.client, request.session))
-    own = await services.locator.session(session, folder, services.plugins.adapter(request.client))
+    adapter = services.plugins.adapter(request.client)
+    own = await services.locator.session(session, folder, adapter, request.remote)
     location = await services.locate(request.into) if request.into else own
     if location is None or not (location.policy | (own or location).policy).captures(
         request.client
@@ -88,7 +102,24 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
     source = Source(
         client=request.client, session=well_formed(request.session), checkout=location.checkout.id
     )
-    memories = memories_of(turns, location, source, folder)
+    scope, library, wanted = location.scope, services.library, turns
+    if request.only_missed:
+        wanted = await only_missed(services, scope, session, turns, request.history_until)
+    found = memories_of(wanted, location, source, folder)
+    memories = await without_copies(library, scope, found)
     memories = await asyncio.to_thread(anchored, memories, location)
-    outcomes = await keep(services.library, location.scope, memories)
-    return ImportResponse(dict(Counter(outcomes)), [location.scope])
+    outcomes = await keep_turns(library, scope, memories, wanted, request.client)
+    await withdraw_copies(library, scope, memories)
+    new = {m.id: m for m in memories if outcomes[m.id] is Outcome.STORED}.values()
+    left_out = Counter(
+        kept_out=len(turns) - len(wanted),
+        blank=sum(map(is_blank, wanted)),
+        copy=len(found) - len(memories),
+    )
+    return ImportResponse(
+        dict(Counter(outcomes.values())),
+        [scope],
+        left_out=dict(+left_out),
+        unfinished=sum(memory.notes.unfinished for memory in new),
+        plans=sum(memory.kind == PLAN for memory in new),
+    )

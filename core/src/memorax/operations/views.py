@@ -57,7 +57,8 @@ class Result(Summary):
     def scored(
         cls, memory: Memory, score: float, verdict: Verdict, signals: dict[str, float] | None = None
     ) -> Self:
-        remarks = (*memory.labels, *verdict.remarks, *["marked wrong"] * memory.notes.wrong)
+        remarks = (*memory.labels, *memory.circumstances, *verdict.remarks)
+        remarks += ("marked wrong",) * memory.notes.wrong
         remarks += (f"shared by {memory.source.author}",) * bool(memory.source.author)
         summary = attrs.asdict(Summary.of(memory), recurse=False)
         return cls(

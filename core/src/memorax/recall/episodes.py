@@ -126,4 +126,6 @@ def episode_around(index: Index, row: int) -> Episode:
 
 
 def may_be_told(index: Index, row: int) -> bool:
-    return bool(index.listed[row]) and not index.memories[row].notes.wrong
+    """An unfinished turn holds a wish, which nothing shows to have come true."""
+    notes = index.memories[row].notes
+    return bool(index.listed[row]) and not (notes.wrong or notes.unfinished)

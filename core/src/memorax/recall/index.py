@@ -16,7 +16,7 @@ from memorax.recall.terms import terms
 from memorax.recall.threads import Threads
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
-from memorax.store.memory import COMMIT, FACT, TURN, Echo, LinkKind, Memory, Notes, Status
+from memorax.store.memory import COMMIT, FACT, PLAN, TURN, Echo, LinkKind, Memory, Notes, Status
 
 # The matrix grows by blocks, so that it is never copied.
 _BLOCK_ROWS = 4096
@@ -123,7 +123,7 @@ class Index:
         self.listed.append(False)
         self.document_rows += [row] * bool(memory.notes.document_of)
         self.of_kind.setdefault(memory.kind, array("i")).append(row)
-        self.threads.add(row, linked=is_current)
+        self.threads.add(row, linked=is_current and memory.kind != PLAN)
 
         text = pastes.without_library_frames(memory.whole_text)
         words, paths = terms(text), terms(" ".join(memory.files))

@@ -9,6 +9,7 @@ import attrs
 from memorax.plugins.adapter import Adapter
 from memorax.scope.places import Place, read_place
 from memorax.scope.registry import Checkout, Move, Registry, ScopeKind
+from memorax.scope.remotes import normalise
 from memorax.scope.rules import OFF, Policy, policy_at, policy_for
 from memorax.scope.sessions import Session
 from memorax.settings.config import Mode, ProjectRule, load_config
@@ -26,25 +27,34 @@ class Location:
         return self.checkout.scope
 
 
-def place_for(adapter: Adapter | None, folder: Path) -> Place:
+def place_for(adapter: Adapter | None, folder: Path, remote: str = "") -> Place:
+    """`remote` is the URL that a client's record gives for the folder."""
     if adapter is None:
         return read_place(folder)
     workspace = adapter.workspace(folder)
-    return read_place(workspace.folder, projectless=workspace.projectless)
+    place = read_place(workspace.folder, projectless=workspace.projectless)
+    return attrs.evolve(place, former_remote=normalise(remote)) if place.gone else place
+
+
+def _policy_of_checkouts(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
+    checkouts = registry.sharing(scope) if rules else []
+    folders = [Path(path) for known in checkouts for path in (known.path, *known.roots) if path]
+    remotes = [registry.former_remote(scope), *(known.remote for known in checkouts)]
+    return policy_for(rules, folders, remotes)
 
 
 def scope_policy(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
     """Give what guards a scope's memories, in whichever of its checkouts it was set."""
-    checkouts = registry.sharing(scope) if rules else []
-    folders = [Path(path) for known in checkouts for path in (known.path, *known.roots) if path]
-    remotes = [registry.former_remote(scope), *(known.remote for known in checkouts)]
-    return policy_for(rules, folders, remotes).guarding_memories()
+    return _policy_of_checkouts(rules, registry, scope).guarding_memories()
 
 
 def location_of(home: Home, registry: Registry, checkout: Checkout, place: Place) -> Location:
     rules = load_config(home).projects
     policy = policy_at(rules, place) | policy_for(rules, (), [checkout.remote])
-    return Location(checkout, place, policy | scope_policy(rules, registry, checkout.scope))
+    shared = _policy_of_checkouts(rules, registry, checkout.scope)
+    # A removed worktree may have belonged to any of them.
+    shared = shared if place.former_remote else shared.guarding_memories()
+    return Location(checkout, place, policy | shared)
 
 
 class Locator:
@@ -54,20 +64,22 @@ class Locator:
         self._carry_out = carry_out
         self._moving = asyncio.Lock()
 
-    async def folder(self, folder: Path, adapter: Adapter | None = None) -> Location:
-        place = place_for(adapter, folder)
+    async def folder(
+        self, folder: Path, adapter: Adapter | None = None, remote: str = ""
+    ) -> Location:
+        place = place_for(adapter, folder, remote)
         checkout = self._registry.locate(place)
         await self.settle()
         return location_of(self._home, self._registry, checkout, place)
 
     async def session(
-        self, session: Session, cwd: Path | None, adapter: Adapter
+        self, session: Session, cwd: Path | None, adapter: Adapter, remote: str = ""
     ) -> Location | None:
         """Pin the session at its first folder. None while it has told of no folder."""
         folder = session.folder or cwd
         if folder is None or not folder.is_absolute():
             return None
-        location = await self.folder(folder, adapter)
+        location = await self.folder(folder, adapter, remote)
         pinned = self._registry.get(session.checkout)
         if pinned is None:
             session.checkout, session.folder = location.checkout.id, folder

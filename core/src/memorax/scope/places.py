@@ -18,12 +18,18 @@ class Place:
     """There is a `.git` at `root`, but it cannot be read."""
     gone: bool = False
     projectless: bool = False
+    former_remote: str = ""
+    """Of the repository that was here, if the folder is gone and a client's record tells."""
 
     @property
     def main_root(self) -> Path:
         """The root of the main work tree, if this is a linked one."""
         common_dir = self.repository and self.repository.common_dir
         return common_dir.parent if common_dir and common_dir.name == ".git" else self.root
+
+    @property
+    def remote(self) -> str:
+        return self.repository.remote if self.repository else self.former_remote
 
     @property
     def notice(self) -> str:

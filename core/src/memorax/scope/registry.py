@@ -110,6 +110,8 @@ class Registry:
             return checkout
         if place.gone and (known := self._seen_earlier(place.root)):
             return known
+        if place.former_remote:
+            return self._vanished(place)
         return _GENERAL if place.projectless else self._folder(place)
 
     def _add(self, kind: ScopeKind, path: str, stamp: str, seed: str) -> Checkout:
@@ -134,6 +136,15 @@ class Registry:
             return self._add(ScopeKind.FOLDER, str(place.root), stamp, seed="")
         if stamp and checkout.stamp != stamp:
             checkout.stamp, self._changed = stamp, True
+        return checkout
+
+    def _vanished(self, place: Place) -> Checkout:
+        """A removed worktree counts as part of a checkout that has its remote, if one is known."""
+        scope = codec.derive_id("remote", place.former_remote)
+        if known := next((each for each in self.sharing(scope) if each.path), None):
+            return known
+        checkout = self._add(ScopeKind.REPOSITORY, str(place.root), stamp="", seed="")
+        checkout.scope, checkout.remote = scope, place.former_remote
         return checkout
 
     def _repository(self, repository: Repository, *, follow: bool = True) -> Checkout:

@@ -73,15 +73,14 @@ def policy_for(
 
 
 def policy_at(rules: Iterable[ProjectRule], place: Place) -> Policy:
-    remotes = place.repository.all_remotes if place.repository else ()
+    remotes = place.repository.all_remotes if place.repository else (place.former_remote,)
     return policy_for(rules, (place.folder, place.main_root), remotes)
 
 
 def switch_for(place: Place) -> ProjectRule:
     """Give the rule that switches one project off, with its worktrees and all its clones."""
-    remote = place.repository.remote if place.repository else ""
     path = glob.escape(str(place.main_root))
-    return ProjectRule(path=path, remote=glob.escape(remote), mode=Mode.OFF)
+    return ProjectRule(path=path, remote=glob.escape(place.remote), mode=Mode.OFF)
 
 
 def _covers(pattern: str, names: set[str]) -> bool:

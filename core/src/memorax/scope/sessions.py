@@ -3,8 +3,8 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import attrs
@@ -30,6 +30,10 @@ class Session:
     folder: Path | None = None
     prompt: sdk.PromptSubmitted | None = None
     prompt_answered: bool = False
+    first_hook: datetime | None = None
+    """None in the records of the first release."""
+    kept_out: bool = False
+    """A project rule has held for it, or the user has forgotten it."""
     context_since: datetime | None = None
     """The model still sees the session's turns from then on; None means all of them."""
     shown: list[str] = attrs.field(factory=list)
@@ -54,9 +58,8 @@ class Sessions:
 
     def get(self, client: str, session_id: str) -> Session:
         path = self._path(client, session_id)
-        session = (
-            self._recent.pop(path, None) or _read(path) or Session(client=client, id=session_id)
-        )
+        session = self._recent.pop(path, None) or _read(path)
+        session = session or Session(client=client, id=session_id, first_hook=datetime.now(UTC))
         self._recent[path] = session
         if len(self._recent) > _KEPT_IN_MEMORY:
             del self._recent[next(iter(self._recent))]
@@ -64,6 +67,12 @@ class Sessions:
 
     def exists(self, client: str, session_id: str) -> bool:
         return self._path(client, session_id).exists()
+
+    def written_at(self, client: str, session_id: str) -> datetime | None:
+        try:
+            return datetime.fromtimestamp(self._path(client, session_id).stat().st_mtime, UTC)
+        except FileNotFoundError:
+            return None
 
     def save(self, session: Session) -> None:
         """Write if the disk allows. Recall does not depend on it: the record is in memory too."""
@@ -76,11 +85,16 @@ class Sessions:
         write_atomically(path, codec.encode(session), durable=False)
 
     def forget_prompts(self, unwanted: Callable[[str], bool]) -> None:
-        for path in self._folder.glob("*.json"):
-            session = self._recent.get(path) or _read(path)
-            if session and session.prompt and unwanted(session.prompt.prompt):
+        for session in self._all():
+            if session.prompt and unwanted(session.prompt.prompt):
                 session.prompt = None
                 self.write(session)
+
+    def keep_out(self, is_forgotten: Callable[[Session], bool]) -> None:
+        """See that no turn of these, open or missed, is stored later."""
+        for session in filter(is_forgotten, self._all()):
+            session.prompt, session.kept_out = None, True
+            self.write(session)
 
     def remove_expired(self) -> None:
         for path in self._folder.iterdir():
@@ -89,6 +103,10 @@ class Sessions:
             with contextlib.suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > limit:
                     path.unlink()
+
+    def _all(self) -> Iterator[Session]:
+        paths = self._folder.glob("*.json")
+        return filter(None, (self._recent.get(path) or _read(path) for path in paths))
 
     def _path(self, client: str, session_id: str) -> Path:
         return self._folder / f"{codec.derive_id(client, session_id)}.json"

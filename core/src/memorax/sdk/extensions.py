@@ -126,8 +126,14 @@ class Host(HomeHost, Protocol):
 
     # The rest call the backend, and start it if need be.
 
-    def memories(self, kind: str, *, limit: int, this_branch: bool = False) -> list[StoredMemory]:
-        """Give the project's newest active memories of a kind, such as "turn", newest first."""
+    def memories(
+        self, kind: str, *, limit: int, this_branch: bool = False, attended: bool = False
+    ) -> list[StoredMemory]:
+        """Give the project's newest active memories of a kind, such as "turn", newest first.
+
+        `attended` gives what the user sat through: no headless run, but the unfinished turns too,
+        whose `text` is empty.
+        """
 
     def save(self, kind: str, key: str, text: str, data: Mapping[str, str]) -> str:
         """Keep one live memory per kind and key, redacted and with history, and give its id.

@@ -69,6 +69,9 @@ class Home:
     def last_hook(self, client: str) -> str:
         return os.path.join(self.run, f"{client}.last-hook")
 
+    def misses(self, client: str) -> str:
+        return os.path.join(self.run, f"{client}.misses")
+
     def connected(self, client: str) -> str:
         return os.path.join(self.run, f"{client}.connected")
 

@@ -8,7 +8,7 @@ import attrs
 
 from memorax.settings.codec import derive_id, omit_defaults
 
-TURN, FACT, COMMIT = "turn", "fact", "commit"
+TURN, FACT, COMMIT, PLAN = "turn", "fact", "commit", "plan"
 
 
 class Status(enum.StrEnum):
@@ -126,6 +126,14 @@ class Notes:
     """The tombstone of one that moved away, or whose original was taken back. It may return."""
     status_before: Status = Status.ACTIVE
     """What a forgotten memory was."""
+    unfinished: bool = False
+    """A turn that got no answer. It tells what was asked, not what is so."""
+    headless: bool = False
+    copied: bool = False
+    """One client's copy of another's turn."""
+    rewound: bool = False
+    approved_in: str = ""
+    """For a plan, the turn in which the user approved it."""
 
 
 NO_NOTES = Notes()
@@ -170,6 +178,14 @@ class Memory:
         status, tags = data.get("status"), data.get("tags")
         labels = [status, *(f"#{tag}" for tag in tags)] if isinstance(tags, list) else [status]
         return tuple(label for label in labels if isinstance(label, str) and label)
+
+    @property
+    def circumstances(self) -> tuple[str, ...]:
+        """How a turn or plan came about, where that is not the usual way."""
+        notes = self.notes
+        marks = {"unfinished": notes.unfinished, "headless": notes.headless}
+        marks["rewound"] = notes.rewound and self.status is Status.ARCHIVED
+        return tuple(mark for mark, holds in marks.items() if holds)
 
     def wordings(self) -> list[tuple[str, str]]:
         """Give user and text as they are now, and as they were before."""

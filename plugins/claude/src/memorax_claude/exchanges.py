@@ -1,160 +1,169 @@
-"""From records to turns.
+"""An exchange: a prompt, a report or an aside, with all that the model did about it."""
 
-An exchange is a prompt, or the report of a background task, with all that the model did about it.
-A turn is a prompt's exchange together with those about the tasks that it launched.
-"""
-
-import re
 from collections.abc import Iterable
 
 import attrs
 
-from memorax import sdk
+from memorax_claude.prompts import request_in
 from memorax_claude.records import (
     Assistant,
     Block,
     Record,
+    Role,
     StopHooksRan,
     Torn,
     TypedMidTurn,
     User,
     texts,
 )
+from memorax_claude.tool_calls import ToolCall
 
-_EDITING_TOOLS = {"Edit", "MultiEdit", "NotebookEdit", "Write"}
-_LAUNCHING_CALL = re.compile(r"<tool-use-id>([^<]+)</tool-use-id>")
-_TYPED_SKILL = re.compile(
-    r"<command-message>[^<]*</command-message>\s*<command-name>(?P<name>[^<]+)</command-name>"
-    r"\s*(?:<command-args>(?P<arguments>.*)</command-args>)?",
-    re.DOTALL,
-)
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+_GOES_ON = ("tool_use", "pause_turn")
 
 
-@attrs.frozen(kw_only=True)
-class _EditInput:
-    file_path: str | None = None
-    notebook_path: str | None = None
+@attrs.define
+class _Response:
+    id: str | None
+    texts: list[str] = attrs.field(factory=list)
+    stop_reason: str | None = None
+    """Older versions leave it out, so only what follows shows that the response was an answer."""
+    is_commentary: bool = False
 
 
 @attrs.define
 class Exchange:
-    opener: User
+    opener: User | None
+    """None if it was lost."""
+    role: Role
     typed: list[str] = attrs.field(factory=list)
-    responses: list[Assistant] = attrs.field(factory=list)
+    plans: list[str] = attrs.field(factory=list)
     calls: dict[str, Block] = attrs.field(factory=dict)
     files: list[str] = attrs.field(factory=list)
-    interrupted: bool = False
+    has_response: bool = False
+    is_cut_short: bool = False
+    """The last thing that happened is an interrupt or an error."""
     settled: bool = False
     """Whether the transcript shows that nothing more will be added."""
+    _answers: list[_Response] = attrs.field(factory=list, init=False)
+    _latest: _Response | None = attrs.field(default=None, init=False)
 
     @classmethod
-    def read(cls, opener: User, records: Iterable[Record | None]) -> "Exchange":
-        """Read the records after `opener`, as far as they belong to it."""
-        exchange = cls(opener)
-        if opener.is_prompt:
-            exchange.typed += _own_words(opener)
-        for record in records:
-            match record:
-                case User() if exchange._is_foreign(record):
-                    exchange.settled = True
-                    break
-                case User():
-                    exchange._add_user(record)
-                case Assistant():
-                    exchange._add_response(record)
-                case TypedMidTurn(blocks):
-                    exchange.typed += texts(blocks)
-                case StopHooksRan():
-                    exchange.settled = not record.may_continue
+    def opened_by(cls, opener: User, role: Role) -> "Exchange":
+        if role is not Role.PROMPT:
+            return cls(opener, role)
+        request = request_in(opener.words)
+        return cls(opener, role, typed=request.words, plans=[request.plan] * bool(request.plan))
+
+    @property
+    def answer(self) -> list[str]:
+        """The text of each response that the model meant as its last word."""
+        latest = [self._latest] if self._latest and not self._latest.is_commentary else []
+        return [text for response in self._answers + latest for text in response.texts]
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether the latest response says itself that it was the last."""
+        return bool(self._latest and self._latest.stop_reason and self._is_at_rest)
+
+    def takes(self, record: Record) -> bool:
+        match record:
+            case Torn():
                 # The lost line may have been the next prompt, whose answer is not ours.
-                case Torn() if exchange.answer:
-                    break
-        return exchange
+                return not record.was_prompt and (record.was_response or not self._is_at_rest)
+            case User(results=[]):
+                return record.role is Role.NOTE and not self._is_foreign(record)
+        return True
+
+    def add(self, record: Record) -> None:
+        match record:
+            case User():
+                self._add_note(record)
+            case Assistant():
+                self._add_response(record)
+            case TypedMidTurn(words):
+                self.typed += words
+            case StopHooksRan():
+                self.settled = not record.may_continue
+                self._close()
+            case Torn(was_response=True) if self._latest and not self._latest.stop_reason:
+                self._latest.is_commentary = True
 
     @property
-    def answer(self) -> str:
-        """The text of the last response, if that one ended the turn."""
-        if not self.responses or (last := self.responses[-1].message).stop_reason != "end_turn":
-            return ""
-        parts = (record.message for record in self.responses if record.message.id == last.id)
-        return "\n\n".join(text for part in parts for text in texts(part.blocks))
-
-    @property
-    def flaw(self) -> sdk.SkipReason | None:
-        if self.interrupted:
-            return sdk.SkipReason.INTERRUPTED
-        if self.responses and self.responses[-1].is_error:
-            return sdk.SkipReason.FAILED
-        if not self.answer:
-            return sdk.SkipReason.NO_ANSWER
-        if self.opener.is_prompt and not self.typed:
-            return sdk.SkipReason.NO_PROMPT
-        return None
+    def _is_at_rest(self) -> bool:
+        if latest := self._latest:
+            return bool(latest.texts) and not latest.is_commentary
+        return self.is_cut_short or self.settled
 
     def _is_foreign(self, record: User) -> bool:
-        other_prompt = record.prompt_id not in (None, self.opener.prompt_id)
-        return other_prompt or record.turn_prompt_id not in (None, prompt_id_of(self.opener))
+        own = self.opener
+        if not own or not own.prompt_id or record.is_interrupt:
+            return False
+        other_prompt = record.prompt_id not in (None, own.prompt_id)
+        return other_prompt or record.turn_prompt_id not in (None, own.hook_id)
 
-    def _add_user(self, record: User) -> None:
-        self.interrupted |= record.interrupted is not None
-        for result in record.message.blocks:
-            call = self.calls.get(result.tool_use_id)
-            if call and call.name in _EDITING_TOOLS and not result.is_error:
-                edit = sdk.structure(call.input, _EditInput)
-                if path := edit.file_path or edit.notebook_path:
-                    self.files.append(path)
+    def _add_note(self, record: User) -> None:
+        for result in record.results:
+            if call := self.calls.get(result.tool_use_id):
+                self._add_call(ToolCall(call, result, record))
+        if not record.results and record.is_interrupt:
+            self._cut_short(record.interrupted)
+        elif record.results and self._latest and not self._latest.stop_reason:
+            self._latest.is_commentary = True
+        elif not record.results:
+            self._close()
+
+    def _add_call(self, call: ToolCall) -> None:
+        self.files += filter(None, [call.edited_file])
+        self.plans += filter(None, [call.approved_plan])
+        self.typed += [words for words in call.users_words if words not in self.typed]
 
     def _add_response(self, record: Assistant) -> None:
+        message = record.message
+        if record.is_error:
+            return self._cut_short()
         # On a resume or a fork, the client itself answers what was left unanswered.
-        if record.message.model == "<synthetic>" and not record.is_error:
-            return
-        self.settled = False
-        self.responses.append(record)
-        self.calls |= {call.id: call for call in record.message.blocks if call.type == "tool_use"}
-
-
-def prompt_id_of(opener: User) -> str | None:
-    """The id by which hooks name the exchange."""
-    return opener.turn_prompt_id or opener.prompt_id
-
-
-def launching_call(opener: User) -> str | None:
-    """The id of the tool call whose background task reports here."""
-    if not opener.is_notification:
+        if message.model == "<synthetic>":
+            return None
+        if self._latest and self._latest.id != message.id and self._latest.stop_reason:
+            self._close()
+        if not self._latest or self._latest.id != message.id:
+            self._latest = _Response(message.id)
+        self.has_response, self.is_cut_short, self.settled = True, False, False
+        calls = {block.id: block for block in message.blocks if block.type == "tool_use"}
+        self.calls |= calls
+        self._latest.texts += texts(message.blocks)
+        self._latest.stop_reason = message.stop_reason
+        if calls or record.is_aborted or message.stop_reason in _GOES_ON:
+            self._latest.is_commentary = True
+            # What the output limit cut off went on as work, so it was no answer.
+            while self._answers and self._answers[-1].stop_reason in _CUT_OFF:
+                self._answers.pop()
         return None
-    found = _LAUNCHING_CALL.search("".join(texts(opener.message.blocks)))
-    return found[1] if found else None
+
+    def _cut_short(self, response_id: str | None = None) -> None:
+        latest = self._latest
+        if latest and (not latest.stop_reason or (response_id and response_id == latest.id)):
+            latest.is_commentary = True
+        self._close()
+        self.is_cut_short = True
+
+    def _close(self) -> None:
+        if self._latest and not self._latest.is_commentary:
+            self._answers.append(self._latest)
+        self._latest = None
 
 
-def turns_of(exchanges: Iterable[Exchange]) -> list[sdk.Turn]:
-    """Join exchanges, given oldest first, into completed turns."""
-    turns: list[list[Exchange]] = []
-    turn_of_call: dict[str | None, list[Exchange]] = {}
-    for exchange in exchanges:
-        if exchange.flaw:
+def exchanges_of(records: Iterable[Record | None]) -> list[Exchange]:
+    exchanges = [Exchange(None, Role.ASIDE)]
+    for record in filter(None, records):
+        if exchanges[-1].takes(record):
+            exchanges[-1].add(record)
             continue
-        if exchange.opener.is_prompt:
-            turns.append(turn := [])
-        elif not (turn := turn_of_call.get(launching_call(exchange.opener), [])):
-            continue
-        turn.append(exchange)
-        turn_of_call.update(dict.fromkeys(exchange.calls, turn))
-    return [_joined(turn) for turn in turns]
-
-
-def _joined(exchanges: list[Exchange]) -> sdk.Turn:
-    prompt = exchanges[0].opener
-    return sdk.Turn(
-        id=prompt.turn_prompt_id or prompt.uuid,  # the two ids that a fork keeps
-        user="\n\n".join(text for exchange in exchanges for text in exchange.typed),
-        assistant="\n\n".join(exchange.answer for exchange in exchanges),
-        at=prompt.timestamp,
-        files=tuple(dict.fromkeys(path for exchange in exchanges for path in exchange.files)),
-    )
-
-
-def _own_words(prompt: User) -> list[str]:
-    words = texts(prompt.message.blocks)
-    if words and prompt.prompt_source is None and (skill := _TYPED_SKILL.fullmatch(words[0])):
-        words[0] = f"{skill['name']} {skill['arguments'] or ''}".rstrip()
-    return words
+        exchanges[-1].settled = isinstance(record, User) or exchanges[-1].settled
+        if isinstance(record, User):
+            role = Role.ASIDE if record.role is Role.NOTE else record.role
+            exchanges.append(Exchange.opened_by(record, role))
+        else:
+            exchanges.append(Exchange(None, Role.ASIDE))
+    return exchanges

@@ -8,15 +8,22 @@ import attrs
 
 from memorax import sdk
 from memorax_claude import records
-from memorax_claude.exchanges import Exchange, turns_of
+from memorax_claude.exchanges import exchanges_of
+from memorax_claude.turns import threads_of
+
+# Older versions leave files that hold only these.
+_SESSIONLESS = ("summary", "file-history-snapshot")
+# A session in which nothing was said has only these.
+_SETUP = ("attachment", "system", "progress")
 
 
 @attrs.frozen(kw_only=True)
 class _Stamp:
-    type: str
+    type: object = None
+    version: object = None
     session: str | None = attrs.field(default=None, alias="sessionId")
     cwd: str | None = None
-    is_sidechain: bool = attrs.field(default=False, alias="isSidechain")
+    is_sidechain: bool | None = attrs.field(default=None, alias="isSidechain")
 
 
 def all_sessions(config_home: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
@@ -33,54 +40,45 @@ def sessions_in(transcript: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
         yield sdk.Damaged(record=transcript, cause=str(error))
         return
     if stamp and stamp.session and not stamp.is_sidechain:
-        cwd = Path(stamp.cwd) if stamp.cwd else None
-        yield sdk.PastSession(id=stamp.session, cwd=cwd, record=transcript, updated_at=updated_at)
+        yield sdk.PastSession(
+            id=stamp.session,
+            cwd=Path(stamp.cwd) if stamp.cwd else None,
+            record=transcript,
+            updated_at=updated_at,
+            version=str(stamp.version or ""),
+        )
 
 
-def turns_in(transcript: Path) -> list[sdk.Turn]:
-    return turns_of(_exchanges(transcript))
+def turns_in(transcript: Path) -> Iterator[sdk.Turn | sdk.Skipped]:
+    found = list(map(records.Parser(), _lines(transcript)))
+    for record in found:
+        if isinstance(record, records.Torn):
+            yield sdk.Skipped(sdk.SkipReason.DAMAGED)
+    for thread in threads_of(exchanges_of(found)):
+        yield sdk.Skipped(sdk.SkipReason.ROLLED_BACK) if thread.is_rewound else thread.turn()
 
 
 def _first_stamp(transcript: Path) -> _Stamp | None:
-    stamps: list[_Stamp] = []
-    for number, line in _numbered_lines(transcript):
+    is_ours, cause = False, ""
+    for line in _lines(transcript):
         try:
             stamp = sdk.parse_json(line, _Stamp)
         except sdk.Unreadable as error:
-            if stamps and not line.endswith(b"\n"):
-                break
-            raise sdk.Unreadable(f"line {number}: {error}") from error
-        if stamp.session and stamp.type == "user":
+            cause = cause or str(error)
+            continue
+        # A line of an unknown type counts too, so that a format that is not read gets reported.
+        if stamp.session and (
+            stamp.type == "user" or (stamp.cwd and stamp.version and stamp.type not in _SETUP)
+        ):
             return stamp
-        stamps.append(stamp)
-    if stamps and not any(stamp.session for stamp in stamps):
-        raise sdk.Unreadable("not a Claude Code transcript")
+        is_ours = is_ours or bool(stamp.session) or stamp.type in _SESSIONLESS
+        cause = cause or "not a Claude Code transcript"
+    if cause and not is_ours:
+        raise sdk.Unreadable(cause)
     return None
 
 
-def _exchanges(transcript: Path) -> Iterator[Exchange]:
-    opener: records.User | None = None
-    following: list[records.Record | None] = []
-    for number, line in _numbered_lines(transcript):
-        record = None if records.is_bookkeeping(line) else records.parse(line)
-        # A last line without its end is still being written.
-        if isinstance(record, records.Torn) and line.endswith(b"\n"):
-            raise sdk.Unreadable(
-                f"{transcript} is damaged (line {number}: {record.cause}).",
-                "import a copy without that line.",
-            )
-        if isinstance(record, records.User) and record.opens_exchange:
-            if opener:
-                yield Exchange.read(opener, following)
-            opener, following = record, []
-        else:
-            following.append(record)
-    if opener:
-        yield Exchange.read(opener, following)
-
-
-def _numbered_lines(transcript: Path) -> Iterator[tuple[int, bytes]]:
+def _lines(transcript: Path) -> Iterator[bytes]:
     with transcript.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not line.isspace():
-                yield number, line
+        # A last line without its end may still be being written.
+        yield from (line.strip() for line in file if line.strip() and line.endswith((b"\n", b"}")))

@@ -5,6 +5,9 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax_claude import prompts
+
+_STAND_IN = "typed:"
 
 
 @attrs.frozen(kw_only=True)
@@ -30,25 +33,39 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
     if payload.agent_id:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
     cwd = Path(payload.cwd) if payload.cwd else None
-    prompt = payload.prompt or ""
+    record = Path(payload.transcript_path)
+    prompt = prompts.without_context(payload.prompt or "")
     match payload.hook_event_name:
         case "SessionStart" if payload.source == "compact":
             return sdk.ContextCleared(session=session, cwd=cwd)
         case "SessionStart":
             return sdk.SessionStarted(session=session, cwd=cwd)
-        # Only its text tells a background task's report from a prompt. Whoever types the tag
-        # loses one recall; capture goes by the transcript's fields.
-        case "UserPromptSubmit" if not prompt.startswith("<task-notification>"):
-            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt)
-        case "Stop":
-            if not payload.prompt_id:
-                return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+        case "SessionEnd":
+            return sdk.SessionEnded(session=session, cwd=cwd)
+        # Only its text tells a report from a prompt. Whoever types the tag loses one recall;
+        # capture goes by the transcript's fields.
+        case "UserPromptSubmit" if not prompts.is_report(prompt):
+            turn = payload.prompt_id or stand_in_for(prompt)
+            return sdk.PromptSubmitted(
+                session=session, cwd=cwd, prompt=prompt, turn=turn, record=record
+            )
+        case "Stop" | "StopFailure":
             answer = payload.last_assistant_message
             return sdk.TurnEnded(
                 session=session,
                 cwd=cwd,
-                turn=payload.prompt_id,
-                record=Path(payload.transcript_path),
+                turn=payload.prompt_id or "",
+                record=record,
                 clue=sdk.digest(answer) if answer else "",
+                abandoned=payload.hook_event_name == "StopFailure",
             )
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+
+
+def stand_in_for(prompt: str) -> str:
+    """Name a turn for the versions whose hooks carry no prompt id."""
+    return _STAND_IN + sdk.digest(prompt)
+
+
+def is_stand_in(turn: str) -> bool:
+    return turn.startswith(_STAND_IN)

@@ -15,7 +15,8 @@ def memorax_clients() -> Iterable[sdk.Client]:
         authority=sdk.Authority.TRANSCRIPT,
         config_home=settings.config_home(),
         installed=settings.is_installed(),
-        sdk_version=1,
+        sdk_version=2,
+        reader=2,
     )
 
 
@@ -35,8 +36,10 @@ def memorax_reply(reply: sdk.Reply) -> str:
 
 
 @sdk.hookimpl
-def memorax_materialize(event: sdk.TurnEnded) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
-    return capture.materialize(event)
+def memorax_materialize(
+    event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None
+) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
+    return capture.materialize(event, prompt)
 
 
 @sdk.hookimpl
@@ -47,7 +50,7 @@ def memorax_sessions(
 
 
 @sdk.hookimpl
-def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped]:
     return history.turns_in(session.record)
 
 

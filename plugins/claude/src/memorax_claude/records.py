@@ -1,47 +1,59 @@
 """The lines of a transcript that carry the conversation, as typed records.
 
-Records are told apart by their fields, never by their text: people can type any marker.
+Where a version writes fields that tell records apart, they decide: people can type any marker.
 """
 
+import enum
 import re
 from datetime import datetime
 
 import attrs
 
 from memorax import sdk
+from memorax_claude import prompts
 
 # Most bytes of a transcript are copies of requests and prompts, which the start of the line gives
 # away. This only saves time: a line written in another order is parsed and then ignored.
 _BOOKKEEPING = re.compile(
-    rb'\{"type": ?"(?!(?:user|assistant|attachment|system)")'
-    rb'|\{"parentUuid":[^{]*"attachment": ?\{"type": ?"(?!queued_command")'
+    rb'\{"type": ?"(?!(?:user|assistant|attachment|system)")[^"]*"'
+    rb'|\{"parentUuid":[^{]*"attachment": ?\{"type": ?"(?!queued_command")[^"]*"'
 )
+# Quotes inside JSON strings are escaped, so text cannot imitate these.
+_USER = re.compile(rb'"(?:type|role)": ?"user"')
+_ASSISTANT = re.compile(rb'"(?:type|role)": ?"assistant"')
+_TOOL_RESULT = re.compile(rb'"tool_(?:use_id|result)"')
+_UNSTATED = "unstated"
 
 
 @attrs.frozen(kw_only=True)
 class Block:
-    type: str
+    type: str = ""
     text: str = ""
     id: str = ""
     name: str = ""
     input: object = None
     tool_use_id: str = ""
+    content: object = None
     is_error: bool | None = None
 
 
-def _blocks(content: object) -> list[Block]:
+def blocks_of(content: object) -> list[Block]:
     if isinstance(content, str):
         return [Block(type="text", text=content)]
-    return sdk.structure(content, list[Block])
+    return sdk.structure(content or [], list[Block])
 
 
 def texts(blocks: list[Block]) -> list[str]:
     return [block.text for block in blocks if block.type == "text" and block.text.strip()]
 
 
+def own_words(blocks: list[Block]) -> list[str]:
+    return list(filter(None, map(prompts.without_context, texts(blocks))))
+
+
 @attrs.frozen(kw_only=True)
 class Message:
-    content: object
+    content: object = None
     id: str | None = None
     model: str | None = None
     stop_reason: str | None = None
@@ -49,48 +61,93 @@ class Message:
 
     @blocks.default
     def _from_content(self) -> list[Block]:
-        return _blocks(self.content)
+        return blocks_of(self.content)
 
 
 @attrs.frozen(kw_only=True)
 class Origin:
-    kind: str
+    kind: str = ""
 
 
-_HUMAN = Origin(kind="human")
+class Role(enum.Enum):
+    """What a record of the type `user` is."""
+
+    PROMPT = enum.auto()
+    REPORT = enum.auto()
+    """Of a background task or a teammate. The answer to it continues a turn."""
+    ASIDE = enum.auto()
+    """Nobody's request, such as `!command` or a schedule. The answer to it is no turn."""
+    NOTE = enum.auto()
+    """Part of what is under way: a tool result, a summary, a hook's feedback or an interrupt."""
+
+
+_ROLE_OF_ORIGIN = {"human": Role.PROMPT, "task-notification": Role.REPORT}
 
 
 @attrs.frozen(kw_only=True)
 class User:
-    """A prompt, but also a tool result, a summary, a hook's feedback or an interrupt."""
-
     uuid: str
+    parent: str | None = attrs.field(default=_UNSTATED, alias="parentUuid")
     timestamp: datetime
     message: Message
     origin: Origin | None = None
+    entrypoint: str | None = None
     prompt_id: str | None = attrs.field(default=None, alias="promptId")
     """A fork writes its first new prompt's id into every record that it copies."""
     turn_prompt_id: str | None = attrs.field(default=None, alias="turnPromptId")
     """Only on the record that began a turn, and on its summary. A fork keeps it."""
-    turn_origin: str | None = attrs.field(default=None, alias="turnOrigin")
     prompt_source: str | None = attrs.field(default=None, alias="promptSource")
-    is_meta: bool = attrs.field(default=False, alias="isMeta")
-    is_summary: bool = attrs.field(default=False, alias="isCompactSummary")
+    is_meta: bool | None = attrs.field(default=None, alias="isMeta")
+    is_summary: bool | None = attrs.field(default=None, alias="isCompactSummary")
     interrupted: str | None = attrs.field(default=None, alias="interruptedMessageId")
+    details: object = attrs.field(default=None, alias="toolUseResult")
+    holds_own_words: bool | None = attrs.field(default=None, alias="holdsPersonsWords")
 
     @property
-    def is_notification(self) -> bool:
-        """Whether this is the report of a background task."""
-        return self.origin == Origin(kind="task-notification") and not self.is_summary
+    def results(self) -> list[Block]:
+        return [block for block in self.message.blocks if block.type == "tool_result"]
 
     @property
-    def is_prompt(self) -> bool:
-        by_user = self.origin == _HUMAN if self.origin else self.turn_origin == "sdk"
-        return by_user and not (self.is_meta or self.is_summary)
+    def words(self) -> list[str]:
+        words = own_words(self.message.blocks)
+        if not self.origin:
+            words = [text for text in words if not prompts.is_interrupt(text)]
+        return words if self.prompt_source == "typed" else list(map(prompts.as_typed, words))
 
     @property
-    def opens_exchange(self) -> bool:
-        return self.is_prompt or self.is_notification
+    def is_interrupt(self) -> bool:
+        return bool(self.interrupted) or any(map(prompts.is_interrupt, texts(self.message.blocks)))
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is a command such as `/model`, which the model does not answer."""
+        return "".join(texts(self.message.blocks)).startswith("<command-name>")
+
+    @property
+    def states_parent(self) -> bool:
+        return self.parent != _UNSTATED
+
+    @property
+    def hook_id(self) -> str | None:
+        """The id by which hooks name what this record opens."""
+        return self.turn_prompt_id or self.prompt_id
+
+    @property
+    def role(self) -> Role:
+        if self.is_summary or self.interrupted or self.results:
+            return Role.NOTE
+        role = _ROLE_OF_ORIGIN.get(self.origin.kind) if self.origin else None
+        text = "".join(self.words[:1])
+        if role is Role.REPORT or (not role and prompts.is_report(text)):
+            return Role.REPORT
+        if self.is_meta:
+            return Role.NOTE
+        if role:
+            return role
+        if self.origin or prompts.is_aside(text):
+            return Role.ASIDE
+        is_only_context = not text and texts(self.message.blocks)
+        return Role.NOTE if is_only_context or prompts.is_note(text) else Role.PROMPT
 
 
 @attrs.frozen(kw_only=True)
@@ -98,18 +155,19 @@ class Assistant:
     """One block of a response. The records of a response share `message.id`."""
 
     message: Message
-    is_error: bool = attrs.field(default=False, alias="isApiErrorMessage")
+    is_error: bool | None = attrs.field(default=None, alias="isApiErrorMessage")
+    is_aborted: bool | None = attrs.field(default=None, alias="isAbortedMidStream")
 
 
 @attrs.frozen
 class TypedMidTurn:
-    blocks: list[Block]
+    words: list[str]
 
 
 @attrs.frozen(kw_only=True)
 class StopHooksRan:
-    errors: list[object] = attrs.field(factory=list, alias="hookErrors")
-    context: list[object] = attrs.field(factory=list, alias="hookAdditionalContext")
+    errors: object = attrs.field(default=None, alias="hookErrors")
+    context: object = attrs.field(default=None, alias="hookAdditionalContext")
 
     @property
     def may_continue(self) -> bool:
@@ -119,9 +177,10 @@ class StopHooksRan:
 
 @attrs.frozen
 class Torn:
-    """A line that is half written or damaged."""
+    """A line that is half written or damaged, and what its remains tell."""
 
-    cause: str
+    was_prompt: bool
+    was_response: bool
 
 
 Record = User | Assistant | TypedMidTurn | StopHooksRan | Torn
@@ -129,32 +188,65 @@ Record = User | Assistant | TypedMidTurn | StopHooksRan | Torn
 
 @attrs.frozen(kw_only=True)
 class _Kind:
-    type: str
+    type: object = None
+    uuid: object = None
     subtype: object = None
     attachment: object = None
-    is_sidechain: bool = attrs.field(default=False, alias="isSidechain")
+    is_sidechain: object = attrs.field(default=False, alias="isSidechain")
 
 
 @attrs.frozen(kw_only=True)
 class _QueuedCommand:
-    prompt: object
+    prompt: object = None
     origin: Origin | None = None
+    mode: str | None = attrs.field(default=None, alias="commandMode")
+    is_meta: bool | None = attrs.field(default=None, alias="isMeta")
+
+    @property
+    def words(self) -> list[str]:
+        words = own_words(blocks_of(self.prompt))
+        if self.origin:
+            return words if self.origin.kind == "human" else []
+        is_typed = self.mode in (None, "prompt") and not self.is_meta
+        return words if is_typed and not any(map(prompts.is_report, words)) else []
 
 
 def is_bookkeeping(line: bytes) -> bool:
     return _BOOKKEEPING.match(line) is not None
 
 
-def parse(line: bytes) -> Record | None:
-    """Give None for a line that is no part of the user's conversation."""
-    try:
-        return _structure(sdk.parse_json(line, object))
-    except sdk.Unreadable as error:
-        return Torn(str(error))
+def may_open_exchange(line: bytes) -> bool:
+    return _USER.search(line) is not None and _TOOL_RESULT.search(line) is None
 
 
-def _structure(data: object) -> Record | None:
-    match sdk.structure(data, _Kind):
+@attrs.define
+class Parser:
+    """Reads the lines of one transcript, oldest first."""
+
+    _seen: set[str] = attrs.field(factory=set, init=False)
+
+    def __call__(self, line: bytes) -> Record | None:
+        """Give None for a line that is no part of the user's conversation."""
+        if is_bookkeeping(line):
+            return None
+        try:
+            data = sdk.parse_json(line, object)
+            kind = sdk.structure(data, _Kind)
+            return None if self._is_repeated(kind) else _structure(kind, data)
+        except sdk.Unreadable:
+            return Torn(may_open_exchange(line), _ASSISTANT.search(line) is not None)
+
+    def _is_repeated(self, kind: _Kind) -> bool:
+        """A resume may write earlier lines again."""
+        if not isinstance(kind.uuid, str):
+            return False
+        is_repeated = kind.uuid in self._seen
+        self._seen.add(kind.uuid)
+        return is_repeated
+
+
+def _structure(kind: _Kind, data: object) -> Record | None:
+    match kind:
         case _Kind(is_sidechain=True):
             return None
         case _Kind(type="user"):
@@ -164,6 +256,5 @@ def _structure(data: object) -> Record | None:
         case _Kind(type="system", subtype="stop_hook_summary"):
             return sdk.structure(data, StopHooksRan)
         case _Kind(type="attachment", attachment={"type": "queued_command"} as attachment):
-            queued = sdk.structure(attachment, _QueuedCommand)
-            return TypedMidTurn(_blocks(queued.prompt)) if queued.origin == _HUMAN else None
+            return TypedMidTurn(sdk.structure(attachment, _QueuedCommand).words)
     return None

@@ -10,7 +10,8 @@ import attrs
 
 from memorax import sdk
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+# Not StopFailure: versions from before it ignore a settings file that names it.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
 _MANAGED_FOLDER = {
     "darwin": Path("/Library/Application Support/ClaudeCode"),

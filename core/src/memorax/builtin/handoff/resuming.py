@@ -22,7 +22,7 @@ def asks_to_resume(prompt: sdk.Prompt) -> bool:
 
 
 def last_turns(host: sdk.Host, prompt: sdk.Prompt) -> sdk.Offer | None:
-    turns = host.memories("turn", limit=_LOOKED_AT, this_branch=True)
+    turns = host.memories("turn", limit=_LOOKED_AT, this_branch=True, attended=True)
     if not prompt.opens_context:
         turns = [turn for turn in turns if turn.session != prompt.session]
     if not turns:
@@ -30,7 +30,7 @@ def last_turns(host: sdk.Host, prompt: sdk.Prompt) -> sdk.Offer | None:
     last = turns[0]
     session = [turn for turn in turns if (turn.client, turn.session) == (last.client, last.session)]
     lines = (
-        f"User: {turn.user}\nAgent: {_ending(turn.text, turn is last)}"
+        f"User: {turn.user}\nAgent: {_ending(turn.text, turn is last) or '(no final answer)'}"
         for turn in reversed(session[:_TURNS])
     )
     title = f"How the latest session ended: {last.created_at:%Y-%m-%d}, {last.client}"

@@ -47,7 +47,7 @@ class Record:
     def _was_said(self) -> bool:
         """An imported line without a date is dated now, so the date alone does not tell."""
         if self.kind == "turn":
-            return bool(self.source.client)
+            return bool(self.source.client and self.assistant)
         return self.notes.saved
 
 

@@ -1,0 +1,55 @@
+"""Which revision of each client's reader has been over its past sessions."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from memorax import sdk
+from memorax.lifecycle.completion import SetupRecord
+from memorax.lifecycle.verification import connected_at
+from memorax.plugins.adapter import Adapter
+from memorax.settings.home import Home
+
+
+def note_read(home: Home, adapters: Iterable[Adapter]) -> None:
+    record = SetupRecord.read(home)
+    readers = {each.client.id: each.client.reader for each in adapters}
+    if record.connected and not readers.items() <= record.readers.items():
+        record.readers |= readers
+        record.write(home)
+
+
+def note_first_setup(home: Home, adapters: Iterable[Adapter], *, with_history: bool) -> None:
+    record = SetupRecord.read(home)
+    readers = {each.client.id: each.client.reader for each in adapters}
+    record.readers |= readers
+    declined = [client for client in record.without_history if client not in readers]
+    record.without_history = declined if with_history else [*declined, *readers]
+    record.write(home)
+
+
+def outdated(home: Home, adapters: Iterable[Adapter]) -> list[Adapter]:
+    """Give the connected clients whose reader now finds turns that it used to miss."""
+    record = SetupRecord.read(home)
+    return [
+        each
+        for each in adapters
+        if each.has_history
+        and each.client.id in record.connected
+        and each.client.reader > record.readers.get(each.client.id, 1)
+    ]
+
+
+def history_wanted_until(home: Home, client: str) -> datetime | None:
+    """Until setup, only an import could bring a turn. None if the user declined that import."""
+    declined = client in SetupRecord.read(home).without_history
+    return None if declined else connected_at(home, client)
+
+
+def offer(home: Home, adapters: Iterable[Adapter]) -> sdk.Finding | None:
+    names = [each.client.name for each in outdated(home, adapters) if each.sessions(None)]
+    if not names:
+        return None
+    return sdk.Finding(
+        problem=f"this version reads turns of {', '.join(names)} that earlier ones missed.",
+        hint="`memorax import --missed` adds them, without what you kept out or erased.",
+    )

@@ -1,0 +1,44 @@
+"""Telling the turns that an older reader missed from those that the user kept out or erased."""
+
+from datetime import datetime, timedelta
+
+from memorax import sdk
+from memorax.capture.turns import id_of, is_withheld
+from memorax.operations.services import Services
+from memorax.scope.sessions import Session
+
+# A record may date a prompt a little after its hook.
+_CLOCK_SLACK = timedelta(seconds=20)
+
+
+async def only_missed(
+    services: Services,
+    scope: str,
+    session: Session,
+    turns: list[sdk.Turn],
+    history_until: datetime | None,
+) -> list[sdk.Turn]:
+    """Where it is in doubt, a turn is left out: `import --client` can still bring it."""
+    shelf = await services.library.shelf(scope)
+    known = [memory for turn in turns if (memory := shelf.get(id_of(session.client, turn.id)))]
+    is_taken_out = bool(known) and all(map(is_withheld, known))
+    if is_taken_out or await _was_ruled_out(services, session):
+        return []
+    # After setup, a turn that no hook told of took place while MemoraX was stopped or disabled.
+    last_hook = services.sessions.written_at(session.client, session.id)
+
+    def was_wanted(turn: sdk.Turn) -> bool:
+        if history_until and turn.at <= history_until:
+            return True
+        is_heard = last_hook is not None and turn.at <= last_hook + _CLOCK_SLACK
+        return is_heard and (session.first_hook or turn.at) - _CLOCK_SLACK <= turn.at
+
+    return [turn for turn in turns if was_wanted(turn) or id_of(session.client, turn.id) in shelf]
+
+
+async def _was_ruled_out(services: Services, session: Session) -> bool:
+    if session.kept_out:
+        return True
+    # The sessions of the first release have no such mark.
+    events = await services.journal.latest(None, session.id, 0, steps=("capture",))
+    return any(event.detail == "project_rule" for event in events)
