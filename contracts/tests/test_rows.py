@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from contracts.tests.second_toy import SECOND, SecondToy, write_second_sample
 from contracts.tests.toy import CLIENTS, Toy
 from contracts.tests.toy_samples import write_samples
 from contracts.tests.wrong_toys import WRONG
@@ -22,6 +23,7 @@ ROW = {row.id: row for row in PLUGIN_ROWS}
 @pytest.fixture
 def check(tmp_path, monkeypatch):
     write_samples(tmp_path)
+    write_second_sample(tmp_path)
 
     def check(toy, row, client="toy"):
         entry = EntryPoint("toy", "installed_toy:plugin", "memorax")
@@ -37,6 +39,11 @@ def check(tmp_path, monkeypatch):
 @pytest.mark.parametrize("row", ROW)
 def test_a_correct_plugin_passes(check, row, client):
     assert check(Toy, row, client) is None
+
+
+@pytest.mark.parametrize("row", ROW)
+def test_a_correct_plugin_for_the_second_sdk_passes(check, row):
+    assert check(SecondToy, row, SECOND) is None
 
 
 @pytest.mark.parametrize(

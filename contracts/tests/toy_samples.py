@@ -85,10 +85,10 @@ def _write(folder, authority, covers, turns):
         hooks.append({**hook, "event": "tool", "text": " ".join(never_stored)})
     else:
         expected["record"] = "record.jsonl"
-        (folder / "record.jsonl").write_text(_lines(entries))
-    (folder / "hooks.jsonl").write_text(_lines(hooks))
+        (folder / "record.jsonl").write_text(as_lines(entries))
+    (folder / "hooks.jsonl").write_text(as_lines(hooks))
     (folder / "expected.json").write_text(json.dumps(expected))
 
 
-def _lines(values):
+def as_lines(values):
     return "".join(json.dumps(value) + "\n" for value in values)

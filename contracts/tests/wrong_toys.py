@@ -6,7 +6,8 @@ from pathlib import Path
 
 import attrs
 
-from contracts.tests.toy import Payload, Toy, texts
+from contracts.tests.second_toy import SECOND, SecondToy
+from contracts.tests.toy import Entry, Payload, Toy, texts
 from memorax import sdk
 
 WRONG = []
@@ -245,3 +246,58 @@ class ExpectsATranscript(Toy):
     @sdk.hookimpl
     def memorax_materialize(self, event):
         return self.turn(self.read(event.record), event.turn) or sdk.NotYet()
+
+
+class Misreads(SecondToy):
+    """Takes one kind of entry for another."""
+
+    def read(self, record):
+        kind, taken_for = self.mistake
+        entries = super().read(record)
+        return [attrs.evolve(e, kind=taken_for) if e.kind == kind else e for e in entries]
+
+
+@breaks("unfinished-turn", "stored other turns", client=SECOND)
+class NamesNoOpenTurn(SecondToy):
+    @sdk.hookimpl
+    def memorax_decode(self, client, payload):
+        return Toy.memorax_decode(self, client, payload)
+
+
+@breaks("whole-answer", "Two faults.", client=SECOND)
+class KeepsOnlyTheFollowUp(SecondToy):
+    def turn(self, entries, name):
+        turn = super().turn(entries, name)
+        return turn and attrs.evolve(turn, assistant=turn.assistant.split("\n\n")[-1])
+
+
+@breaks("approved-plan", "Plan the export.", client=SECOND)
+class TakesAProposalForAPlan(Misreads):
+    mistake = ("proposal", "plan")
+
+
+@breaks("users-decisions", "Commas", client=SECOND)
+class TakesAChoiceForToolOutput(Misreads):
+    mistake = ("choice", "tool")
+
+
+@breaks("typed-words", "Open: tax.py", client=SECOND)
+class TakesTheEditorForTheUser(Misreads):
+    mistake = ("editor", "user")
+
+
+@breaks("rewound-turn", "Drop the table.", client=SECOND)
+class OverlooksARewind(Misreads):
+    mistake = ("rewind", "context")
+
+
+@breaks("headless-run", "headless", client=SECOND)
+class OverlooksAScript(Misreads):
+    mistake = ("script", "context")
+
+
+@breaks("any-version", "unknown fields and lines", client=SECOND)
+@breaks("damaged-line", "when line 2 is damaged", client=SECOND)
+class GivesUpAtTheFirstOddLine(SecondToy):
+    def entry(self, line):
+        return sdk.parse_json(line, Entry)

@@ -30,15 +30,20 @@ def test_payloads_from_trae_are_not_ours(event):
 @pytest.mark.parametrize(
     ("event", "fields", "reason"),
     [
-        ("Stop", {"prompt_id": None}, "missing_identity"),
         ("Stop", {"session_id": ""}, "missing_identity"),
         ("Stop", {"agent_id": "child"}, "subagent"),
-        ("SessionEnd", {}, "irrelevant"),
+        ("Notification", {}, "irrelevant"),
         ("UserPromptSubmit", {"prompt": "<task-notification>\n<task-id>1"}, "irrelevant"),
     ],
 )
 def test_a_skipped_payload_has_a_reason(event, fields, reason):
     assert decode(event, **fields) == sdk.Skipped(sdk.SkipReason(reason))
+
+
+def test_recall_is_asked_for_the_typed_words_alone():
+    prompt = "<ide_opened_file>The user opened a.py</ide_opened_file>\nWhy?"
+
+    assert decode("UserPromptSubmit", prompt=prompt).prompt == "Why?"
 
 
 def test_a_stop_keeps_no_text_of_the_answer():

@@ -55,7 +55,7 @@ def test_setup_follows_claude_config_dir(tmp_path, monkeypatch):
         edit.apply()
 
     hooks = json.loads((tmp_path / "moved" / "settings.json").read_text())["hooks"]
-    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "Stop"]
+    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"]
     assert "memorax" in json.loads((tmp_path / "moved/.claude.json").read_text())["mcpServers"]
     assert (tmp_path / "moved/skills/memorax/SKILL.md").exists()
     assert list(tmp_path.glob(".claude*")) == []

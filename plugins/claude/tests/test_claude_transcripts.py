@@ -1,6 +1,7 @@
 """What the samples do not show: late, torn and rare transcripts, and what reading them costs."""
 
 import json
+import uuid
 
 import pytest
 
@@ -15,7 +16,7 @@ def user(prompt_id, content, **fields):
         "promptId": prompt_id,
         "type": "user",
         "message": {"role": "user", "content": content},
-        "uuid": f"uuid-{prompt_id}",
+        "uuid": str(uuid.uuid4()),
         "timestamp": "2026-03-01T09:00:00.000Z",
         "cwd": "/home/dev/project",
         "sessionId": "s1",
@@ -50,8 +51,23 @@ def call(call_id, name="Agent", **arguments):
     return response(block, id=call_id, stop_reason="tool_use")
 
 
-def result(prompt_id, call_id):
-    return user(prompt_id, [{"type": "tool_result", "tool_use_id": call_id, "content": "done"}])
+def result(prompt_id, call_id, content="done", is_error=False, **fields):
+    block = {"type": "tool_result", "tool_use_id": call_id, "content": content}
+    return user(prompt_id, [block | {"is_error": is_error}], **fields)
+
+
+def refusal(call_id, reason):
+    wording = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+    return result("a", call_id, wording + reason, is_error=True)
+
+
+def old(content, **fields):
+    """A record of a version that writes neither an origin nor a prompt id."""
+    return user(None, content, **fields)
+
+
+def old_answer(words):
+    return answer(words, stop_reason=None)
 
 
 def hooks_ran(*errors):
@@ -68,7 +84,13 @@ class Transcript:
             for record in records:
                 file.write(record if isinstance(record, str) else json.dumps(record) + "\n")
 
-    def stop(self, prompt_id, last_message=None):
+    def submit(self, words):
+        """Give the event of a version whose hooks carry no prompt id."""
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": words}
+        payload["transcript_path"] = str(self.path)
+        return plugin.memorax_decode(json.dumps(payload).encode())
+
+    def stop(self, prompt_id, last_message=None, submitted=None):
         payload = {
             "hook_event_name": "Stop",
             "session_id": "s1",
@@ -76,7 +98,8 @@ class Transcript:
             "prompt_id": prompt_id,
             "last_assistant_message": last_message,
         }
-        return plugin.memorax_materialize(plugin.memorax_decode(json.dumps(payload).encode()))
+        event = plugin.memorax_decode(json.dumps(payload).encode())
+        return plugin.memorax_materialize(event, submitted)
 
     def sessions(self):
         [client] = plugin.memorax_clients()
@@ -84,7 +107,7 @@ class Transcript:
 
     def history(self):
         [session] = self.sessions()
-        return plugin.memorax_history(session)
+        return list(plugin.memorax_history(session))
 
 
 @pytest.fixture
@@ -114,7 +137,8 @@ def test_a_second_stop_waits_for_the_second_answer(transcript):
     transcript.add(answer("Final."))
 
     second = transcript.stop("a", "Final.")
-    assert (first.assistant, second.assistant, second.id) == ("Draft.", "Final.", first.id)
+    assert (first.assistant, second.assistant) == ("Draft.", "Draft.\n\nFinal.")
+    assert second.id == first.id
 
 
 @pytest.mark.parametrize("ending", [hooks_ran(), prompt("b", "Next?")])
@@ -125,21 +149,128 @@ def test_a_finished_record_overrules_the_text_in_the_hook(transcript, ending):
 
 
 @pytest.mark.parametrize(
-    ("records", "reason"),
+    "records",
     [
-        ([answer("Done."), user("a", "Esc", interruptedMessageId="m1")], "interrupted"),
-        ([answer("API Error", model="<synthetic>") | {"isApiErrorMessage": True}], "failed"),
-        ([answer("No response requested.", model="<synthetic>")], "no_answer"),
-        ([answer("Cut o", stop_reason="max_tokens")], "no_answer"),
-        ([answer("A subagent's.") | {"isSidechain": True}], "no_answer"),
-        ([user("x", "Scheduled.", isMeta=True), answer("Not ours.")], "no_answer"),
+        [],
+        [answer("Part", id="m1"), user("a", "Esc", interruptedMessageId="m1")],
+        [old_answer("Part"), old("[Request interrupted by user]")],
+        [old_answer("Part") | {"isAbortedMidStream": True}],
+        [
+            old_answer("Part"),
+            answer("API Error", model="<synthetic>") | {"isApiErrorMessage": True},
+        ],
+        [answer("No response requested.", model="<synthetic>")],
+        [answer("Part", stop_reason="max_tokens"), user("a", "Go on.", isMeta=True), call("t")],
+        [answer("A subagent's.") | {"isSidechain": True}],
+        [user("x", "Scheduled.", isMeta=True), answer("Not ours.")],
     ],
 )
-def test_an_unfinished_turn_is_skipped_with_its_reason(transcript, records, reason):
-    transcript.add(prompt("a", "Why?"), *records, prompt("b", "Next?"), answer("Fine."))
+def test_an_unfinished_turn_keeps_the_request_and_the_files_but_no_text(transcript, records):
+    edit = call("e", "Edit", file_path="/a"), result("a", "e")
+    transcript.add(prompt("a", "Why?"), *edit, *records, prompt("b", "Next?"), answer("Fine."))
 
-    assert transcript.stop("a") == sdk.Skipped(sdk.SkipReason(reason))
-    assert [turn.user for turn in transcript.history()] == ["Next?"]
+    turn, following = transcript.history()
+
+    assert (turn.user, turn.assistant, turn.files, turn.unfinished) == ("Why?", "", ("/a",), True)
+    assert (transcript.stop("a"), following.assistant) == (turn, "Fine.")
+
+
+def test_an_answer_stands_though_its_follow_up_is_interrupted(transcript):
+    transcript.add(old("Why?"), old_answer("Because."), old("Stop hook feedback:\nLint."))
+    transcript.add(old_answer("Linti"), old("[Request interrupted by user]"))
+
+    [turn] = transcript.history()
+
+    assert (turn.user, turn.assistant, turn.unfinished) == ("Why?", "Because.", False)
+
+
+def test_hooks_without_ids_find_their_turn_by_its_prompt(transcript):
+    transcript.add(old("Earlier?"), old_answer("Earlier."), old("Why?"), old_answer("Let me see."))
+    submitted = transcript.submit("Why?")
+    assert transcript.stop(None, submitted=submitted) == sdk.NotYet()
+
+    transcript.add(call("t"), result(None, "t"), old_answer("Because."), hooks_ran())
+    transcript.add(old("Later?"), old_answer("Later."))
+
+    assert transcript.stop(None, submitted=submitted) == transcript.history()[1]
+    assert transcript.history()[1].assistant == "Because."
+    assert transcript.stop(None) == sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+
+
+def test_what_follows_a_teammates_message_continues_the_turn(transcript):
+    message = '<teammate-message teammate_id="a">Found it.</teammate-message>'
+    transcript.add(old("Audit."), old_answer("Started."), old(message), old_answer("One leak."))
+
+    [turn] = transcript.history()
+
+    assert (turn.user, turn.assistant) == ("Audit.", "Started.\n\nOne leak.")
+
+
+def test_only_the_approved_form_of_a_plan_is_kept(transcript):
+    transcript.add(
+        prompt("a", "Plan it."),
+        *(call("1", "ExitPlanMode", plan="Use cron."), refusal("1", "No cron here.")),
+        call("2", "ExitPlanMode", plan="Use a timer."),
+        result("a", "2", toolUseResult={"plan": "Use a systemd timer."}),
+        answer("Done."),
+    )
+
+    [turn] = transcript.history()
+
+    assert turn.plans == ("Use a systemd timer.",)
+    assert turn.user == "Plan it.\n\n[Refused the plan] No cron here."
+
+
+def test_a_plan_that_opens_a_session_is_no_word_of_the_users(transcript):
+    note = "If you need specific details from before exiting plan mode, see /a.jsonl"
+    opening = "Implement the following plan:"
+    transcript.add(
+        old(f"{opening}\n\n# Timer\n\n\n{note}\n\nUser feedback on this plan: Be quick.")
+    )
+
+    [turn] = transcript.history()
+
+    assert (turn.user, turn.plans) == (f"{opening}\n\nBe quick.", ("# Timer",))
+
+
+def test_the_wording_of_a_refusal_counts_only_where_the_user_refused(transcript):
+    transcript.add(
+        prompt("a", "Go."),
+        *(call("1", "Bash"), result("a", "1", "grep: the user said:\nno", is_error=True)),
+        *(call("2", "AskUserQuestion"), refusal("2", "The user wants to clarify this.")),
+        *(call("3", "AskUserQuestion"), result("a", "3", 'Answers: "Which?"="Both". Go on.')),
+        answer("Done."),
+    )
+
+    assert transcript.stop("a", "Done.").user == "Go.\n\n[Asked: Which?] Both"
+
+
+@pytest.mark.parametrize(
+    ("sent", "typed"),
+    [
+        ("<system-reminder>a</system-reminder><ide_selection>b</ide_selection>\nWhy?", "Why?"),
+        ("Why?\n<system-reminder>a</system-reminder>\n", "Why?"),
+        ("Why is <system-reminder>a</system-reminder> shown?", None),
+        ("<ide_selection> is never closed", None),
+    ],
+)
+def test_context_is_dropped_only_around_the_typed_words(transcript, sent, typed):
+    transcript.add(old(sent), old_answer("Yes."))
+
+    assert transcript.history()[0].user == (typed or sent)
+
+
+def test_a_rewind_undoes_every_turn_after_its_point(transcript):
+    transcript.add(prompt("a", "One?"), answer("One.") | {"uuid": "point"})
+    transcript.add(prompt("b", "Two?") | {"parentUuid": "point"}, answer("Two.") | {"uuid": "two"})
+    transcript.add(prompt("c", "Three?") | {"parentUuid": "two"}, answer("Three."))
+    transcript.add(prompt("d", "Other?") | {"parentUuid": "point"}, answer("Other."))
+
+    first, *rewound, last = transcript.history()
+
+    assert (first.id, last.undoes) == ("a", ("b", "c"))
+    assert rewound == [sdk.Skipped(sdk.SkipReason.ROLLED_BACK)] * 2
+    assert transcript.stop("d", "Other.") == last
 
 
 def test_a_session_that_opens_with_a_shell_command_is_not_retried(transcript):
@@ -179,13 +310,11 @@ def test_every_stop_of_a_turn_with_background_tasks_gives_all_of_it(transcript):
     assert [transcript.stop(turn) for turn in ("b", "r3")] == [aside] * 2
 
 
-@pytest.mark.parametrize(("call_id", "reason"), [("t1", "interrupted"), ("unknown", "no_prompt")])
-def test_a_report_without_a_stored_turn_is_skipped(transcript, call_id, reason):
-    transcript.add(prompt("a", "Audit."), call("t1"), user("a", "Esc", interruptedMessageId="t1"))
-    transcript.add(report("r", call_id), answer("Found one."))
+def test_a_report_of_a_task_that_no_turn_launched_is_skipped(transcript):
+    transcript.add(prompt("a", "Audit."), answer("Done."), report("r", "t9"), answer("Found one."))
 
-    assert transcript.stop("r", "Found one.") == sdk.Skipped(sdk.SkipReason(reason))
-    assert transcript.history() == []
+    assert transcript.stop("r", "Found one.") == sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+    assert [turn.assistant for turn in transcript.history()] == ["Done."]
 
 
 @pytest.mark.parametrize(
@@ -236,14 +365,14 @@ def test_a_file_is_named_once_and_only_if_an_edit_of_it_ran(transcript):
     assert transcript.stop("a", "Fixed.").files == ("/a",)
 
 
-def test_a_damaged_line_stops_an_import_but_no_capture(transcript):
+def test_a_damaged_line_gives_no_turn_anothers_answer(transcript):
     torn = json.dumps(prompt("b", "Lost?"))[:40] + "\n"
     transcript.add(prompt("a", "Why?"), answer("Because."), torn, answer("Not ours."))
     transcript.add(prompt("c", "Next?"), "garbage\n", answer("Fine."))
 
     assert [transcript.stop(turn).assistant for turn in "ac"] == ["Because.", "Fine."]
-    with pytest.raises(sdk.Unreadable, match=r"s1\.jsonl is damaged \(line 3"):
-        transcript.history()
+    damaged = [sdk.Skipped(sdk.SkipReason.DAMAGED)] * 2
+    assert transcript.history() == [*damaged, transcript.stop("a"), transcript.stop("c")]
 
 
 def test_an_import_allows_a_last_line_that_is_still_being_written(transcript):
@@ -288,7 +417,7 @@ def test_the_history_lists_sessions_and_damage_but_no_subagents(tmp_path, monkey
 
     assert (session.id, session.cwd.as_posix()) == ("s1", "/home/dev/project")
     assert damaged.record == folder / "s3.jsonl"
-    assert damaged.cause.startswith("line 1: not valid JSON")
+    assert damaged.cause.startswith("not valid JSON")
 
 
 @pytest.mark.parametrize(
