@@ -39,8 +39,8 @@ def compaction(second, *, auto=True, overflow=False, **fields):
     ]
 
 
-def idle(*messages):
-    payload = {"event": "idle", "session": {"id": "ses"}, "messages": messages}
+def idle(*messages, **fields):
+    payload = {"event": "idle", "session": {"id": "ses"}, "messages": messages, **fields}
     return plugin.memorax_decode(json.dumps(payload).encode())
 
 
@@ -55,14 +55,20 @@ def stored(*messages):
         pytest.param([step(1, None, None, text(""))], id="killed in a step"),
         pytest.param([step(1, 10, "tool-calls", tool())], id="killed between steps"),
         pytest.param([step(1, 99, "tool-calls", tool("error"))], id="permission refused"),
-        pytest.param([step(1, 99, "length", text("Half"))], id="output limit"),
+        pytest.param([step(1, 99, "content-filter", text("Half"))], id="filtered"),
+        pytest.param([step(1, 99, "length", text("<think> Perhaps"))], id="cut while thinking"),
         pytest.param([step(1, 99, "stop", text("Half"), error={"name": "APIError"})], id="error"),
     ],
 )
-def test_an_abandoned_prompt_does_not_join_the_next(end):
+def test_an_abandoned_prompt_is_unfinished_and_does_not_join_the_next(end):
     later = user(100, text("Second")), step(100, 101, "stop", text("Answer"))
 
-    assert stored(user(1, text("First")), *end, *later) == [("Second", "Answer")]
+    turns = idle(user(1, text("First")), *end, *later).turns
+
+    assert [(turn.user, turn.assistant, turn.unfinished) for turn in turns] == [
+        ("First", "", True),
+        ("Second", "Answer", False),
+    ]
 
 
 def test_prompts_queued_behind_an_answer_make_one_turn_of_their_own():
@@ -101,7 +107,7 @@ def test_the_prompt_after_a_failed_compaction_is_no_repeat():
         *(user(1, text("Prompt")), step(1, 2, None)),
         *compaction(10, overflow=True, error={"name": "ContextOverflowError"}),
         *(user(30, text("Next")), step(30, 31, "stop", text("Answer"))),
-    ) == [("Next", "Answer")]
+    ) == [("Prompt", ""), ("Next", "Answer")]
 
 
 def test_a_tool_that_the_provider_ran_does_not_hold_back_the_answer():
@@ -125,7 +131,7 @@ def test_a_replaced_edit_tool_does_not_cost_the_turn():
 def test_a_shell_command_of_the_user_is_no_turn():
     event = idle(user(1, text("ran ls", synthetic=True)), step(1, 2, None, tool()))
 
-    assert event == sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+    assert event == sdk.Skipped(sdk.SkipReason.NO_PROMPT)
 
 
 def test_recall_is_asked_for_the_typed_words_only():
@@ -133,3 +139,133 @@ def test_recall_is_asked_for_the_typed_words_only():
     payload = {"event": "prompt", "session": {"id": "ses"}, "parts": parts}
 
     assert plugin.memorax_decode(json.dumps(payload).encode()).prompt == "Why?"
+
+
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        ("<think>Maybe.</think>\n\nYes.", "Yes."),
+        ("<thinking>\nMaybe.\n</thinking><think>Or not.</think>Yes.", "Yes."),
+        ("Maybe.\n</think>\n\nYes.", "Yes."),
+        ("Yes.\n<think>Maybe more.</think>\nAnd no.", "Yes.\nAnd no."),
+        ("<think>Try\n```\nx\n```\n</think>\nYes.", "Yes."),
+        ("<think>\nNever closed", ""),
+        ("Strip <think>this</think> from replies.", None),
+        ("<think> is the tag that opens it.", None),
+        ("It ends at </think>\nand no sooner.", None),
+        ("Like so:\n```\n<think>\nx\n</think>\n```", None),
+        ("Like so:\n```\nx\n</think>\n```", None),
+    ],
+)
+def test_reasoning_in_the_text_goes_and_a_mention_of_its_tag_stays(written, answer):
+    prompt = "<think>Why this tag?</think>"
+
+    assert stored(user(1, text(prompt)), step(1, 2, "stop", text(written))) == [
+        (prompt, written if answer is None else answer)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("<system-reminder>On a phone.</system-reminder> Why?", "Why?"),
+        ("Why?\n<system-reminder>\nOn a phone.\n</system-reminder>", "Why?"),
+        ("Is <system-reminder>x</system-reminder> a tag?", None),
+    ],
+)
+def test_a_reminder_is_not_the_users_words(written, words):
+    [(kept, _)] = stored(user(1, text(written)), step(1, 2, "stop", text("Answer")))
+
+    assert kept == (words or written)
+
+
+def test_a_turn_keeps_the_id_that_the_first_reader_gave_it():
+    question = {"input": {"questions": [{"question": "Q?"}]}, "metadata": {"answers": [["A"]]}}
+    prompt, reply = "<system-reminder>x</system-reminder>Prompt", "<think>x</think>One"
+
+    [turn] = idle(
+        *(user(1, text(prompt)), step(1, 2, "tool-calls", tool(name="question", **question))),
+        step(1, 3, "stop", text(reply)),
+        *(user(50, text("Go on", synthetic=True)), step(50, 51, "stop", text("Two"))),
+    ).turns
+
+    assert (turn.user, turn.assistant) == ("Prompt\n\n[Asked: Q?] A", "One\n\nTwo")
+    assert turn.id == f"1000-{sdk.digest(prompt + reply)[:12]}"
+
+
+def test_an_answer_cut_at_the_limit_keeps_its_continuation():
+    assert stored(
+        user(1, text("Prompt")), step(1, 2, "length", text("One")), step(1, 3, "stop", text("Two"))
+    ) == [("Prompt", "One\n\nTwo")]
+
+
+def test_a_follow_up_that_is_aborted_leaves_the_first_answer():
+    assert stored(
+        *(user(1, text("Prompt")), step(1, 2, "stop", text("One"))),
+        user(9, text("Go on", synthetic=True)),
+        step(9, 10, None, text("Half"), error={"name": "MessageAbortedError"}),
+    ) == [("Prompt", "One")]
+
+
+@pytest.mark.parametrize(("task", "answer"), [("own", "Started\n\nEnded"), ("other", "Started")])
+def test_a_background_tasks_report_belongs_to_the_turn_that_started_it(task, answer):
+    launch = tool(name="task", metadata={"sessionId": "own"})
+    report = text(f'<task id="{task}" state="completed">', synthetic=True)
+
+    assert stored(
+        *(user(1, text("Prompt")), step(1, 2, "tool-calls", launch)),
+        step(1, 3, "stop", text("Started")),
+        *(user(90, report), step(90, 91, "stop", text("Ended"))),
+    ) == [("Prompt", answer)]
+
+
+def test_a_subtask_that_failed_is_still_summed_up():
+    command = {"type": "subtask", "command": "audit", "prompt": "A long template"}
+
+    assert stored(
+        *(user(1, command), step(1, 2, "tool-calls", tool("error", name="task"))),
+        *(user(3, text("Summarize", synthetic=True)), step(3, 4, "stop", text("It failed"))),
+    ) == [("/audit", "It failed")]
+
+
+@pytest.mark.parametrize("finish", [None, "unknown"])
+def test_a_last_step_that_names_no_reason_is_the_answer(finish):
+    assert stored(user(1, text("Prompt")), step(1, 2, finish, text("Answer"))) == [
+        ("Prompt", "Answer")
+    ]
+
+
+def test_an_older_message_holds_all_steps_and_names_no_parent():
+    start, unknown = {"type": "step-start"}, {"type": "later", "text": [], "state": 7}
+    parts = start, text("Looking"), tool(), start, unknown, text("Answer")
+
+    assert stored(user(1, text("Prompt")), step(1, 2, None, *parts, parentID=None)) == [
+        ("Prompt", "Answer")
+    ]
+
+
+def test_a_plan_whose_last_edit_cannot_be_followed_is_not_stored_stale():
+    path = {"filePath": "/app/.opencode/plans/1-calm.md"}
+    write = tool(name="write", input=path | {"content": "Poll."})
+    edit = tool(name="edit", input=path | {"oldString": "Poll!", "newString": "Push."})
+
+    def plans(*calls):
+        approval = step(1, 2, "tool-calls", *calls, tool(name="plan_exit"))
+        return idle(user(1, text("Plan it")), approval).turns[0].plans
+
+    assert (plans(write), plans(write, edit)) == (("Poll.",), ())
+
+
+def test_a_prompt_that_still_waits_is_not_delivered_as_unfinished():
+    assert stored(
+        user(1, text("First")), step(1, 9, "stop", text("One")), user(8, text("Next"))
+    ) == [("First", "One")]
+
+
+def test_a_script_that_continues_a_session_is_headless():
+    messages = user(1, text("Prompt")), step(1, 2, "stop", text("Answer"))
+
+    assert [idle(*messages, headless=each).turns[0].headless for each in (True, False)] == [
+        True,
+        False,
+    ]

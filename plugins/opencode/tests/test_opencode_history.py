@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import time
 
 import pytest
 
@@ -65,18 +66,49 @@ def test_the_database_gives_a_fork_the_same_turns_and_a_subagent_none(database):
 def test_an_undone_turn_is_left_out(database):
     add_copy(database, "first", undone_from=2)
 
-    assert [turn.assistant for turn in histories()["first"]] == ["Use Decimal for totals."]
+    kept, undone = histories()["first"]
+
+    assert kept.assistant == "Use Decimal for totals."
+    assert undone == sdk.Skipped(sdk.SkipReason.ROLLED_BACK)
 
 
-def test_a_damaged_session_does_not_stop_the_others(database):
-    add_copy(database, "a")
-    add_copy(database, "b")
-    database.execute("UPDATE message SET data = '{' WHERE session_id = 'a'")
-    damaged, whole = plugin.memorax_sessions(None)
+@pytest.mark.parametrize("row", [0, 1], ids=["prompt", "answer"])
+@pytest.mark.parametrize(("table", "key"), [("message", "id"), ("part", "message_id")])
+@pytest.mark.parametrize("data", ["'{'", "NULL", "CAST(x'ff' AS TEXT)"])
+def test_a_damaged_row_costs_only_its_turn(database, row, table, key, data):
+    add_copy(database, "first")
+    _, second = histories()["first"]
+    [name] = database.execute("SELECT id FROM message ORDER BY time_created").fetchall()[row]
+    database.execute(f"UPDATE {table} SET data = {data} WHERE {key} = ?", [name])
 
-    with pytest.raises(sdk.Unreadable):
-        plugin.memorax_history(damaged)
-    assert len(plugin.memorax_history(whole)) == 2
+    assert histories()["first"] == [sdk.Skipped(sdk.SkipReason.DAMAGED), second]
+
+
+def test_the_columns_of_other_versions_are_read_if_they_are_there(database):
+    add_copy(database, "first")
+    rules = json.dumps([{"permission": "question", "pattern": "*", "action": "deny"}])
+    database.executescript(f"""
+        ALTER TABLE session DROP COLUMN revert;
+        ALTER TABLE session ADD COLUMN version DEFAULT '1.19.5';
+        ALTER TABLE session ADD COLUMN permission DEFAULT '{rules}';
+    """)
+
+    [session] = plugin.memorax_sessions(None)
+
+    assert session.version == "1.19.5"
+    assert [turn.headless for turn in plugin.memorax_history(session)] == [True, True]
+
+
+@pytest.mark.parametrize(("age", "kind"), [(60, sdk.Skipped), (86400, sdk.Turn)])
+def test_a_turn_that_may_still_be_running_waits_for_a_later_import(tmp_path, age, kind):
+    export = json.loads(EXPORT.read_text("utf-8"))
+    del export["messages"][1:]
+    export["messages"][0]["info"]["time"]["created"] = round((time.time() - age) * 1000)
+    (tmp_path / "export.json").write_text(json.dumps(export))
+
+    [[found]] = histories(tmp_path / "export.json").values()
+
+    assert type(found) is kind
 
 
 def test_a_damaged_database_does_not_hide_another_channels(database, path):

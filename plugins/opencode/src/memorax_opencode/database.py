@@ -12,15 +12,10 @@ from memorax import sdk
 from memorax_opencode import records
 
 _HEADER = b"SQLite format 3\0"
-_SESSIONS = """
-    SELECT id, directory, time_updated FROM session
-    WHERE parent_id IS NULL ORDER BY time_created, id
-"""
-_REVERT = "SELECT revert FROM session WHERE id = ? AND revert IS NOT NULL"
-_MESSAGES = """
-    SELECT id, json_set(data, '$.id', id) FROM message
-    WHERE session_id = ? ORDER BY time_created, id
-"""
+# Columns come and go with OpenCode's versions.
+_SESSIONS = "SELECT * FROM session ORDER BY time_created, id"
+_SESSION = "SELECT * FROM session WHERE id = ?"
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
@@ -29,30 +24,42 @@ def is_database(path: Path) -> bool:
         return file.read(len(_HEADER)) == _HEADER
 
 
-def sessions(path: Path) -> list[records.Session]:
+def sessions(path: Path) -> list[records.Session | None]:
+    """Give None for a damaged row."""
     with _snapshot(path) as database:
-        return [
-            sdk.structure(
-                {"id": session, "directory": directory, "time": {"updated": updated}},
-                records.Session,
-            )
-            for session, directory, updated in database.execute(_SESSIONS)
-        ]
+        return list(map(_session, database.execute(_SESSIONS)))
 
 
-def conversation(path: Path, session: str) -> tuple[list[records.Message], records.Revert | None]:
+def conversation(path: Path, name: str) -> tuple[records.Session, list[records.Message | None]]:
     with _snapshot(path) as database:
-        messages = [
-            records.Message(sdk.parse_json(info, records.Info), _parts(database, message))
-            for message, info in database.execute(_MESSAGES, [session])
-        ]
-        revert = database.execute(_REVERT, [session]).fetchone()
-    return messages, sdk.parse_json(revert[0], records.Revert) if revert else None
+        row = database.execute(_SESSION, [name]).fetchone()
+        messages = [_message(database, *each) for each in database.execute(_MESSAGES, [name])]
+    return (row and _session(row)) or records.Session(id=name), messages
 
 
-def _parts(database: sqlite3.Connection, message: str) -> tuple[records.Part, ...]:
-    rows = database.execute(_PARTS, [message])
-    return tuple(sdk.parse_json(data, records.Part) for [data] in rows)
+def _session(row: sqlite3.Row) -> records.Session | None:
+    columns = dict(row)
+    native = columns | {
+        "parentID": columns.get("parent_id"),
+        "time": {"updated": columns.get("time_updated")},
+        "revert": _parsed(columns.get("revert")),
+        "permission": _parsed(columns.get("permission")),
+    }
+    return records.shaped(native, records.Session)
+
+
+def _message(database: sqlite3.Connection, name: str, data: object) -> records.Message | None:
+    if not isinstance(info := _parsed(data), dict):
+        return None
+    parts = [_parsed(part) for [part] in database.execute(_PARTS, [name])]
+    return records.read_message({"info": info | {"id": name}, "parts": parts})
+
+
+def _parsed(column: object) -> object:
+    try:
+        return sdk.parse_json(column, object) if isinstance(column, str | bytes) else None
+    except sdk.Unreadable:
+        return None
 
 
 @contextlib.contextmanager
@@ -60,6 +67,8 @@ def _snapshot(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         address = f"{path.absolute().as_uri()}?mode=ro"
         with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            database.text_factory = lambda text: text.decode(errors="replace")
             database.execute("BEGIN")
             yield database
     except sqlite3.Error as error:

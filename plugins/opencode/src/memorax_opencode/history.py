@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import attrs
@@ -10,11 +10,13 @@ import attrs
 from memorax import sdk
 from memorax_opencode import database, folders, records, turns
 
+_LONGEST_STEP, _LONGEST_PAUSE = timedelta(hours=1), timedelta(minutes=1)
+
 
 @attrs.frozen
 class _Export:
     info: records.Session
-    messages: tuple[records.Message, ...]
+    messages: tuple[object, ...]
 
 
 def all_sessions() -> Iterator[sdk.PastSession | sdk.Damaged]:
@@ -26,23 +28,36 @@ def sessions_in(export: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
     return _listed(export, lambda path: [_read_export(path).info])
 
 
-def turns_in(session: sdk.PastSession) -> list[sdk.Turn]:
-    messages: Sequence[records.Message]
+def turns_in(past: sdk.PastSession) -> list[sdk.Turn | sdk.Skipped]:
     try:
-        if database.is_database(session.record):
-            messages, revert = database.conversation(session.record, session.id)
+        if database.is_database(past.record):
+            session, messages = database.conversation(past.record, past.id)
         else:
-            export = _read_export(session.record)
-            messages, revert = export.messages, export.info.revert
+            export = _read_export(past.record)
+            session, messages = export.info, list(map(records.read_message, export.messages))
     except OSError as error:
         raise sdk.Unreadable(error.strerror or str(error)) from error
-    undone_from = revert.message if revert else None
-    kept = itertools.takewhile(lambda message: message.info.id != undone_from, messages)
-    return list(turns.completed_turns(kept))
+    undone_from = session.revert and session.revert.message
+    kept = list(itertools.takewhile(lambda m: not m or m.info.id != undone_from, messages))
+    found = turns.turns_of(kept, headless=session.is_headless)
+    match found:
+        # An answer is part of the id, so it would not replace the unfinished turn.
+        case [*_, sdk.Turn(unfinished=True)] if _may_still_run(kept[-1]):
+            found[-1] = sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+    undone = turns.turns_of(messages[len(kept) :])
+    return found + [sdk.Skipped(sdk.SkipReason.ROLLED_BACK)] * len(undone)
+
+
+def _may_still_run(last: records.Message | None) -> bool:
+    if last is None or last.info.error:
+        return False
+    time = last.info.time
+    quiet = abs(datetime.now(UTC) - (time.completed or time.created))
+    return quiet < (_LONGEST_PAUSE if time.completed else _LONGEST_STEP)
 
 
 def _listed(
-    record: Path, read: Callable[[Path], list[records.Session]]
+    record: Path, read: Callable[[Path], Sequence[records.Session | None]]
 ) -> Iterator[sdk.PastSession | sdk.Damaged]:
     try:
         written = datetime.fromtimestamp(record.stat().st_mtime, UTC)
@@ -53,10 +68,15 @@ def _listed(
         yield sdk.Damaged(record=record, cause=str(error))
     else:
         for session in sessions:
-            if not session.parent:
-                updated = session.time.updated if session.time else written
+            if session is None:
+                yield sdk.Damaged(record=record, cause="the row of a session is damaged")
+            elif session.id and not session.parent:
                 yield sdk.PastSession(
-                    id=session.id, cwd=session.cwd, record=record, updated_at=updated
+                    id=session.id,
+                    cwd=session.cwd,
+                    record=record,
+                    updated_at=(session.time and session.time.updated) or written,
+                    version=session.version or "",
                 )
 
 

@@ -5,7 +5,7 @@ import json
 import attrs
 
 from memorax import sdk
-from memorax_opencode import records, turns
+from memorax_opencode import records, texts, tool_calls, turns
 
 
 @attrs.frozen
@@ -13,13 +13,24 @@ class _Payload:
     event: str
     session: records.Session | None = None
     parts: tuple[records.Part, ...] = ()
-    """For "prompt": the parts of the new message."""
-    messages: tuple[records.Message, ...] = ()
-    """For "idle": the messages since the session became busy."""
+    """For "prompt": the parts of the new message. The other fields are for "idle"."""
+    messages: tuple[object, ...] = ()
+    """The messages since the session became busy."""
+    undone: tuple[object, ...] = ()
+    """The messages that the user took back before these."""
+    plan_edits: tuple[records.Part, ...] = attrs.field(default=(), alias="planEdits")
+    """If these approve a plan, the earlier calls that wrote it."""
+    headless: bool = False
 
 
-KEYS = sorted({field.alias for kind in (_Payload, *records.KINDS) for field in attrs.fields(kind)})
+def _keys(*kinds: type) -> list[str]:
+    return sorted({field.alias for kind in kinds for field in attrs.fields(kind)})
+
+
+KEYS = _keys(_Payload, *records.KINDS, *tool_calls.KINDS)
 """All that is read of a payload. Tool output, diffs and images are under other keys."""
+PLAN_KEYS = _keys(tool_calls.Change)
+"""Read only in a call that changes a plan file."""
 
 
 def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
@@ -31,13 +42,11 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
     match payload.event:
         case "prompt":
-            if prompt := records.visible_text(payload.parts):
+            if prompt := texts.typed(payload.parts):
                 return sdk.PromptSubmitted(session=session.id, cwd=session.cwd, prompt=prompt)
             return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
         case "idle":
-            if completed := tuple(turns.completed_turns(payload.messages)):
-                return sdk.TurnsDelivered(session=session.id, cwd=session.cwd, turns=completed)
-            return sdk.Skipped(_why_no_turn(payload.messages))
+            return _delivery(payload, session)
         case "cleared":
             return sdk.ContextCleared(session=session.id, cwd=session.cwd)
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
@@ -47,9 +56,18 @@ def encode(reply: sdk.Reply) -> str:
     return json.dumps({"context": reply.context, "notice": reply.notice})
 
 
-def _why_no_turn(messages: tuple[records.Message, ...]) -> sdk.SkipReason:
-    errors = [message.info.error for message in messages if message.info.error]
-    if not errors:  # after an abort or a failure too, if idle came before the error was written
-        return sdk.SkipReason.NO_ANSWER
-    was_aborted = errors[-1].name == "MessageAbortedError"
-    return sdk.SkipReason.INTERRUPTED if was_aborted else sdk.SkipReason.FAILED
+def _delivery(payload: _Payload, session: records.Session) -> sdk.TurnsDelivered | sdk.Skipped:
+    messages = list(map(records.read_message, payload.messages))
+    # A prompt that no step has taken up yet comes with the next delivery.
+    while messages and messages[-1] and messages[-1].info.role == "user":
+        messages.pop()
+    plan = ""
+    for call in payload.plan_edits:
+        plan = tool_calls.plan_after(call, plan)
+    found = turns.turns_of(messages, headless=payload.headless or session.is_headless, plan=plan)
+    if not (kept := [each for each in found if isinstance(each, sdk.Turn)]):
+        skipped = (each for each in found if isinstance(each, sdk.Skipped))
+        return next(skipped, sdk.Skipped(sdk.SkipReason.NO_PROMPT))
+    undone = turns.turns_of(map(records.read_message, payload.undone))
+    kept[0] = attrs.evolve(kept[0], undoes=tuple(t.id for t in undone if isinstance(t, sdk.Turn)))
+    return sdk.TurnsDelivered(session=session.id, cwd=session.cwd, turns=tuple(kept))

@@ -18,7 +18,8 @@ def memorax_clients() -> Iterable[sdk.Client]:
             authority=sdk.Authority.DELIVERED,
             config_home=home,
             installed=home.is_dir() or shutil.which("opencode") is not None,
-            sdk_version=1,
+            sdk_version=2,
+            reader=2,
         )
     ]
 
@@ -44,7 +45,7 @@ def memorax_sessions(record: Path | None) -> Iterable[sdk.PastSession | sdk.Dama
 
 
 @sdk.hookimpl
-def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped]:
     return history.turns_in(session)
 
 

@@ -2,10 +2,14 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
+
+_T = TypeVar("_T")
+_KNOWN_PARTS = ("text", "tool", "subtask", "compaction", "step-start", "step-finish")
 
 
 @attrs.frozen
@@ -15,89 +19,83 @@ class Revert:
 
 @attrs.frozen
 class SessionTimes:
-    updated: datetime
+    updated: datetime | None = None
 
 
 @attrs.frozen
 class Session:
     id: str = ""
     directory: str = ""
+    version: str | None = None
     parent: str | None = attrs.field(default=None, alias="parentID")
     """Set for a subagent's session, but not for a fork."""
     time: SessionTimes | None = None
     revert: Revert | None = None
     """Where the user undid the session. The messages stay until the next prompt."""
+    permission: object = None
 
     @property
     def cwd(self) -> Path | None:
         return Path(self.directory) if self.directory else None
 
-
-@attrs.frozen
-class _File:
-    path: str = attrs.field(alias="filePath")
-    moved_to: str | None = attrs.field(default=None, alias="movePath")
-
-
-@attrs.frozen
-class _Patched:
-    files: tuple[_File, ...]
+    @property
+    def is_headless(self) -> bool:
+        """`opencode run` starts its sessions with a rule that nobody can be asked."""
+        return _Rule("question", "deny") in (shaped(self.permission, list[_Rule]) or ())
 
 
 @attrs.frozen
-class _ToolState:
-    status: str
-    # Each tool, a third party's too, gives these two a shape of its own.
+class _Rule:
+    permission: str
+    action: str
+
+
+@attrs.frozen
+class ToolState:
+    status: str = ""
+    # Each tool, a third party's too, gives these a shape of its own.
     input: object = None
     metadata: object = None
+    error: object = None
 
 
 @attrs.frozen
-class _Marks:
+class Marks:
     compaction_continue: bool = False
     run_by_provider: bool = attrs.field(default=False, alias="providerExecuted")
     interrupted: bool = False
+    child_session: str | None = attrs.field(default=None, alias="sessionId")
+
+    @classmethod
+    def of(cls, metadata: object) -> "Marks":
+        return shaped(metadata, cls) or cls()
 
 
 @attrs.frozen
 class Part:
     type: str
     text: str = ""
-    synthetic: bool = False
-    ignored: bool = False
-    metadata: _Marks | None = None
+    synthetic: bool | None = None
+    ignored: bool | None = None
+    metadata: object = None
     tool: str = ""
-    state: _ToolState | None = None
+    state: ToolState | None = None
     auto: bool = False
     overflow: bool = False
+    command: str | None = None
+    prompt: str = ""
+    reason: str | None = None
 
     @property
     def awaits_next_step(self) -> bool:
         """Whether this is a tool call whose result OpenCode sends back to the model."""
-        if self.state is None or (self.metadata and self.metadata.run_by_provider):
+        if self.state is None or Marks.of(self.metadata).run_by_provider:
             return False
-        if self.state.status != "error":
-            return True
-        marks = sdk.structure(self.state.metadata or {}, _Marks)
-        return not marks.interrupted
-
-    def edited_files(self) -> list[str]:
-        if self.state is None or self.state.status != "completed":
-            return []
-        try:
-            match self.tool:
-                case "edit" | "write" | "multiedit":
-                    return [sdk.structure(self.state.input, _File).path]
-                case "apply_patch":
-                    files = sdk.structure(self.state.metadata, _Patched).files
-                    return [path for file in files for path in (file.path, file.moved_to) if path]
-        except sdk.Unreadable:
-            pass  # a user's own tool may replace one of these, and that must not cost the turn
-        return []
+        return self.state.status != "error" or not Marks.of(self.state.metadata).interrupted
 
 
 @attrs.frozen
-class Error:
+class _Error:
     name: str = ""
 
 
@@ -114,7 +112,7 @@ class Info:
     time: _MessageTimes
     parent: str | None = attrs.field(default=None, alias="parentID")
     finish: str | None = None
-    error: Error | None = None
+    error: _Error | None = None
     summary: object = None
     """True for a compaction's summary. A user message keeps its diffs under the same key."""
 
@@ -126,15 +124,45 @@ class Message:
     info: Info
     parts: tuple[Part, ...]
 
+    @property
+    def last_step(self) -> tuple[Part, ...]:
+        """Versions that write no `finish` put all the steps of a turn into one message."""
+        starts = [index for index, part in enumerate(self.parts) if part.type == "step-start"]
+        return self.parts[starts[-1] :] if starts and not self.info.finish else self.parts
 
-def visible_text(parts: tuple[Part, ...]) -> str:
-    """Leave out reasoning, attached files and what OpenCode or a plugin added."""
-    shown = (p for p in parts if p.type == "text" and not (p.synthetic or p.ignored))
-    return "\n\n".join(text for part in shown if (text := part.text.strip()))
+    @property
+    def finish(self) -> str | None:
+        if self.info.error:
+            return "length" if self.info.error.name == "MessageOutputLengthError" else "error"
+        reasons = (part.reason for part in self.last_step if part.type == "step-finish")
+        return self.info.finish or next(reasons, None)
+
+
+def read_message(data: object) -> Message | None:
+    """Give None for a damaged message."""
+    match data:
+        case {"info": info, "parts": list(parts)}:
+            return shaped({"info": info, "parts": list(filter(_may_matter, parts))}, Message)
+    return None
+
+
+def _may_matter(part: object) -> bool:
+    match part:
+        case {"type": str(kind)}:
+            return kind in _KNOWN_PARTS
+    return True
+
+
+def shaped(data: object, kind: type[_T]) -> _T | None:
+    """Give None for data of another shape."""
+    try:
+        return None if data is None else sdk.structure(data, kind)
+    except sdk.Unreadable:
+        return None
 
 
 KINDS = (
-    *(Session, SessionTimes, Revert, Message, Info, Error, _MessageTimes),
-    *(Part, _Marks, _ToolState, _File, _Patched),
+    *(Session, SessionTimes, Revert, _Rule, Message, Info, _Error, _MessageTimes),
+    *(Part, Marks, ToolState),
 )
 """Every class above. The transport sends only their keys."""

@@ -3,8 +3,11 @@
 // hit the user's turn, so errors are swallowed and every wait is bounded.
 import { execFile } from "node:child_process"
 
-const { argv, keys } = __SETTINGS__
+const { argv, keys, planKeys, planFile } = __SETTINGS__
 const KEYS = new Set(["", ...keys])
+const PLAN_FILE = new RegExp(planFile)
+const HEADLESS =
+  process.argv[2] === "run" && !process.argv.some((word) => /^(-i|--interactive|--mini)$/.test(word))
 const MAX_PAYLOAD_BYTES = 8 << 20
 const HOOK_MS = 6000
 const PROMPT_MS = 6500
@@ -22,7 +25,8 @@ function quietly(milliseconds, work) {
 function serialize(payload) {
   for (let longest = MAX_PAYLOAD_BYTES; longest > 1000; longest /= 2) {
     const text = JSON.stringify(payload, function (key, value) {
-      if (!KEYS.has(key) && !Array.isArray(this)) return undefined
+      const isPlan = planKeys.includes(key) && PLAN_FILE.test(this.filePath)
+      if (!KEYS.has(key) && !isPlan && !Array.isArray(this)) return undefined
       return typeof value === "string" ? value.slice(0, longest) : value
     })
     if (Buffer.byteLength(text) <= MAX_PAYLOAD_BYTES) return text
@@ -38,10 +42,25 @@ function runHook(input) {
   })
 }
 
+/** Whether a part may hold the user's words, and so begin a turn. */
+function mayBeTyped({ type, text, synthetic, ignored }) {
+  if (type !== "text") return type === "subtask"
+  return !synthetic && !ignored && !/^\s*<system-reminder>.*<\/system-reminder>\s*$/s.test(text)
+}
+
+function touchesPlan({ state }) {
+  const files = [state?.input, state?.metadata?.files].flat()
+  return files.some((file) => PLAN_FILE.test(file?.filePath))
+}
+
 export const MemoraX = async ({ client }) => {
   // By session, the time of the first undelivered prompt: before and after a model step took it up.
   const waiting = new Map()
   const running = new Map()
+  const delivered = new Map()
+  // By session, the messages that an undo hides, and those that the next prompt then deleted.
+  const hidden = new Map()
+  const undone = new Map()
   const clearing = new Map()
   const unfinished = new Set()
 
@@ -58,18 +77,57 @@ export const MemoraX = async ({ client }) => {
   }
 
   /** Reads from the end, so that the cost follows the turn and not the session. */
-  async function messagesSince(id, since) {
+  async function messagesBackTo(id, isFarEnough) {
     for (let limit = 4; ; limit *= 2) {
       const { data } = await client.session.messages({ path: { id }, query: { limit } })
-      const recent = data.filter((message) => message.info.time.created >= since)
-      if (recent.length < limit) return recent
+      if (data.length < limit || data.some(isFarEnough)) return data
     }
   }
 
+  async function planEditsBefore(id, since) {
+    const isEarlier = ({ info }) => info.time.created < since
+    const writesPlan = (part) => part.tool === "write" && touchesPlan(part)
+    const all = await messagesBackTo(id, (each) => isEarlier(each) && each.parts.some(writesPlan))
+    return all.filter(isEarlier).flatMap(({ parts }) => parts.filter(touchesPlan))
+  }
+
   function deliver(id) {
-    const since = running.get(id)
+    const [since, until, takenBack] = [running.get(id), Date.now(), undone.get(id) ?? []]
     if (!running.delete(id)) return
-    inBackground(async () => send("idle", id, { messages: await messagesSince(id, since) }))
+    delivered.set(id, since)
+    undone.delete(id)
+    inBackground(async () => {
+      const recent = await messagesBackTo(id, ({ info }) => info.time.created < since)
+      const isInTurn = ({ info }) => since <= info.time.created && info.time.created <= until
+      const messages = recent.filter(isInTurn)
+      const endsPlan = messages.some(({ parts }) => parts.some(({ tool }) => tool === "plan_exit"))
+      return send("idle", id, {
+        messages,
+        undone: (await Promise.all(takenBack)).flatMap((each) => each ?? []),
+        planEdits: endsPlan ? await planEditsBefore(id, since) : [],
+        headless: HEADLESS,
+      })
+    })
+  }
+
+  // An undo can be taken back until its messages are deleted, and then they cannot be read.
+  function noteUndo({ id, revert }) {
+    const first = revert?.messageID
+    if (!first) return hidden.delete(id)
+    if (hidden.get(id)?.first === first) return
+    const isFirst = ({ info }) => info.id === first
+    const messages = inBackground(async () => {
+      const recent = await messagesBackTo(id, isFirst)
+      return recent.some(isFirst) ? recent.slice(recent.findIndex(isFirst)) : []
+    })
+    hidden.set(id, { first, messages })
+  }
+
+  function noteRemoval(id) {
+    if (hidden.has(id)) undone.set(id, [...(undone.get(id) ?? []), hidden.get(id).messages])
+    hidden.delete(id)
+    delivered.delete(id)
+    clear(id)
   }
 
   function noteStep({ role, sessionID: id, time }) {
@@ -86,7 +144,9 @@ export const MemoraX = async ({ client }) => {
 
   async function submit({ message, parts }) {
     const id = message.sessionID
-    if (!waiting.has(id)) waiting.set(id, message.time.created)
+    // What a plugin or a background task sends continues the turn before it.
+    const earlier = parts.some(mayBeTyped) ? undefined : delivered.get(id)
+    if (!waiting.has(id)) waiting.set(id, earlier ?? message.time.created)
     await clearing.get(id)
     return send("prompt", id, { parts })
   }
@@ -104,7 +164,8 @@ export const MemoraX = async ({ client }) => {
 
   const listeners = {
     "message.updated": ({ info }) => noteStep(info),
-    "message.removed": ({ sessionID }) => clear(sessionID),
+    "message.removed": ({ sessionID }) => noteRemoval(sessionID),
+    "session.updated": ({ info }) => noteUndo(info),
     "session.compacted": ({ sessionID }) => clear(sessionID),
     "session.idle": ({ sessionID }) => deliver(sessionID),
   }

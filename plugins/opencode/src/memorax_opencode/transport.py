@@ -6,12 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memorax import sdk
-from memorax_opencode import payloads
+from memorax_opencode import payloads, tool_calls
 
 
 def edit(config_home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
     template = Path(__file__).with_name("transport.js").read_text("utf-8")
-    settings = json.dumps({"argv": runtime.argv, "keys": payloads.KEYS})
+    settings = json.dumps(
+        {
+            "argv": runtime.argv,
+            "keys": payloads.KEYS,
+            "planKeys": payloads.PLAN_KEYS,
+            "planFile": tool_calls.PLAN_FILE.pattern,
+        }
+    )
     # OpenCode loads every .js file in this folder, with no entry in its settings.
     path = config_home / "plugins" / "memorax.js"
     return sdk.ManagedFile(path, template.replace("__SETTINGS__", settings), runtime.marker)

@@ -1,0 +1,90 @@
+"""What tool calls tell of a turn: the edited files, the user's decisions and the plan."""
+
+import re
+
+import attrs
+
+from memorax import sdk
+from memorax_opencode.records import Part, shaped
+
+PLAN_FILE = re.compile(r"opencode[\\/]plans[\\/][^\\/]+\.md$")
+_REFUSAL = re.compile(
+    r"(?:Error: )?The user rejected permission [^:]* with the following feedback:(.*\S)", re.S
+)
+
+
+@attrs.frozen
+class _File:
+    path: str = attrs.field(alias="filePath")
+    moved_to: str | None = attrs.field(default=None, alias="movePath")
+
+
+@attrs.frozen
+class _Patched:
+    files: tuple[_File, ...]
+
+
+@attrs.frozen
+class Change:
+    content: str | None = None
+    old: str | None = attrs.field(default=None, alias="oldString")
+    new: str | None = attrs.field(default=None, alias="newString")
+    everywhere: bool | None = attrs.field(default=None, alias="replaceAll")
+
+
+@attrs.frozen
+class _Question:
+    question: str
+
+
+@attrs.frozen
+class _Asked:
+    questions: tuple[_Question, ...]
+
+
+@attrs.frozen
+class _Answered:
+    answers: list[tuple[str, ...]]
+
+
+KINDS = (_File, _Patched, _Question, _Asked, _Answered)
+
+
+def edited_files(call: Part) -> list[str]:
+    if call.state is None or call.state.status != "completed":
+        return []
+    if call.tool in ("edit", "write", "multiedit") and (file := shaped(call.state.input, _File)):
+        return [file.path]
+    if call.tool == "apply_patch" and (patch := shaped(call.state.metadata, _Patched)):
+        return [path for file in patch.files for path in (file.path, file.moved_to) if path]
+    return []
+
+
+def decisions(call: Part) -> list[str]:
+    if (state := call.state) is None:
+        return []
+    if isinstance(state.error, str) and (refusal := _REFUSAL.match(state.error)):
+        return [sdk.refusal_of("the plan" if call.tool == "plan_exit" else call.tool, refusal[1])]
+    if call.tool != "question":
+        return []
+    asked, answered = shaped(state.input, _Asked), shaped(state.metadata, _Answered)
+    if not (asked and answered):
+        return []
+    pairs = zip(asked.questions, map(", ".join, answered.answers), strict=False)
+    return [sdk.answer_to(each.question, words) for each, words in pairs if words.strip()]
+
+
+def approves_plan(call: Part) -> bool:
+    return call.tool == "plan_exit" and call.state is not None and call.state.status == "completed"
+
+
+def plan_after(call: Part, plan: str) -> str:
+    """Follow the plan file, which `plan_exit` does not quote. An unclear change leaves nothing."""
+    if call.state is None or not any(map(PLAN_FILE.search, edited_files(call))):
+        return plan
+    match shaped(call.state.input, Change):
+        case Change(content=str(whole)) | Change(old="", new=str(whole)):
+            return whole
+        case Change(old=str(old), new=str(new), everywhere=everywhere) if old in plan:
+            return plan.replace(old, new, -1 if everywhere else 1)
+    return ""
