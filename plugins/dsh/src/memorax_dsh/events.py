@@ -1,28 +1,24 @@
 """The parts of a DSH session log that MemoraX reads."""
 
 from datetime import datetime
+from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
 
-_FORMAT_VERSION = 0
+_T = TypeVar("_T")
 
 
 @attrs.frozen
 class Header:
-    version: int = attrs.field()
+    type: str = "session"
     id: str | None = None
     cwd: str | None = None
     origin: str | None = None
     delegation_depth: int = attrs.field(default=0, alias="delegationDepth")
     seed_length: int = attrs.field(default=0, alias="seedLength")
     """How many events at the start are copies from the session that this one was forked from."""
-
-    @version.validator
-    def _is_known(self, _: object, version: int) -> None:
-        if version != _FORMAT_VERSION:
-            raise ValueError(f"session format {version} is unknown to this version of MemoraX")
 
     @property
     def is_delegated(self) -> bool:
@@ -33,7 +29,6 @@ class Header:
 class Block:
     type: str
     text: str = ""
-    is_error: bool = attrs.field(default=False, alias="isError")
 
 
 @attrs.frozen
@@ -44,9 +39,9 @@ class Source:
 
 @attrs.frozen
 class Message:
-    id: str
     source: Source
     content: list[Block]
+    id: str = ""
 
     @property
     def text(self) -> str:
@@ -77,6 +72,17 @@ class TurnEnd:
 @attrs.frozen
 class AssistantMessage:
     message: Message
+    step: int | None = None
+    interrupted: bool = False
+
+    @property
+    def calls_tool(self) -> bool:
+        return any(block.type == "tool-call" for block in self.message.content)
+
+    @property
+    def is_whole_answer(self) -> bool:
+        # A transport that sends no `step` does not send `interrupted` either.
+        return self.step is not None and not (self.interrupted or self.calls_tool)
 
 
 @attrs.frozen
@@ -95,16 +101,47 @@ class ToolCall:
 
 
 @attrs.frozen
-class ToolResult:
-    message: Message
+class _Verdict:
+    is_error: bool = attrs.field(default=False, alias="isError")
+
+
+@attrs.frozen(kw_only=True)
+class _Output(_Verdict):
+    """Up to format 3, a result's one block wraps the text blocks and tells whether it failed."""
+
+    content: object = attrs.field(default=None, metadata={"read_as": _Verdict})
+
+    @property
+    def _wrapped(self) -> "_Output":
+        match self.content:
+            case [{"content": _} | {"isError": _} as wrapper]:
+                return shaped(wrapper, _Output) or self
+        return self
+
+    @property
+    def failed(self) -> bool:
+        return self.is_error or self._wrapped.is_error
+
+    @property
+    def text(self) -> str:
+        return "".join(block.text for block in shaped(self._wrapped.content, list[Block]) or ())
+
+
+@attrs.frozen(kw_only=True)
+class _ResultMessage(_Output):
+    source: Source
 
 
 @attrs.frozen
-class CodeDispatch:
+class ToolResult:
+    message: _ResultMessage
+
+
+@attrs.frozen(kw_only=True)
+class CodeDispatch(_Output):
     """A finished tool call that was made by a program of the model's, in code mode."""
 
     name: str
-    is_error: bool = attrs.field(alias="isError")
     arguments: object = attrs.field(default=None, metadata={"read_as": EditArguments})
 
 
@@ -114,14 +151,15 @@ class CompactionEnd:
 
 
 TURN_START, TURN_END = "turn/start", "turn/end"
-ASSISTANT_MESSAGE, COMPACTION_END = "assistant/message", "compaction/end"
+COMPACTION_END = "compaction/end"
 KINDS: dict[str, type] = {
     TURN_START: TurnStart,
     "user/message": Message,
-    ASSISTANT_MESSAGE: AssistantMessage,
+    "assistant/message": AssistantMessage,
     "tool/call": ToolCall,
     "tool/result": ToolResult,
     "tool/code-dispatch": CodeDispatch,
+    "tool/ptc-dispatch": CodeDispatch,
     TURN_END: TurnEnd,
     COMPACTION_END: CompactionEnd,
 }
@@ -135,5 +173,15 @@ class Event:
 
     def read(self) -> object:
         """Give the data as its class in `KINDS`, or None for an event of no use to MemoraX."""
-        kind = KINDS.get(self.type)
-        return sdk.structure(self.data, kind) if kind else None
+        if not (kind := KINDS.get(self.type)):
+            return None
+        read = shaped if self.type.startswith("tool/") else sdk.structure
+        return read(self.data, kind)
+
+
+def shaped(value: object, kind: type[_T]) -> _T | None:
+    """Read JSON text or data, or give None: what a model or a tool wrote is not worth the turn."""
+    try:
+        return sdk.parse_json(value, kind) if isinstance(value, str) else sdk.structure(value, kind)
+    except sdk.Unreadable:
+        return None

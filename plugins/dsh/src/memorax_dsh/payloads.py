@@ -16,6 +16,7 @@ class _Payload:
     header: events.Header
     messages: list[events.Message] = attrs.field(factory=list)
     logged: list[events.Event] = attrs.field(factory=list, alias="events")
+    headless: bool = False
 
 
 def decode(data: bytes) -> sdk.Event | sdk.Skipped:
@@ -36,8 +37,8 @@ def decode(data: bytes) -> sdk.Event | sdk.Skipped:
         case events.COMPACTION_END:
             if [event.read() for event in payload.logged] == [events.CompactionEnd(error=None)]:
                 return sdk.ContextCleared(session=session, cwd=cwd)
-        case events.TURN_END:
-            turn = turns.proven_turn(payload.logged)
+        case events.TURN_END | "exit":
+            turn = turns.turn_of(payload.logged, headless=payload.headless)
             if isinstance(turn, sdk.Skipped):
                 return turn
             return sdk.TurnsDelivered(session=session, cwd=cwd, turns=(turn,))

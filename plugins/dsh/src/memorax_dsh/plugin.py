@@ -19,14 +19,18 @@ def memorax_clients() -> Iterable[sdk.Client]:
             authority=sdk.Authority.DELIVERED,
             config_home=home,
             installed=home.is_dir() or shutil.which("dsh") is not None,
-            sdk_version=1,
+            sdk_version=2,
+            reader=2,
         )
     ]
 
 
 @sdk.hookimpl
 def memorax_samples() -> sdk.Samples:
-    return sdk.Samples(folder=Path(__file__).with_name("samples"))
+    return sdk.Samples(
+        folder=Path(__file__).with_name("samples"),
+        not_applicable={"rewound": "DSH cannot rewind. A fork leaves its session as it is."},
+    )
 
 
 @sdk.hookimpl
@@ -47,8 +51,8 @@ def memorax_sessions(
 
 
 @sdk.hookimpl
-def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
-    return sessions.completed_turns(session.record)
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped]:
+    return sessions.turns_in(session.record)
 
 
 @sdk.hookimpl

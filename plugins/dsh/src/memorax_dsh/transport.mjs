@@ -9,7 +9,7 @@ export const name = "memorax";
 
 export function apply(ctx) {
   // Turns are gathered as they happen: `sessionPersistence.readFrom` decodes the whole file.
-  const openTurns = new WeakMap();
+  const openTurns = new Map();
   const underWay = new Set();
 
   function send(hook, session, fields, signal) {
@@ -18,16 +18,33 @@ export function apply(ctx) {
     return reply.finally(() => underWay.delete(reply));
   }
 
+  function deliver(hook, session) {
+    const events = [...openTurns.get(session).events.values()];
+    openTurns.delete(session);
+    return send(hook, session, { events, headless: Boolean(ctx.get?.("headlessStartup")) });
+  }
+
   function gather(session, { type, seq, time, data }) {
     if (!Object.hasOwn(SETTINGS.events, type)) return;
     const event = { type, time, data: pick(data, SETTINGS.events[type]) };
     if (SETTINGS.sentAlone.includes(type)) return send(type, session, { events: [event] });
-    if (type === "turn/start") openTurns.set(session, new Map());
+    if (type === "turn/start") openTurns.set(session, { events: new Map(), asking: new Set() });
     const turn = openTurns.get(session);
-    turn?.set(SETTINGS.latestOnly.includes(type) ? type : seq, event);
-    if (type === "turn/end" && openTurns.delete(session)) {
-      return send(type, session, { events: [...turn.values()] });
+    if (!turn) return;
+    // Only a call that the user answers is sent whole, and its result too.
+    const isDeciding = SETTINGS.decidingTools.includes(data.name);
+    if (isDeciding && data.callId) turn.asking.add(data.callId);
+    if (isDeciding || turn.asking.delete(data.message?.source?.callId)) event.data = data;
+    let key = seq;
+    if (type === "assistant/message") {
+      const { message } = event.data;
+      message.content = message.content.filter((block) => block.type !== "reasoning");
+      // Of the remarks before tool calls, only the last can be an answer.
+      if (message.content.some((block) => block.type === "tool-call")) key = "remark";
     }
+    turn.events.delete(key);
+    turn.events.set(key, event);
+    if (type === "turn/end") return deliver(type, session);
   }
 
   async function withRecall({ agent, messages, signal }, decision) {
@@ -47,8 +64,11 @@ export function apply(ctx) {
     const decision = await next();
     return (await quietly(() => withRecall(step, decision))) ?? decision;
   });
-  // A headless run exits right after its turn.
-  ctx.effect(() => () => Promise.allSettled(underWay));
+  // A headless run exits right after its turn, and a signal ends one without a `turn/end`.
+  ctx.effect(() => () => {
+    for (const session of [...openTurns.keys()]) quietly(() => deliver("exit", session));
+    return Promise.allSettled(underWay);
+  });
 }
 
 // A throw from a listener would fail the user's turn.

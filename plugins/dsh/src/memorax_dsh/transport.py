@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_dsh import events
+from memorax_dsh import events, tool_calls
 
 _MARKER = "Written by `memorax setup`."
 
@@ -17,7 +17,7 @@ def module(runtime: sdk.HookRuntime) -> sdk.ManagedFile:
         "argv": runtime.argv,
         "message": _shape(events.Message),
         "events": {name: _shape(kind) for name, kind in events.KINDS.items()},
-        "latestOnly": [events.ASSISTANT_MESSAGE],
+        "decidingTools": tool_calls.DECIDING_TOOLS,
         "sentAlone": [events.COMPACTION_END],
     }
     code = Path(__file__).with_suffix(".mjs").read_text("utf-8")

@@ -3,68 +3,67 @@
 from collections.abc import Iterator, Sequence
 
 from memorax import sdk
-from memorax_dsh import events
-
-_UNFINISHED = {
-    "aborted": sdk.SkipReason.INTERRUPTED,
-    "interrupted": sdk.SkipReason.INTERRUPTED,
-}
+from memorax_dsh import events, tool_calls
 
 
-def proven_turn(interval: Sequence[events.Event]) -> sdk.Turn | sdk.Skipped:
-    """Read the events from a `turn/start` to its `turn/end`."""
-    data = [event.read() for event in interval]
+def turn_of(interval: Sequence[events.Event], *, headless: bool = False) -> sdk.Turn | sdk.Skipped:
+    """Read the events from a `turn/start` to its `turn/end`, or as far as DSH got."""
+    try:
+        data = [event.read() for event in interval]
+    except sdk.Unreadable:
+        return sdk.Skipped(sdk.SkipReason.DAMAGED)
     match data:
-        case [events.TurnStart() as start, *_, events.TurnEnd() as end] if start.turn == end.turn:
-            if end.reason.kind != "completed":
-                return sdk.Skipped(_UNFINISHED.get(end.reason.kind, sdk.SkipReason.FAILED))
+        case [events.TurnStart(first), *_, events.TurnEnd(last, reason)] if first == last:
+            ending = reason.kind
+        case [events.TurnStart(), *rest] if not any(isinstance(e, events.TurnEnd) for e in rest):
+            ending = "interrupted"
         case _:
             return sdk.Skipped(sdk.SkipReason.AMBIGUOUS)
 
-    prompts = [
-        (event.time, message.typed_text)
+    prompts = (
+        (event.time, message)
         for event, message in zip(interval, data, strict=True)
         if isinstance(message, events.Message) and message.typed_text
-    ]
-    if not prompts:
+    )
+    if not (first_prompt := next(prompts, None)):
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
-    said = [each.message for each in data if isinstance(each, events.AssistantMessage)]
-    if not said or not said[-1].text:
-        return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
-    if not said[-1].id:
+    at, prompt = first_prompt
+    steps = list(tool_calls.paired(data))
+    answer = "\n\n".join(filter(None, _answers(steps, ending)))
+    said = [each.message for each in steps if isinstance(each, events.AssistantMessage)]
+    # Turn numbers repeat between sessions. A message's id is a UUID, and a fork's copy keeps it.
+    if not (name := (said[-1] if answer else prompt).id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+    calls = [each for each in steps if isinstance(each, tool_calls.Call)]
     return sdk.Turn(
-        # Turn numbers repeat between sessions. This is a UUID, and a fork's copy keeps it.
-        id=said[-1].id,
-        user="\n\n".join(text for _, text in prompts),
-        assistant=said[-1].text,
-        at=prompts[0][0],
-        files=tuple(dict.fromkeys(filter(None, map(_edited_file, _successful_calls(data))))),
+        id=name,
+        user="\n\n".join(filter(None, _words(steps))),
+        assistant=answer,
+        at=at,
+        files=tuple(dict.fromkeys(filter(None, (call.edited_file for call in calls)))),
+        unfinished=not answer,
+        plans=tuple(filter(None, (call.approved_plan for call in calls))),
+        headless=headless,
     )
 
 
-def _successful_calls(data: list[object]) -> Iterator[events.ToolCall | events.CodeDispatch]:
-    waiting: dict[str, events.ToolCall] = {}
-    for each in data:
-        match each:
-            case events.ToolCall():
-                waiting[each.call_id] = each
-            case events.ToolResult(message):
-                call = waiting.pop(message.source.call_id, None)
-                if call and not any(block.is_error for block in message.content):
-                    yield call
-            case events.CodeDispatch(is_error=False):
-                yield each
+def _words(steps: list[object]) -> Iterator[str]:
+    for each in steps:
+        if isinstance(each, events.Message):
+            yield each.typed_text
+        elif isinstance(each, tool_calls.Call):
+            yield from each.decisions()
 
 
-def _edited_file(call: events.ToolCall | events.CodeDispatch) -> str | None:
-    if call.name not in ("edit", "write", "str_replace_editor"):
-        return None
-    try:
-        if isinstance(call.arguments, str):
-            arguments = sdk.parse_json(call.arguments, events.EditArguments)
-        else:
-            arguments = sdk.structure(call.arguments, events.EditArguments)
-    except sdk.Unreadable:  # The model wrote these, and a file's name is not worth the turn.
-        return None
-    return None if arguments.command == "view" else arguments.file_path or arguments.path
+def _answers(steps: list[object], ending: str) -> Iterator[str]:
+    """A model that calls no tool has answered. It goes on only if it is sent a message."""
+    latest: events.AssistantMessage | None = None
+    for each in steps:
+        if isinstance(each, events.AssistantMessage):
+            latest = each
+        elif isinstance(each, events.Message) and latest and latest.is_whole_answer:
+            yield latest.message.text
+            latest = None
+    # A tool may conclude a turn, and the words before its call are then the answer.
+    if latest and (ending == "completed" or (ending == "max-tokens" and not latest.calls_tool)):
+        yield latest.message.text
