@@ -1,5 +1,6 @@
 import json
 
+import attrs
 import pytest
 
 from memorax import sdk
@@ -59,6 +60,10 @@ class Session:
 @pytest.fixture
 def session(tmp_path):
     return Session(tmp_path / "s1.jsonl")
+
+
+def said(turns):
+    return [(t.user, t.assistant) if isinstance(t, sdk.Turn) else t.reason for t in turns]
 
 
 materialize = plugin.memorax_materialize
@@ -121,7 +126,7 @@ def test_a_session_killed_in_a_tool_call_imports_no_remark(session):
     session.user("fix it")
     session.answer("Let me look.")
     session.tool()
-    assert session.imported() == []
+    assert said(session.imported()) == [("fix it", "")]
 
 
 def test_a_stop_never_delivers_the_turn_of_an_older_prompt(session):
@@ -167,10 +172,12 @@ def test_two_answers_on_rival_branches_prove_neither(session):
     assert materialize(session.stop(), prompt) == sdk.Skipped(sdk.SkipReason.AMBIGUOUS)
 
 
-def test_an_answer_on_another_branch_is_not_this_turns(session):
+@pytest.mark.parametrize(("parent", "answer"), [("r1", ""), ("lost", "Late."), (None, "Late.")])
+def test_only_a_parent_in_another_turn_puts_an_answer_elsewhere(session, parent, answer):
+    session.user("earlier")
     session.user("question")
-    session.answer("Stray.", parentId="elsewhere")
-    assert session.imported() == []
+    session.answer("Late.", parentId=parent)
+    assert said(session.imported())[1] == ("question", answer)
 
 
 def test_a_record_written_again_replaces_the_first(session):
@@ -204,7 +211,7 @@ def test_an_expansion_is_not_stored_for_want_of_what_was_typed(session, original
     block = {"type": "input_text", "text": "Expanded.", "providerData": {"content": original}}
     session.user("", content=[block])
     session.answer("Answer.")
-    assert session.imported() == []
+    assert not [each for each in session.imported() if isinstance(each, sdk.Turn)]
 
 
 def test_unreadable_tool_arguments_cost_only_the_file_name(session):
@@ -227,15 +234,20 @@ def test_a_fork_is_its_own_session_and_its_copies_keep_their_ids(session):
     assert session.imported()[0] == original
 
 
-def test_damage_is_reported_on_import_and_harms_no_later_capture(session):
-    session.user("first")
+def test_a_damaged_prompt_does_not_lend_its_answer_to_the_turn_before(session):
     session.append("{broken\n")
-    prompt = session.ask("second")
-    session.answer("Two.")
+    session.user("first")
+    session.answer("One.")
+    session.append("{broken\n")
+    session.answer("Two.", parentId="lost")
+    prompt = session.ask("third")
+    session.append("{broken\n")
+    session.answer("Three.")
 
-    assert materialize(session.stop(), prompt).assistant == "Two."
-    with pytest.raises(sdk.Unreadable, match="is damaged"):
-        session.imported()
+    assert materialize(session.stop(), prompt).assistant == "Three."
+    found = said(session.imported())
+    assert found.count(sdk.SkipReason.DAMAGED) == 3
+    assert [each for each in found if each != "damaged"] == [("first", "One."), ("third", "Three.")]
 
 
 def test_a_half_written_last_line_is_no_damage(session):
@@ -284,3 +296,66 @@ def test_what_the_client_sends_itself_is_no_prompt(session, fields):
 def test_a_compaction_clears_the_context(session):
     assert isinstance(session.hook("SessionStart", source="compact"), sdk.ContextCleared)
     assert isinstance(session.hook("SessionStart", source="resume"), sdk.SessionStarted)
+
+
+def test_records_without_status_session_or_flags_give_their_turn(session):
+    session.name = None
+    session.user("question\n<system-reminder>Opened a.py</system-reminder>")
+    session.answer("One.", status=None)
+    session.user("Stop hook feedback:\nlint it")
+    session.answer("Two.", status=None)
+
+    assert [found.id for found in session.listed()] == ["s1"]
+    assert said(session.imported()) == [("question", "One.\n\nTwo.")]
+
+
+def test_a_stop_that_repeats_an_older_answer_leaves_its_turn_to_the_next_event(session):
+    prompt = session.ask("clear the tables")
+    session.tool("c1", "Write", '{"file_path": "a.sql"}')
+    session.write(type="function_call", callId="refused", name="Bash")
+    stop = session.stop("The answer of the turn before.")
+    assert materialize(stop, prompt) == sdk.NotYet()
+
+    turn = materialize(attrs.evolve(stop, clue=prompt.clue, abandoned=True), prompt)
+
+    assert (turn.user, turn.files, turn.unfinished) == ("clear the tables", ("a.sql",), True)
+
+
+@pytest.mark.parametrize("notice", [True, False])
+def test_a_rewind_undoes_the_turns_after_the_record_that_it_goes_back_to(session, notice):
+    session.user("kept")
+    head = session.answer("One.")
+    for words in ("second", "third"):
+        session.user(words)
+        session.answer("Undone.")
+    _, *undone = session.imported()
+    if notice:
+        session.write(type="resend-fork-notice", parentId=head)
+        assert said(session.imported()) == [("kept", "One."), "rolled_back", "rolled_back"]
+    prompt = session.ask("again", parentId=head)
+    session.answer("Two.")
+
+    assert materialize(session.stop(), prompt).undoes == tuple(turn.id for turn in undone)
+    assert said(session.imported())[1:] == ["rolled_back", "rolled_back", ("again", "Two.")]
+
+
+@pytest.mark.parametrize("parent", [None, "never written"])
+def test_a_prompt_without_a_known_parent_is_no_rewind(session, parent):
+    session.user("first")
+    session.answer("One.")
+    session.user("second", parentId=parent)
+    session.answer("Two.")
+    assert said(session.imported()) == [("first", "One."), ("second", "Two.")]
+
+
+def test_a_refusal_without_a_reason_adds_no_words(session):
+    session.user("install it")
+    session.write(type="function_call", callId="c", name="Bash")
+    session.write(
+        type="function_call_result",
+        callId="c",
+        status="incomplete",
+        output={"type": "text", "text": "The user doesn't want to proceed with this tool use."},
+        providerData={"error": "No (tell CodeBuddy what to do differently)"},
+    )
+    assert said(session.imported()) == [("install it", "")]

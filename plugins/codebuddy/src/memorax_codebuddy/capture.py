@@ -1,4 +1,4 @@
-"""Finding the turn that a Stop hook ends.
+"""Finding the turn that a Stop hook ends, or that was left without one.
 
 No payload names a record. The transcript's sizes at the two hooks tell where the turn lies, however
 much was written before or since, and their digests prove it.
@@ -26,23 +26,27 @@ def materialize(
         return sdk.NotYet()
     if not (exchange := _exchange_between(event.record, asked.size, stopped.size)):
         return sdk.NotYet()
-    if not exchange.is_usable or exchange.opener.session != event.session:
+    if not exchange.opener.words or exchange.opener.session not in (None, event.session):
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
     endings = [ending for ending in exchange.endings if ending.position >= asked.size]
-    if stopped.digest:
+    if stopped.digest and not event.abandoned:
         # Stop can fire before its answer is on disk, while a remark or a draft is the last text.
         endings = [
             ending for ending in endings if sdk.digest(ending.response.text) == stopped.digest
         ]
-    elif asked.digest not in map(sdk.digest, exchange.typed):
+    elif asked.digest not in map(sdk.digest, exchange.progress.words):
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+    elif event.abandoned:
+        return exchange.outcome(event.session, prompt.at)
     elif exchange.is_torn:
         return sdk.NotYet()
     if endings:
-        return exchange.turn(endings[-1], undated_at=prompt.at)
-    if exchange.flaw or exchange.is_closed:
-        return sdk.Skipped(exchange.flaw or sdk.SkipReason.NO_ANSWER)
-    return sdk.NotYet()
+        return exchange.outcome(event.session, prompt.at, endings[-1])
+    if not (exchange.has_failed or exchange.is_closed):
+        return sdk.NotYet()
+    if exchange.endings:
+        return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+    return exchange.outcome(event.session, prompt.at)
 
 
 def _exchange_between(transcript: Path, asked_at: int, stopped_at: int) -> Exchange | None:
@@ -54,7 +58,7 @@ def _exchange_between(transcript: Path, asked_at: int, stopped_at: int) -> Excha
     before = max(stopped_at, prompt_at + 1)
     start, step = prompt_at, _FIRST_STEP_BACK_BYTES
     while True:
-        found = list(exchanges_of(transcript, records.read(transcript, start), before))
+        found = [each for each in exchanges_of(transcript, start, before) if type(each) is Exchange]
         if found or not start:
             return found[-1] if found else None
         # The prompt was typed mid-turn, so its exchange began further up.

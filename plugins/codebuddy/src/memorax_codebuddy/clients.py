@@ -20,7 +20,8 @@ def codebuddy() -> sdk.Client:
         authority=sdk.Authority.TRANSCRIPT,
         config_home=root,
         installed=root.is_dir() or shutil.which("codebuddy") is not None,
-        sdk_version=1,
+        sdk_version=2,
+        reader=2,
     )
 
 
@@ -33,7 +34,8 @@ def workbuddy() -> sdk.Client:
         authority=sdk.Authority.TRANSCRIPT,
         config_home=root,
         installed=is_present and not _is_codebuddys(root),
-        sdk_version=1,
+        sdk_version=2,
+        reader=2,
     )
 
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memorax import sdk
-from memorax_codebuddy import records
-from memorax_codebuddy.exchanges import exchanges_of
+from memorax_codebuddy import records, rewinds
+from memorax_codebuddy.exchanges import Exchange, exchanges_of, turn_id
 
 
 def all_sessions(root: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
@@ -27,31 +27,40 @@ def sessions_in(transcript: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
     except (sdk.Unreadable, OSError) as error:
         yield sdk.Damaged(record=transcript, cause=str(error))
         return
-    if last.session and not last.flags.is_subagent:
+    if not last.flags.is_subagent:
         cwd = Path(first.cwd) if first.cwd else None
-        yield sdk.PastSession(id=last.session, cwd=cwd, record=transcript, updated_at=updated_at)
+        name = last.session or transcript.stem
+        yield sdk.PastSession(id=name, cwd=cwd, record=transcript, updated_at=updated_at)
 
 
-def turns_in(session: sdk.PastSession) -> list[sdk.Turn]:
-    return [
-        exchange.turn(exchange.endings[-1], undated_at=session.updated_at)
-        for exchange in exchanges_of(session.record, records.read(session.record))
-        if exchange.is_usable and exchange.endings
+def turns_in(session: sdk.PastSession) -> list[sdk.Turn | sdk.Skipped]:
+    transcript = session.record
+    found = [
+        each.outcome(session.id, session.updated_at)
+        if isinstance(each, Exchange)
+        else sdk.Skipped(sdk.SkipReason.DAMAGED)
+        for each in exchanges_of(transcript)
     ]
+    last_rewound = rewinds.rewound_before(transcript, transcript.stat().st_size, parent=None)
+    undone = {turn_id(prompt, session.id) for prompt in last_rewound}
+    undone.update(name for each in found if isinstance(each, sdk.Turn) for name in each.undoes)
+    rolled_back = sdk.Skipped(sdk.SkipReason.ROLLED_BACK)
+    return [rolled_back if isinstance(t, sdk.Turn) and t.id in undone else t for t in found]
 
 
 def _first_prompt(transcript: Path) -> records.User | None:
     ids: set[str | None] = set()
+    damage = None
     for position, record in records.read(transcript):
         match record:
             case records.User():
                 return record
             case records.Torn() if record.is_whole_line or not position:
-                raise sdk.Unreadable(f"the line at byte {position}: {record.cause}")
+                damage = damage or f"the line at byte {position}: {record.cause}"
             case records.Node():
                 ids.add(record.id)
-    if ids == {None}:
-        raise sdk.Unreadable("not a transcript of CodeBuddy Code or WorkBuddy")
+    if damage or ids == {None}:
+        raise sdk.Unreadable(damage or "not a transcript of CodeBuddy Code or WorkBuddy")
     return None
 
 

@@ -19,6 +19,7 @@ class _Payload:
     session_id: str | None = None
     transcript_path: str | None = None
     cwd: str | None = None
+    generation_id: str | None = None
     agent_id: str | None = None
     source: str | None = None
     prompt: str | None = None
@@ -44,9 +45,18 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
         case "SessionStart":
             return sdk.SessionStarted(session=session, cwd=cwd)
         case "UserPromptSubmit" if is_typed:
-            clue = Clue.take(transcript, prompt)
-            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt, clue=str(clue))
+            clue = str(Clue.take(transcript, prompt))
+            return sdk.PromptSubmitted(
+                session=session,
+                cwd=cwd,
+                prompt=prompt,
+                clue=clue,
+                turn=payload.generation_id or clue,
+                record=transcript,
+            )
         case "Stop":
-            clue = Clue.take(transcript, payload.last_assistant_message or "")
-            return sdk.TurnEnded(session=session, cwd=cwd, record=transcript, clue=str(clue))
+            clue = str(Clue.take(transcript, payload.last_assistant_message or ""))
+            return sdk.TurnEnded(session=session, cwd=cwd, record=transcript, clue=clue)
+        case "SessionEnd":
+            return sdk.SessionEnded(session=session, cwd=cwd)
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)

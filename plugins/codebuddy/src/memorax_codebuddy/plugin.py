@@ -14,7 +14,10 @@ def memorax_clients() -> Iterable[sdk.Client]:
 
 @sdk.hookimpl
 def memorax_samples() -> sdk.Samples:
-    return sdk.Samples(folder=Path(__file__).with_name("samples"))
+    return sdk.Samples(
+        folder=Path(__file__).with_name("samples"),
+        not_applicable={"headless": "Neither a payload nor a transcript tells a headless run."},
+    )
 
 
 @sdk.hookimpl
@@ -44,7 +47,7 @@ def memorax_sessions(
 
 
 @sdk.hookimpl
-def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
+def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped]:
     return history.turns_in(session)
 
 

@@ -1,21 +1,27 @@
 """The lines of a transcript as typed records. They form a tree by `id` and `parentId`."""
 
+import json
+import mmap
 import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
 
 TASK_REPORT = "<task-notification>"
-_LEADING_REMINDERS = re.compile(r"\A(?:\s*<system-reminder\b.*?</system-reminder>)+", re.DOTALL)
+_T = TypeVar("_T")
+_REMINDER = r"<system-reminder\b(?:(?!</system-reminder>).)*</system-reminder>"
+_LEADING_REMINDERS = re.compile(rf"\A(?:\s*{_REMINDER})+", re.S)
+_REMINDER_LINES = re.compile(rf"^{_REMINDER}[ \t]*$", re.S | re.M)
 _QUERY = re.compile(r"(?:^|>)[ \t]*<user_query>(.*?)</user_query>(?=\s*(?:<|\Z))", re.S | re.M)
 # For the versions that set no flag on what the client says in the user's role.
 _CLIENT_ENVELOPE = re.compile(
     r"\s*<(?:task-notification|teammate-message|local-command-\w+|bash-(?:input|stdout|stderr)"
-    r"|cb_summary|conversation_history_summary)\b"
+    r"|cb_summary|conversation_history_summary|turn_aborted)\b|Stop hook feedback:"
 )
 
 
@@ -36,6 +42,8 @@ class _Block:
 class Flags:
     agent: object = None
     error: object = None
+    tool_result: object = attrs.field(default=None, alias="toolResult")
+    request: object = attrs.field(default=None, alias="conversationRequestId")
     starts_request: bool | None = attrs.field(default=None, alias="startsNewUserRequest")
     is_meta: bool | None = attrs.field(default=None, alias="isMeta")
     is_local: bool | None = attrs.field(default=None, alias="skipRun")
@@ -55,6 +63,18 @@ class Node:
 
     id: str | None = None
     parent: str | None = attrs.field(default=None, alias="parentId")
+    _flags: Flags | None = attrs.field(default=None, alias="providerData")
+
+    @property
+    def flags(self) -> Flags:
+        return self._flags or Flags()
+
+
+@attrs.frozen(kw_only=True)
+class Rewind(Node):
+    """The conversation goes on from `parent`, or from its start if there is none."""
+
+    edited_prompt: str | None = attrs.field(default=None, alias="editedUserItemId")
 
 
 @attrs.frozen(kw_only=True)
@@ -64,17 +84,9 @@ class Message(Node):
     """In a fork's copy, still the session in which this was said."""
     cwd: str | None = None
     timestamp: datetime | None = None
-    _flags: Flags | None = attrs.field(default=None, alias="providerData")
-
-    @property
-    def flags(self) -> Flags:
-        return self._flags or Flags()
 
     def _blocks(self, kind: str) -> list[_Block]:
-        if isinstance(self.content, str):
-            return [_Block(type=kind, text=self.content)]
-        blocks = sdk.structure(self.content or [], list[_Block])
-        return [block for block in blocks if block.type == kind]
+        return [block for block in _blocks_of(self.content, kind) if block.type == kind]
 
 
 @attrs.frozen(kw_only=True)
@@ -99,7 +111,9 @@ class User(Message):
         text = _LEADING_REMINDERS.sub("", self.text)
         if flags.starts_request is not True and _CLIENT_ENVELOPE.match(text):
             return ""
-        return (query[1] if (query := _QUERY.search(text)) else text).strip()
+        return (
+            query[1] if (query := _QUERY.search(text)) else _REMINDER_LINES.sub("", text)
+        ).strip()
 
     @property
     def opens_turn(self) -> bool:
@@ -113,7 +127,7 @@ class User(Message):
 @attrs.frozen(kw_only=True)
 class Assistant(Message):
     status: str | None = None
-    """Also "completed" for a remark before a tool call."""
+    """Also "completed" for a remark before a tool call. Some versions write none."""
 
     @property
     def text(self) -> str:
@@ -131,6 +145,15 @@ class Call(Node):
 class Result(Node):
     call: str = attrs.field(default="", alias="callId")
     status: str | None = None
+    output: object = None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status in ("completed", None) and not self.flags.error
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in _blocks_of(self.output, "text"))
 
 
 @attrs.frozen
@@ -155,6 +178,40 @@ def read(transcript: Path, start: int = 0) -> Iterator[tuple[int, Node | Torn]]:
             position += len(line)
 
 
+def read_backward(transcript: Path, end: int) -> Iterator[Node | Torn]:
+    """Give the records before byte `end`, newest first."""
+    if end:
+        with transcript.open("rb") as file, _mapped(file.fileno()) as data:
+            while end:
+                start = data.rfind(b"\n", 0, end - 1) + 1
+                yield parse(data[start:end])
+                end = start
+
+
+def is_named_before(transcript: Path, name: str, end: int) -> bool:
+    with transcript.open("rb") as file, _mapped(file.fileno()) as data:
+        return data.rfind(json.dumps(name).encode(), 0, end) >= 0
+
+
+def _mapped(descriptor: int) -> mmap.mmap:
+    return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+
+
+def shaped(value: object, kind: type[_T]) -> _T | None:
+    """Read JSON text or data, or give None if it has another shape."""
+    try:
+        return sdk.parse_json(value, kind) if isinstance(value, str) else sdk.structure(value, kind)
+    except sdk.Unreadable:
+        return None
+
+
+def _blocks_of(content: object, kind_of_text: str) -> list[_Block]:
+    if isinstance(content, str):
+        return [_Block(type=kind_of_text, text=content)]
+    blocks = content if isinstance(content, list) else [content]
+    return [block for each in blocks if isinstance(each, dict) and (block := shaped(each, _Block))]
+
+
 def parse(line: bytes) -> Node | Torn:
     try:
         data = sdk.parse_json(line, object)
@@ -173,6 +230,8 @@ def _kind_of(data: object) -> type[Node]:
             return Call
         case {"type": "function_call_result"}:
             return Result
+        case {"type": "resend-fork-notice"}:
+            return Rewind
         case {"type": str()}:
             return Node
     raise sdk.Unreadable('not a record: it has no "type"')

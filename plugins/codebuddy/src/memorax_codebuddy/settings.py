@@ -8,7 +8,7 @@ import attrs
 from memorax import sdk
 from memorax_codebuddy.clients import WORKBUDDY, lacks_own_root
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
 
 
