@@ -67,3 +67,14 @@ def test_status_names_the_switch_once_trae_is_connected(tmp_path):
         assert "Global Hooks" in product.run("status").stderr
     finally:
         product.run("stop")
+
+
+def test_a_prompt_that_gets_no_stop_is_kept_as_unfinished(product, send):
+    send("trae", "UserPromptSubmit", prompt="Port it to Go.")
+    send("trae", "UserPromptSubmit", prompt="Where are the logs?")
+    send("trae", "Stop", last_assistant_message="In var/log.")
+
+    assert [(turn["user"], turn.get("outcome") == "unfinished") for turn in product.export()] == [
+        ("Port it to Go.", True),
+        ("Where are the logs?", False),
+    ]

@@ -10,13 +10,17 @@ def materialize(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> sdk
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
     if event.clue not in ("", _MAIN_AGENT, prompt.clue):  # subagents share the session's id
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
-    if not event.answer.strip():
-        return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+    # Trae names no turn. With the prompt hook's time as its name, a repeated Stop changes nothing,
+    # and the same words asked again are new.
+    name = f"{event.session}:{prompt.at.isoformat()}"
+    if event.revises:  # the first answer is not at hand, and a follow-up must not replace it
+        if not event.answer.strip():
+            return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
+        name += f":{sdk.digest(event.answer)[:12]}"
     return sdk.Turn(
-        # Trae names no turn. With the prompt hook's time as its name, a repeated Stop changes
-        # nothing, a later answer replaces the first, and the same words asked again are new.
-        id=f"{event.session}:{prompt.at.isoformat()}",
+        id=name,
         user=prompt.prompt,
         assistant=event.answer,
         at=event.at,  # turns of overlapping sessions keep the order in which they finished
+        unfinished=not event.answer.strip(),
     )

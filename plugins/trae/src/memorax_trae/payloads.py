@@ -36,16 +36,18 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
         case "UserPromptSubmit":
             # A blank one counts too, or its answer would be paired with the prompt before it.
             prompt = (payload.prompt or "").strip()
-            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt, clue=agent)
+            # Trae may deliver a prompt twice, and the second must not leave the first unfinished.
+            turn = sdk.digest(prompt)
+            return sdk.PromptSubmitted(
+                session=session, cwd=cwd, prompt=prompt, clue=agent, turn=turn
+            )
         case "Stop":
             copies = (payload.last_assistant_message, payload.text_content)
             answers = {copy.strip() for copy in copies if copy} - {""}
-            if len(answers) > 1:
-                return sdk.Skipped(sdk.SkipReason.AMBIGUOUS)
             return sdk.TurnEnded(
                 session=session,
                 cwd=cwd,
-                answer="".join(answers),
+                answer=answers.pop() if len(answers) == 1 else "",  # two that differ prove neither
                 clue=agent,
                 revises=bool(payload.stop_hook_active),
             )

@@ -15,7 +15,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
         authority=sdk.Authority.HOOK_PAIR,
         config_home=settings.homes()[0],
         installed=settings.is_installed(),
-        sdk_version=1,
+        sdk_version=2,
     )
 
 
@@ -29,7 +29,14 @@ def memorax_samples() -> sdk.Samples:
             "injected": "The prompt hook gets the prompt before any context is added.",
             "compaction": "Trae has no hook for a compaction, and no payload holds a summary.",
             "mid_turn_prompt": "A prompt before the Stop cannot be told from one after an "
-            "interrupt, so it replaces the first.",
+            "interrupt, so it leaves the first unfinished.",
+            "plan": "No documented payload holds a plan or its approval.",
+            "decision": "No documented payload holds an answer to a question, or a refusal.",
+            "sent_back": "A second Stop holds only the follow-up, which is a turn of its own.",
+            "output_limit": "The Stop hook does not tell why an answer ended.",
+            "editor_context": "No documented payload holds what the editor adds to a prompt.",
+            "rewound": "Trae has no hook for a rewind.",
+            "headless": "No documented payload tells a headless run.",
         },
     )
 
