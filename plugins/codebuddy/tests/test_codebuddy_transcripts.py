@@ -359,3 +359,15 @@ def test_a_refusal_without_a_reason_adds_no_words(session):
         providerData={"error": "No (tell CodeBuddy what to do differently)"},
     )
     assert said(session.imported()) == [("install it", "")]
+
+
+def test_the_last_text_of_an_abandoned_turn_is_not_taken_for_its_answer(session):
+    prompt = session.ask("fix it")
+    session.answer("Let me look.")
+    end = attrs.evolve(session.stop(), clue=prompt.clue, abandoned=True)
+    assert said([materialize(end, prompt)]) == [("fix it", "")]
+
+
+def test_a_start_that_follows_the_first_prompt_does_not_end_its_turn(session):
+    start = session.hook("SessionStart", source="startup", generation_id="of the prompt")
+    assert start == sdk.Skipped(sdk.SkipReason.IRRELEVANT)

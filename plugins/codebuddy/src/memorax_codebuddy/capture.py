@@ -37,6 +37,7 @@ def materialize(
     elif asked.digest not in map(sdk.digest, exchange.progress.words):
         return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
     elif event.abandoned:
+        exchange.abandon()
         return exchange.outcome(event.session, prompt.at)
     elif exchange.is_torn:
         return sdk.NotYet()

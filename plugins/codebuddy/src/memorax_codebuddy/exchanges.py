@@ -90,6 +90,11 @@ class Exchange:
             undoes=tuple(turn_id(each, session) for each in rewound if each.id != self.opener.id),
         )
 
+    def abandon(self) -> None:
+        """With neither a Stop nor a prompt after it, the last text may be a remark."""
+        if not self.is_closed:
+            self._standing = None
+
     def add(self, position: int, record: Node) -> None:
         if self.is_closed:
             return

@@ -42,7 +42,8 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
     match payload.hook_event_name:
         case "SessionStart" if payload.source in ("compact", "clear"):
             return sdk.ContextCleared(session=session, cwd=cwd)
-        case "SessionStart":
+        # The first prompt may set this off after its own hook, and its turn must stay open.
+        case "SessionStart" if not payload.generation_id:
             return sdk.SessionStarted(session=session, cwd=cwd)
         case "UserPromptSubmit" if is_typed:
             clue = str(Clue.take(transcript, prompt))
