@@ -113,7 +113,7 @@ def test_dsh_answers_when_memorax_is_gone_or_broken(machine, loss):
     assert ask(machine).was_told(QUESTION)
 
 
-def test_a_payload_holds_one_turn_and_none_of_its_tool_traffic(tmp_path):
+def last_payload(tmp_path, player):
     machine = Machine(tmp_path)
     argv = ("sh", "-c", "cat > payload.json")
     module = transport.module(
@@ -123,9 +123,23 @@ def test_a_payload_holds_one_turn_and_none_of_its_tool_traffic(tmp_path):
     )
     module.apply()
 
-    machine.run(["node", str(Path(__file__).parent / "dsh/long_turn.mjs"), module.path.as_uri()])
+    machine.run(["node", str(Path(__file__).parent / "dsh" / player), module.path.as_uri()])
 
-    payload = (machine.project / "payload.json").read_bytes()
+    return (machine.project / "payload.json").read_bytes()
+
+
+def test_a_turn_that_a_signal_cuts_short_is_delivered_with_the_users_answers(tmp_path):
+    payload = last_payload(tmp_path, "cut_short.mjs")
+
+    [turn] = plugin.memorax_decode(payload).turns
+    assert turn.user == "Add a cache.\n\n[Asked: Which?] Redis"
+    assert (turn.unfinished, turn.headless) == (True, True)
+    assert b"SOURCE" not in payload
+
+
+def test_a_payload_holds_one_turn_and_none_of_its_tool_traffic(tmp_path):
+    payload = last_payload(tmp_path, "long_turn.mjs")
+
     [turn] = plugin.memorax_decode(payload).turns
     assert (turn.user, turn.assistant, turn.files) == ("Question 2", "Answer 2", ("a.py",))
     assert b"Question 1" not in payload

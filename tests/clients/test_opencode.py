@@ -136,3 +136,25 @@ def test_a_payload_holds_only_its_own_turn_and_stays_small(tmp_path):
     ] == [[("Question 999", "Answer 999")], [("Question 1000", "Answer 1000")]]
     assert max(map(len, payloads)) <= 8 << 20
     assert messages_read < 50
+
+
+def test_a_plan_a_follow_up_and_an_undo_reach_back_before_their_prompt(tmp_path):
+    hook, log = tmp_path / "hook", tmp_path / "payloads"
+    script(hook, f"payload=$(cat); printf '%s\\n' \"$payload\" >> '{log}'")
+    module = shutil.copy(install(tmp_path, hook), tmp_path / "plugin.mjs")
+    player = Path(__file__).parent / "opencode/turns_that_reach_back.mjs"
+
+    Machine(tmp_path).run(["node", str(player), str(module)])
+
+    events = map(plugin.memorax_decode, log.read_bytes().splitlines())
+    found = [
+        turn for event in events if isinstance(event, sdk.TurnsDelivered) for turn in event.turns
+    ]
+    assert [(turn.assistant, turn.plans, turn.undoes) for turn in found] == [
+        ("Planned", (), ()),
+        ("Done", ("The plan.",), ()),
+        ("Done\n\nClean", ("The plan.",), ()),
+        ("Made", (), ()),
+        ("Right", (), (found[3].id,)),
+    ]
+    assert b"SOURCE" not in log.read_bytes()
