@@ -5,11 +5,16 @@ import pytest
 import tomlkit
 
 from memorax import sdk
-from memorax_codex import plugin
+from memorax_codex import payloads, plugin
 
 COMMAND = "/opt/mémoire/memorax-hook codex"
 # As `hooks/list` of Codex 0.177.3 gives it for the Stop hook with this command.
 STOP_HASH = "sha256:e58a572d2f54d7fd2dcc2f832a83a1351b7754ce5db5c469d97eae55073c8d90"
+# Likewise for the two hooks whose timeout Codex caps.
+LATE_HASHES = {
+    "interrupt": "sha256:38ab6aef5680cb13ac3b7f7d25fcf06667c45a1bf43a38b27a0bfb3677ef6211",
+    "session_end": "sha256:8fcfe340760065d12c95291a15eb4d0ed89a8bb332e3212af8d816b85b25474a",
+}
 
 
 def edits(client, command=COMMAND):
@@ -79,7 +84,13 @@ def test_only_our_hooks_are_trusted(client, config, hooks):
 
     set_up(client)
 
-    places = ["session_start:0:0", "user_prompt_submit:0:0", "stop:1:0"]
+    places = [
+        "session_start:0:0",
+        "user_prompt_submit:0:0",
+        "stop:1:0",
+        "interrupt:0:0",
+        "session_end:0:0",
+    ]
     assert states(config).keys() == {f"{hooks}:{place}" for place in places}
     assert states(config)[f"{hooks}:stop:1:0"] == {"trusted_hash": STOP_HASH}
 
@@ -126,6 +137,18 @@ def test_a_changed_command_is_trusted_anew_and_leaves_nothing_behind(client, con
     uninstall(client)
 
     assert list(client.config_home.iterdir()) == []
+
+
+def test_an_update_trusts_the_new_hooks_and_keeps_the_old_ones(client, config, hooks, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(payloads, "TIMEOUTS", {"Stop": 10})
+        set_up(client)
+    assert [edit.is_applied() for edit in edits(client)] == [False, False, True]
+
+    set_up(client)
+
+    for event, listed in {"stop": STOP_HASH, **LATE_HASHES}.items():
+        assert states(config)[f"{hooks}:{event}:0:0"] == {"trusted_hash": listed}
 
 
 def test_what_the_user_wrote_below_our_entries_stays(client, config):

@@ -10,7 +10,7 @@ import attrs
 
 from memorax import sdk
 
-_EVENTS_WITHOUT_MATCHER = ("UserPromptSubmit", "Stop")
+_EVENTS_WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt")
 
 
 @attrs.frozen

@@ -5,8 +5,14 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax_codex import prompts
 
-EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+TIMEOUTS = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "Interrupt": 3, "SessionEnd": 3}
+"""The events to hook, and the seconds that each may take.
+
+The default of 600 would let a stuck hook hold the user's prompt for that long. Codex allows the
+last two no more than 3, and would trust them only under the hash of that number.
+"""
 
 
 @attrs.frozen
@@ -27,26 +33,37 @@ def decode(payload: bytes) -> sdk.Event | sdk.Skipped:
     # A subagent's hooks carry the session id of its parent.
     if hook.agent_id:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
-    if hook.hook_event_name not in EVENTS:
+    if hook.hook_event_name not in TIMEOUTS:
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if not (session := (hook.session_id or "").strip()):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
     cwd = Path(hook.cwd) if hook.cwd else None
+    record = Path(hook.transcript_path) if hook.transcript_path else None
     match hook.hook_event_name:
         case "SessionStart" if hook.source == "compact":
             return sdk.ContextCleared(session=session, cwd=cwd)
         case "SessionStart":
             return sdk.SessionStarted(session=session, cwd=cwd)
+        case "SessionEnd":
+            return sdk.SessionEnded(session=session, cwd=cwd)
         case "UserPromptSubmit":
-            return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=hook.prompt or "")
-        case "Stop" if hook.turn_id:
+            prompt = prompts.read(hook.prompt or "")
+            return sdk.PromptSubmitted(
+                session=session,
+                cwd=cwd,
+                prompt=prompt.plan or prompt.words,
+                turn=hook.turn_id or "",
+                record=record,
+            )
+        case "Stop" | "Interrupt" if hook.turn_id:
             answer = hook.last_assistant_message
             return sdk.TurnEnded(
                 session=session,
                 cwd=cwd,
                 turn=hook.turn_id,
-                record=Path(hook.transcript_path) if hook.transcript_path else None,
+                record=record,
                 clue=sdk.digest(answer) if answer else "",
+                abandoned=hook.hook_event_name == "Interrupt",
             )
         case _:
             return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)

@@ -19,7 +19,8 @@ def memorax_clients() -> Iterable[sdk.Client]:
             authority=sdk.Authority.TRANSCRIPT,
             config_home=home,
             installed=home.is_dir() or shutil.which("codex") is not None,
-            sdk_version=1,
+            sdk_version=2,
+            reader=2,
         )
     ]
 
@@ -40,25 +41,22 @@ def memorax_reply(reply: sdk.Reply) -> str:
 
 
 @sdk.hookimpl
-def memorax_materialize(
-    client: sdk.Client, event: sdk.TurnEnded
-) -> sdk.Turn | sdk.NotYet | sdk.Skipped:
-    if event.record is None:
-        return sdk.Skipped(sdk.SkipReason.NO_RECORD)
-    record = sessions.locate(client.config_home, event.record)
-    return turns.ended_turn(record, event) if record else sdk.NotYet()
+def memorax_materialize(client: sdk.Client, event: sdk.TurnEnded) -> turns.Ended:
+    return turns.ended(client.config_home, event)
 
 
 @sdk.hookimpl
 def memorax_sessions(
     client: sdk.Client, record: Path | None
 ) -> Iterable[sdk.PastSession | sdk.Damaged]:
-    return sessions.identify([record] if record else sessions.transcripts(client.config_home))
+    return sessions.past(client.config_home, record)
 
 
 @sdk.hookimpl
-def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn]:
-    return turns.completed_turns(session)
+def memorax_history(
+    client: sdk.Client, session: sdk.PastSession
+) -> Iterable[sdk.Turn | sdk.Skipped]:
+    return turns.past(client.config_home, session)
 
 
 @sdk.hookimpl
@@ -73,11 +71,11 @@ def memorax_identify_session(call: sdk.ToolCall) -> str | None:
 
 @sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
-    # The default of 600 s would let a stuck hook hold the user's prompt for that long.
-    handler = {"type": "command", "command": runtime.shell_command, "timeout": 10}
-    hooks = trust.TrustKeepingHooks(
-        client.config_home / "hooks.json", dict.fromkeys(payloads.EVENTS, handler), runtime.marker
-    )
+    handlers = {
+        event: {"type": "command", "command": runtime.shell_command, "timeout": seconds}
+        for event, seconds in payloads.TIMEOUTS.items()
+    }
+    hooks = trust.TrustKeepingHooks(client.config_home / "hooks.json", handlers, runtime.marker)
     config = client.config_home / "config.toml"
     return [
         hooks,

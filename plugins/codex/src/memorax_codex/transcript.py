@@ -1,18 +1,36 @@
-"""The lines of a transcript as typed steps, the same for the paginated and the legacy format.
+"""A transcript file, plain or compressed: its lines, and the session that the first one names."""
 
-Only `event_msg` lines count. `response_item` lines pass off instructions, shell output and
-compaction summaries as the user's and the assistant's words.
-"""
-
-import uuid
+import io
+import itertools
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 import attrs
+import zstandard
 
 from memorax import sdk
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_CHUNK_BYTES = 1 << 14
+_LOST = b"the rest of the archive is lost\n"
+_FOLDER = re.compile(r"<cwd>(.+)</cwd>|^Current working directory: (.+)", re.MULTILINE)
+_OPENING_LINES = 8
+
+
+@attrs.frozen
+class _Git:
+    repository_url: str | None = None
+
+
+@attrs.frozen
+class Base:
+    """How much of an earlier transcript this one builds on."""
+
+    rollout: str = attrs.field(alias="thread_id")
+    end: int | None = attrs.field(alias="end_ordinal_exclusive", default=None)
 
 
 @attrs.frozen
@@ -21,9 +39,15 @@ class Header:
 
     id: str = attrs.field(validator=attrs.validators.min_len(1))
     session_id: str | None = None
+    parent_thread_id: str | None = None
+    timestamp: datetime | None = None
     cwd: str | None = None
     source: object = None
-    thread_source: str | None = None
+    thread_source: object = None
+    originator: str | None = None
+    cli_version: str | None = None
+    git: _Git | None = None
+    history_base: Base | None = None
 
     @property
     def session(self) -> str:
@@ -31,194 +55,102 @@ class Header:
         return self.session_id or self.id
 
     @property
-    def is_delegated(self) -> bool:
-        """Whether an agent or Codex itself wrote the prompts."""
+    def remote(self) -> str:
+        return (self.git.repository_url if self.git else None) or ""
+
+    @property
+    def is_subagent(self) -> bool:
         origins = self.source if isinstance(self.source, dict) else ()
         return self.thread_source == "subagent" or "subagent" in origins or "internal" in origins
 
+    @property
+    def is_reviewer(self) -> bool:
+        """Whether this is the subagent behind `/review`."""
+        return self.source == {"subagent": "review"}
 
-@attrs.frozen
-class Started:
-    turn: str | None
-    at: datetime
-
-
-@attrs.frozen
-class Prompted:
-    turn: str | None
-    text: str
+    @property
+    def is_headless(self) -> bool:
+        is_exec = self.source == "exec" or self.originator == "codex_exec"
+        return is_exec or self.thread_source == "automation"
 
 
 @attrs.frozen
-class Answered:
-    turn: str | None
-    text: str
-    marked_final: bool
-    """Some providers send no phase, so their remarks between tool calls look like answers."""
-
-
-@attrs.frozen
-class Edited:
-    turn: str | None
-    files: tuple[str, ...]
-
-
-@attrs.frozen
-class Ended:
-    turn: str | None
-    failure: sdk.SkipReason | None
-
-
-@attrs.frozen
-class RolledBack:
-    turns: int
-
-
-Step = Started | Prompted | Answered | Edited | Ended | RolledBack
-
-
-@attrs.frozen
-class _Line:
-    type: str
+class _FirstLine:
+    type: str | None = None
     payload: object = None
-    timestamp: datetime | None = None
 
 
 @attrs.frozen
-class _Kind:
-    type: str = ""
-
-
-@attrs.frozen
-class _Envelope(_Kind):
-    turn_id: str | None = None
-    item: object = None
-
-
-@attrs.frozen
-class _Part(_Kind):
+class _Text:
     text: str = ""
 
 
 @attrs.frozen
-class _Change:
-    move_path: str | None = None
-
-
-@attrs.frozen
-class _Body:
-    """A paginated item or a plain event. Each kind fills a few of the fields."""
-
-    content: tuple[_Part, ...] = ()
-    message: str = ""
-    phase: str | None = None
-    changes: dict[str, _Change] = attrs.field(factory=dict)
-    status: str | None = None
-    success: bool = False
-    error: object = None
-    started_at: int | None = None
-    num_turns: int = 0
-
-    def text(self, separator: str) -> str:
-        parts = (part.text for part in self.content if part.type.lower() == "text")
-        return self.message or separator.join(parts)
-
-
-_YEAR_9000 = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
-_PROMPTS = ("UserMessage", "user_message")
-_ANSWERS = ("AgentMessage", "agent_message")
-_EDITS = ("FileChange", "patch_apply_end")
-_BOUNDS = ("task_started", "task_complete", "turn_aborted", "thread_rolled_back")
-_KINDS = _PROMPTS + _ANSWERS + _EDITS + _BOUNDS
-_QUOTED_KINDS = tuple(f'"{kind}"'.encode() for kind in _KINDS)
+class _Message:
+    content: tuple[_Text, ...]
 
 
 def header(record: Path) -> Header:
-    first = next(sdk.lines_forward(record), None)
-    if first is None:
+    opening = (line for line in lines(record) if line.strip())
+    if (first := next(opening, None)) is None:
         raise sdk.Unreadable("it is empty")
-    line = sdk.parse_json(first, _Line)
-    if line.type != "session_meta":
-        raise sdk.Unreadable("it does not start with session_meta")
-    return sdk.structure(line.payload, Header)
+    line = sdk.parse_json(first, _FirstLine)
+    if line.type == "session_meta":
+        return sdk.structure(line.payload, Header)
+    # The earliest versions write the header bare, and tell the folder only to the model.
+    if line.type is None and (bare := sdk.parse_json(first, Header)).timestamp:
+        return attrs.evolve(bare, cwd=bare.cwd or _folder_told(opening))
+    raise sdk.Unreadable("it does not start with session_meta")
 
 
-def steps(record: Path) -> Iterator[Step]:
-    """Give every step, oldest first. Only the last line may be broken: it is being written."""
+def lines(record: Path) -> Iterator[bytes]:
+    """Give the lines with their line feeds, so that one still being written can be told."""
     with record.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                if line.strip() and (step := _step(line)):
-                    yield step
-            except sdk.Unreadable as error:
-                if line.endswith(b"\n"):
-                    raise sdk.Unreadable(
-                        f"{record} is damaged (line {number}: {error}).",
-                        "import a copy of the file without that line.",
-                    ) from error
+        yield from _unpacked(file) if _is_compressed(record) else file
 
 
-def steps_since(record: Path, turn: str) -> list[Step]:
-    """Give the steps from the start of `turn` on, reading nothing before it, or none."""
-    found: list[Step] = []
-    for line in sdk.lines_backward(record):
-        # Tool output is most of a transcript, and is passed over without parsing it.
-        if b'"event_msg"' not in line or not any(kind in line for kind in _QUOTED_KINDS):
-            continue
-        with suppress(sdk.Unreadable):
-            if step := _step(line):
-                found.append(step)
-                if isinstance(step, Started) and step.turn == turn:
-                    return found[::-1]
-    return []
+def lines_backward(record: Path) -> Iterator[bytes]:
+    return reversed(list(lines(record))) if _is_compressed(record) else sdk.lines_backward(record)
 
 
-def _step(text: bytes) -> Step | None:
-    line = sdk.parse_json(text, _Line)
-    if line.type != "event_msg":
-        return None
-    event = sdk.structure(line.payload, _Envelope)
-    native = event.item if event.type == "item_completed" else line.payload
-    # Other kinds use the same field names for other things.
-    if (kind := sdk.structure(native, _Kind).type) not in _KINDS:
-        return None
-    body, turn = sdk.structure(native, _Body), event.turn_id
-    if kind in _PROMPTS:
-        return Prompted(turn, body.text("\n"))
-    if kind in _ANSWERS and body.phase != "commentary":
-        return Answered(turn, body.text(""), marked_final=body.phase == "final_answer")
-    if kind in _EDITS and (body.success or body.status == "completed"):
-        moved = [change.move_path for change in body.changes.values() if change.move_path]
-        return Edited(turn, (*body.changes, *moved))
-    match kind:
-        case "task_started":
-            return Started(turn, _start_time(turn, body.started_at, line.timestamp))
-        case "task_complete":
-            return Ended(turn, None if body.error is None else sdk.SkipReason.FAILED)
-        case "turn_aborted":
-            return Ended(turn, sdk.SkipReason.INTERRUPTED)
-        case "thread_rolled_back":
-            return RolledBack(body.num_turns)
-    return None
+def _is_compressed(record: Path) -> bool:
+    with record.open("rb") as file:
+        return file.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
 
 
-def _start_time(turn: str | None, started_at: int | None, written: datetime | None) -> datetime:
-    # A legacy fork stamps the lines that it copies anew, so a line's own time is the last resort.
-    if started_at is None:
-        if written is None:
-            raise sdk.Unreadable("task_started has no time")
-        return written
-    if not 0 <= started_at < _YEAR_9000:
-        raise sdk.Unreadable("task_started has a time that is out of range")
-    seconds: float = started_at
-    # Whole seconds cannot order quick turns; a version 7 UUID begins with the milliseconds.
-    if (turn_uuid := as_uuid(turn)) and abs((exact := (turn_uuid.int >> 80) / 1000) - seconds) < 2:
-        seconds = exact
-    return datetime.fromtimestamp(seconds, UTC)
-
-
-def as_uuid(turn: str | None) -> uuid.UUID | None:
+def _unpacked(file: io.BufferedReader) -> Iterator[bytes]:
+    """An archive that breaks off ends in a damaged line."""
+    begun: list[bytes] = []
     try:
-        return uuid.UUID(turn or "")
-    except ValueError:
-        return None
+        for block in _blocks(file):
+            for part in io.BytesIO(block):
+                begun.append(part)
+                if part.endswith(b"\n"):
+                    yield b"".join(begun)
+                    begun.clear()
+    except (zstandard.ZstdError, EOFError):
+        begun.append(_LOST)
+    if begun:
+        yield b"".join(begun)
+
+
+def _blocks(file: io.BufferedReader) -> Iterator[bytes]:
+    # The library's stream reader does not tell a truncated frame from a whole one.
+    while file.peek(1):
+        frame = zstandard.ZstdDecompressor().decompressobj()
+        while not frame.eof:
+            if not (chunk := file.read(_CHUNK_BYTES)):
+                raise EOFError
+            yield frame.decompress(chunk)
+        file.seek(-len(frame.unused_data), io.SEEK_CUR)
+
+
+def _folder_told(opening: Iterator[bytes]) -> str | None:
+    for line in itertools.islice(opening, _OPENING_LINES):
+        with suppress(sdk.Unreadable):
+            for part in sdk.parse_json(line, _Message).content:
+                if part.text.startswith("<environment_context>") and (
+                    found := _FOLDER.search(part.text)
+                ):
+                    return found[1] or found[2]
+    return None
