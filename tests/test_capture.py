@@ -10,7 +10,7 @@ from memorax.settings.files import write_atomically
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
 
-UUID = re.compile(rb"\b[0-9a-f]{4}([0-9a-f]{4}(?:-[0-9a-f]{4}){3}-)")
+UUID = re.compile(rb"(?<![0-9a-f])[0-9a-f]{4}([0-9a-f]{4}(?:-[0-9a-f]{4}){3}-)")
 # The contracts replay every sample through its plugin. By default, a third go through the backend.
 SAMPLES = [
     pytest.param(
@@ -25,29 +25,53 @@ SAMPLES = [
 
 
 def stored(memorax, cwd):
+    """Give the active memories in the form of a sample's expectations."""
     memorax.settle()
-    keys = memorax.call("catalog", cwd)["keys"]
-    return [
-        {"user": record["user"], "assistant": record["assistant"], "files": sorted(record["files"])}
-        for record in memorax.call("fetch", keys=keys)["records"]
-    ]
+    found = {"stored": [], "unfinished": [], "plans": []}
+    for record in memorax.call("fetch", keys=memorax.call("catalog", cwd)["keys"])["records"]:
+        turn = {"user": record["user"], "files": sorted(record["files"])}
+        headless = record["notes"].get("headless", False)
+        if record["status"] != "active":
+            continue
+        if record["kind"] == "plan":
+            found["plans"].append(record["text"])
+        elif record["outcome"]:
+            found["unfinished"].append(turn)
+        else:
+            found["stored"].append(turn | {"assistant": record["assistant"], "headless": headless})
+    return found
+
+
+def wanted(expected):
+    def filled(turns, **defaults):
+        return [defaults | turn | {"files": sorted(turn.get("files", []))} for turn in turns]
+
+    return {
+        "stored": filled(expected["stored"], headless=False),
+        "unfinished": filled(expected.get("unfinished", [])),
+        "plans": [plan.strip() for plan in expected.get("plans", [])],
+    }
 
 
 @pytest.mark.parametrize(("client", "folder"), SAMPLES)
 def test_a_sample_is_stored_as_expected_by_hooks_and_import_adds_nothing(
     memorax, repo, client, folder, tmp_path
 ):
-    def localized(path):
+    def with_own_ids(text):
         # Samples may share a session id, and a session keeps its first scope.
-        own_ids = UUID.sub(lambda found: salt + found[1], path.read_bytes())
-        return own_ids.replace(b"/home/dev", bytes(tmp_path))
+        return UUID.sub(lambda found: salt + found[1], text)
+
+    def localized(path):
+        return with_own_ids(path.read_bytes()).replace(b"/home/dev", bytes(tmp_path))
 
     salt = os.urandom(2).hex().encode()
 
     expected = json.loads(localized(folder / "expected.json"))
     (tmp_path / "sample").mkdir()
     for path in folder.iterdir():
-        (tmp_path / "sample" / path.name).write_bytes(localized(path))
+        (tmp_path / "sample" / with_own_ids(path.name.encode()).decode()).write_bytes(
+            localized(path)
+        )
     record = tmp_path / "sample" / expected["record"] if "record" in expected else None
     whole = record.read_bytes() if record else b""
     for number, payload in enumerate(localized(folder / "hooks.jsonl").splitlines()):
@@ -55,11 +79,10 @@ def test_a_sample_is_stored_as_expected_by_hooks_and_import_adds_nothing(
             lines = whole.splitlines(keepends=True)[: expected["record_lines"][number]]
             write_atomically(record, b"".join(lines))
         memorax.relay(client, payload)
-    wanted = [{**turn, "files": sorted(turn.get("files", []))} for turn in expected["stored"]]
     if record:
         write_atomically(record, whole)
 
-    assert stored(memorax, repo.path) == wanted
+    assert stored(memorax, repo.path) == wanted(expected)
     if record:
         imported = memorax.json("import", "--client", client, record)
         assert (imported["stored"], imported["replaced"]) == (0, 0)
@@ -173,4 +196,4 @@ def test_with_hooks_as_the_record_an_answer_whose_prompt_was_missed_replaces_not
     fire("Stop", last_assistant_message="revised", stop_hook_active=True)
     fire("Stop", last_assistant_message="to a prompt that never came")
 
-    assert memorax.texts() == ["question\n\nrevised"]
+    assert memorax.texts() == ["question\n\nfirst\n\nrevised"]

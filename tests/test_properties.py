@@ -56,8 +56,7 @@ def turns_from_mutants(adapter, mutate, share_of_payloads):
     """Anything but `Unreadable` that a reader raises fails the test, as `PluginFailed`."""
     with scratch_home() as home:
         for sample in read_samples(adapter.samples().folder, home):
-            # A draft is the answer until a later one replaces it, so a record may end with it.
-            forbidden = [t for t in sample.expected.never_stored if not t.startswith("Draft")]
+            forbidden = sample.expected.never_stored
             for number in range(MUTANTS_PER_SAMPLE):
                 chance = random.Random(f"{sample.name} {number}")
                 files = {path: mutate(data, chance) for path, data in sorted(sample.files.items())}
@@ -76,7 +75,11 @@ def turns_from_mutants(adapter, mutate, share_of_payloads):
                             [] if isinstance(session, sdk.Damaged) else adapter.history(session)
                         )
                 is_marked = adapter.client.id not in ANSWERS_UNMARKED
-                yield from ((turn, forbidden if is_marked else []) for turn in turns)
+                yield from (
+                    (turn, forbidden if is_marked else [])
+                    for turn in turns
+                    if isinstance(turn, sdk.Turn)
+                )
 
 
 each_client = pytest.mark.parametrize("adapter", discover().adapters, ids=lambda a: a.client.id)

@@ -9,7 +9,7 @@ import attrs
 
 from memorax import sdk
 from memorax.plugins.adapter import Adapter, PluginFailed
-from memorax.plugins.turns import abandoned_by, is_blank
+from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
 from memorax_contracts.breach import Breach
 from memorax_contracts.home import Home
 from memorax_contracts.samples import Sample, Stored, Unfinished
@@ -132,9 +132,14 @@ class Replay:
         step.outcome = self.materialize(step)
         if isinstance(step.outcome, tuple):
             *earlier, own = step.outcome
+            if self._joins(step) and (before := self.captures.get(own.id)):
+                own = following(before.turn.assistant, own)
             for turn in (*(turn for turn in earlier if turn.id in self.captures), own):
                 self._keep(turn, step)
         return not isinstance(step.outcome, sdk.NotYet)
+
+    def _joins(self, step: Step) -> bool:
+        return isinstance(step.event, sdk.Event) and is_follow_up(self.adapter.client, step.event)
 
     def as_stored(self, turn: sdk.Turn, cwd: Path | None) -> Stored | Unfinished | None:
         if is_blank(turn):

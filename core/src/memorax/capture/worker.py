@@ -19,7 +19,7 @@ from memorax.curation.echoes import with_echoes
 from memorax.inbox.queue import Entry, Inbox
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
-from memorax.plugins.turns import abandoned_by, is_blank
+from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
 from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sessions import Session, Sessions
@@ -33,6 +33,7 @@ from memorax.store.table import Unwritable
 from memorax.trace.journal import Journal, TraceEvent
 
 _PATIENCE_SECONDS = 10
+_OVERDUE_PATIENCE_SECONDS = 1
 _FIRST_RETRY_SECONDS = 0.05
 # Hooks on the slow path write entries without telling the backend.
 _POLL_SECONDS = 1.0
@@ -124,7 +125,8 @@ class Worker:
             return self._set_aside(name, error)
         except sdk.Unreadable as error:
             cause = f"unreadable: {error}"  # perhaps caught in the middle of a write
-        if (waited := time.monotonic() - since) < _PATIENCE_SECONDS:
+        patience = _OVERDUE_PATIENCE_SECONDS if entry.overdue else _PATIENCE_SECONDS
+        if (waited := time.monotonic() - since) < patience:
             delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
             self._retries[name] = _Retry(since, time.monotonic() + delay)
         else:
@@ -172,12 +174,15 @@ class Worker:
         prompt = None if session.prompt_answered else session.prompt
         if not (prompt and (end := abandoned_by(event, prompt))):
             return
-        try:
-            cause = "" if await self._materialize(adapter, session, end, prompt) else "incomplete"
-        except (sdk.Unreadable, PluginFailed) as error:
-            cause = f"unreadable: {error}"
-        if cause:
-            self._skip(session, end, cause)
+        is_done = False
+        with contextlib.suppress(sdk.Unreadable, PluginFailed):
+            is_done = await self._materialize(adapter, session, end, prompt)
+        if not is_done:  # tried at once to keep the order, and from now on like any other end
+            entry = Entry(
+                client=session.client, event=end, paired=True, prompt=prompt, overdue=True
+            )
+            self._inbox.write(self._inbox.new_name(), entry, durable=True, may_hold=True)
+            self.wake()
         session.prompt_answered = True
 
     async def _remember(self, location: Location, text: str) -> None:
@@ -223,6 +228,9 @@ class Worker:
         # An earlier turn that is not stored may have been kept out.
         turns = [*(t for t in revisions if id_of(session.client, t.id) in shelves[0]), *turns]
         turns = await asyncio.to_thread(list, map(Cleaner.of(self._home).turn, turns))
+        if is_follow_up(adapter.client, event):
+            earlier = shelves[0].get(id_of(session.client, turns[-1].id))
+            turns[-1] = following(earlier.text if earlier else "", turns[-1])
         source = source_now(location, session.client, session.id)
         memories = memories_of(turns, location, source, event.cwd or location.place.root)
         if any(map(is_blank, turns)):

@@ -36,6 +36,8 @@ class Entry:
     paired: bool = False
     """Whether `prompt` has been looked up. A retry must not meet a later prompt."""
     prompt: sdk.PromptSubmitted | None = None
+    overdue: bool = False
+    """No hook sent this end: the session went on without one."""
 
 
 codec.tag_union(sdk.Event)

@@ -155,7 +155,8 @@ class TurnEnded(_SessionEvent):
     """As `PromptSubmitted.clue`."""
     revises: bool = False
     """The agent went on after an earlier end of this turn. Under `Authority.HOOK_PAIR`, only such
-    an end is given a prompt that has its answer already."""
+    an end is given a prompt that has its answer already. From SDK version 2 on, the core then adds
+    the new answer to the stored one."""
     abandoned: bool = False
     """No answer was announced: the turn failed, was interrupted, or the session went on without
     it. Give what the record holds now, as an unfinished turn unless it proves an answer."""

@@ -13,10 +13,6 @@ def materialize(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> sdk
     # Trae names no turn. With the prompt hook's time as its name, a repeated Stop changes nothing,
     # and the same words asked again are new.
     name = f"{event.session}:{prompt.at.isoformat()}"
-    if event.revises:  # the first answer is not at hand, and a follow-up must not replace it
-        if not event.answer.strip():
-            return sdk.Skipped(sdk.SkipReason.NO_ANSWER)
-        name += f":{sdk.digest(event.answer)[:12]}"
     return sdk.Turn(
         id=name,
         user=prompt.prompt,

@@ -32,7 +32,6 @@ def memorax_samples() -> sdk.Samples:
             "interrupt, so it leaves the first unfinished.",
             "plan": "No documented payload holds a plan or its approval.",
             "decision": "No documented payload holds an answer to a question, or a refusal.",
-            "sent_back": "A second Stop holds only the follow-up, which is a turn of its own.",
             "output_limit": "The Stop hook does not tell why an answer ended.",
             "editor_context": "No documented payload holds what the editor adds to a prompt.",
             "rewound": "Trae has no hook for a rewind.",
