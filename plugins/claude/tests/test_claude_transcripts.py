@@ -74,6 +74,19 @@ def hooks_ran(*errors):
     return {"type": "system", "subtype": "stop_hook_summary", "hookErrors": errors}
 
 
+def chain(parent, *records):
+    """Give each record the one before it as its parent, and a uuid if it has none."""
+    linked = []
+    for record in records:
+        linked.append({"parentUuid": parent, **record})
+        parent = linked[-1].setdefault("uuid", str(uuid.uuid4()))
+    return linked
+
+
+CUT_OFF = answer("Part", stop_reason="max_tokens"), user("a", "Go on.", isMeta=True)
+IRRELEVANT = sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+
+
 class Transcript:
     def __init__(self, path):
         self.path = path
@@ -161,6 +174,11 @@ def test_a_finished_record_overrules_the_text_in_the_hook(transcript, ending):
         ],
         [answer("No response requested.", model="<synthetic>")],
         [answer("Part", stop_reason="max_tokens"), user("a", "Go on.", isMeta=True), call("t")],
+        [*CUT_OFF],
+        [*CUT_OFF, answer("API Error", model="<synthetic>") | {"isApiErrorMessage": True}],
+        [*CUT_OFF, old_answer("More"), user("a", "[Request interrupted by user]")],
+        [answer("Part", stop_reason="refusal")],
+        [old_answer("Let me see.")],
         [answer("A subagent's.") | {"isSidechain": True}],
         [user("x", "Scheduled.", isMeta=True), answer("Not ours.")],
     ],
@@ -169,7 +187,7 @@ def test_an_unfinished_turn_keeps_the_request_and_the_files_but_no_text(transcri
     edit = call("e", "Edit", file_path="/a"), result("a", "e")
     transcript.add(prompt("a", "Why?"), *edit, *records, prompt("b", "Next?"), answer("Fine."))
 
-    turn, following = transcript.history()
+    *_, turn, following = transcript.history()
 
     assert (turn.user, turn.assistant, turn.files, turn.unfinished) == ("Why?", "", ("/a",), True)
     assert (transcript.stop("a"), following.assistant) == (turn, "Fine.")
@@ -250,6 +268,8 @@ def test_the_wording_of_a_refusal_counts_only_where_the_user_refused(transcript)
     [
         ("<system-reminder>a</system-reminder><ide_selection>b</ide_selection>\nWhy?", "Why?"),
         ("Why?\n<system-reminder>a</system-reminder>\n", "Why?"),
+        ("Why? <system-reminder>a</system-reminder>", "Why?"),
+        ("Implement the following plan: cache it", None),
         ("Why is <system-reminder>a</system-reminder> shown?", None),
         ("<ide_selection> is never closed", None),
     ],
@@ -277,7 +297,7 @@ def test_a_session_that_opens_with_a_shell_command_is_not_retried(transcript):
     output = user("a", "<bash-stdout>ok</bash-stdout>", turnPromptId="a", turnOrigin="human")
     transcript.add(output, answer("It printed ok."))
 
-    assert transcript.stop("a", "It printed ok.") == sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+    assert transcript.stop("a", "It printed ok.") == IRRELEVANT
 
 
 def test_a_forks_copies_stay_apart_though_they_share_a_prompt_id(transcript):
@@ -288,7 +308,8 @@ def test_a_forks_copies_stay_apart_though_they_share_a_prompt_id(transcript):
 
     transcript.add(prompt("b", "And now?"), answer("New."))
 
-    turns = transcript.history()
+    aside, *turns = transcript.history()
+    assert aside == IRRELEVANT
     assert [(turn.id, turn.assistant) for turn in turns] == [("a", "Because."), ("b", "New.")]
 
 
@@ -310,11 +331,107 @@ def test_every_stop_of_a_turn_with_background_tasks_gives_all_of_it(transcript):
     assert [transcript.stop(turn) for turn in ("b", "r3")] == [aside] * 2
 
 
-def test_a_report_of_a_task_that_no_turn_launched_is_skipped(transcript):
-    transcript.add(prompt("a", "Audit."), answer("Done."), report("r", "t9"), answer("Found one."))
+@pytest.mark.parametrize(
+    "opener", [report("r", "t9"), user("r", "So far: an audit.", isCompactSummary=True)]
+)
+def test_a_stray_report_or_a_summary_with_a_new_id_continues_the_latest_turn(transcript, opener):
+    transcript.add(prompt("z", "Hello."), answer("Hi."), prompt("a", "Audit."), answer("Done."))
+    transcript.add(opener, call("p", "ExitPlanMode", plan="Lock it."), result("r", "p"))
+    transcript.add(answer("Found one."))
 
-    assert transcript.stop("r", "Found one.") == sdk.Skipped(sdk.SkipReason.NO_PROMPT)
-    assert [turn.assistant for turn in transcript.history()] == ["Done."]
+    _, turn = transcript.history()
+
+    assert (turn.assistant, turn.plans) == ("Done.\n\nFound one.", ("Lock it.",))
+    assert transcript.stop("r", "Found one.") == transcript.stop("a", "Done.") == turn
+
+
+@pytest.mark.parametrize("before", [[], [prompt("a", "Watch it."), answer("I will.")]])
+@pytest.mark.parametrize("mark", [{"turnPromptId": "s"}, {}])
+def test_a_schedule_and_the_report_of_its_task_are_nobodys_turn(transcript, before, mark):
+    transcript.add(*before, user("s", "Look.", isMeta=True, **mark), call("t"), answer("Looking."))
+    transcript.add(report("r", "t"), answer("All quiet."))
+
+    assert transcript.stop("s", "Looking.") == transcript.stop("r", "All quiet.") == IRRELEVANT
+    assert transcript.history()[:2] == [IRRELEVANT] * 2
+
+
+@pytest.mark.parametrize("proof", [hooks_ran(), {"type": "system", "subtype": "turn_duration"}])
+def test_where_stop_reasons_are_written_an_answer_without_one_needs_proof(transcript, proof):
+    transcript.add(prompt("a", "Why?"), old_answer("Because."))
+    announced = transcript.stop("a", "Because.")
+    assert transcript.history()[0].unfinished
+
+    transcript.add(proof)
+
+    assert announced.assistant == "Because."
+    assert transcript.history() == [announced]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [old("Caveat", isMeta=True), old("<command-name>/model</command-name>")],
+        [old("<bash-input>ls</bash-input>"), old("<bash-stdout>a</bash-stdout>")],
+        [
+            *(old("<bash-input>ls</bash-input>"), answer("One file."), hooks_ran()),
+            {"attachment": {"type": "date"}, "type": "attachment"},
+        ],
+    ],
+)
+def test_a_rewind_is_seen_through_the_commands_after_it(transcript, between):
+    transcript.add(*chain(None, prompt("a", "One?"), answer("One.") | {"uuid": "point"}))
+    transcript.add(*chain("point", prompt("b", "Two?"), answer("Two.")))
+    transcript.add(*chain("point", *between, prompt("c", "Other?"), answer("Other.")))
+
+    *_, rewound, last = transcript.history()
+
+    assert (rewound, last.undoes) == (sdk.Skipped(sdk.SkipReason.ROLLED_BACK), ("b",))
+    assert transcript.stop("c", "Other.") == last
+
+
+def test_a_turn_that_another_terminal_goes_on_from_was_not_rewound(transcript):
+    transcript.add(*chain(None, prompt("a", "One?"), answer("One.") | {"uuid": "point"}))
+    transcript.add(*chain("point", prompt("b", "Left?"), answer("Left.") | {"uuid": "left"}))
+    transcript.add(*chain("point", prompt("c", "Right?"), answer("Right.")))
+    transcript.add(*chain("left", prompt("d", "More?"), answer("More.")))
+
+    turns = transcript.history()
+
+    assert [(turn.id, turn.undoes) for turn in turns] == [(name, ()) for name in "abcd"]
+    assert [transcript.stop(name) for name in "abcd"] == turns
+
+
+@pytest.mark.parametrize("is_written_first", [True, False])
+def test_hooks_without_ids_tell_repeats_of_a_prompt_apart(transcript, is_written_first):
+    prompts = []
+    for end in old_answer("One."), old("[Request interrupted by user]"), old_answer("Three."):
+        if is_written_first:
+            transcript.add(old("continue"))
+        prompts.append(transcript.submit("continue"))
+        transcript.add(*([end] if is_written_first else [old("continue"), end]))
+    transcript.add(hooks_ran())
+
+    assert len({each.turn for each in prompts}) == 3
+    assert [transcript.stop(None, submitted=each) for each in prompts] == transcript.history()
+
+
+@pytest.mark.parametrize(
+    ("record", "words"),
+    [
+        (prompt("a", [text("Why?"), {"type": "later", "id": 7, "text": None}]), "Why?"),
+        (prompt("a", "Why?") | {"origin": {"kind": "later"}}, "Why?"),
+        (prompt("a", [{"type": "image", "source": {}}]), "[Image]"),
+        (user("a", [text("<ide_selection>x</ide_selection>"), {"type": "image"}]), "[Image]"),
+        (user("a", "Implement the following plan: # Timer"), "Implement the following plan:"),
+    ],
+)
+def test_an_unusual_prompt_keeps_its_answer(transcript, record, words):
+    transcript.add(record, answer("Because."))
+
+    [turn] = transcript.history()
+
+    assert (turn.user, turn.assistant) == (words, "Because.")
+    assert transcript.stop("a", "Because.") == turn
 
 
 @pytest.mark.parametrize(
@@ -372,7 +489,8 @@ def test_a_damaged_line_gives_no_turn_anothers_answer(transcript):
 
     assert [transcript.stop(turn).assistant for turn in "ac"] == ["Because.", "Fine."]
     damaged = [sdk.Skipped(sdk.SkipReason.DAMAGED)] * 2
-    assert transcript.history() == [*damaged, transcript.stop("a"), transcript.stop("c")]
+    lost = sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+    assert transcript.history() == [*damaged, lost, transcript.stop("a"), transcript.stop("c")]
 
 
 def test_an_import_allows_a_last_line_that_is_still_being_written(transcript):

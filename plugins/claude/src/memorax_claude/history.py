@@ -9,7 +9,7 @@ import attrs
 from memorax import sdk
 from memorax_claude import records
 from memorax_claude.exchanges import exchanges_of
-from memorax_claude.turns import threads_of
+from memorax_claude.turns import left_out, threads_of
 
 # Older versions leave files that hold only these.
 _SESSIONLESS = ("summary", "file-history-snapshot")
@@ -50,11 +50,16 @@ def sessions_in(transcript: Path) -> Iterator[sdk.PastSession | sdk.Damaged]:
 
 
 def turns_in(transcript: Path) -> Iterator[sdk.Turn | sdk.Skipped]:
-    found = list(map(records.Parser(), _lines(transcript)))
+    parser = records.Parser()
+    found = list(map(parser, _lines(transcript)))
     for record in found:
         if isinstance(record, records.Torn):
             yield sdk.Skipped(sdk.SkipReason.DAMAGED)
-    for thread in threads_of(exchanges_of(found)):
+    exchanges = exchanges_of(found)
+    threads = threads_of(exchanges, parser.lineage)
+    joined = {exchange for thread in threads for exchange in thread.exchanges}
+    yield from (left_out(each) for each in exchanges if each not in joined and each.answer())
+    for thread in threads:
         yield sdk.Skipped(sdk.SkipReason.ROLLED_BACK) if thread.is_rewound else thread.turn()
 
 

@@ -5,9 +5,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_claude import prompts
-
-_STAND_IN = "typed:"
+from memorax_claude import prompts, stand_ins
 
 
 @attrs.frozen(kw_only=True)
@@ -45,7 +43,7 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
         # Only its text tells a report from a prompt. Whoever types the tag loses one recall;
         # capture goes by the transcript's fields.
         case "UserPromptSubmit" if not prompts.is_report(prompt):
-            turn = payload.prompt_id or stand_in_for(prompt)
+            turn = payload.prompt_id or stand_ins.name_for(prompt, record)
             return sdk.PromptSubmitted(
                 session=session, cwd=cwd, prompt=prompt, turn=turn, record=record
             )
@@ -60,12 +58,3 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
                 abandoned=payload.hook_event_name == "StopFailure",
             )
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
-
-
-def stand_in_for(prompt: str) -> str:
-    """Name a turn for the versions whose hooks carry no prompt id."""
-    return _STAND_IN + sdk.digest(prompt)
-
-
-def is_stand_in(turn: str) -> bool:
-    return turn.startswith(_STAND_IN)

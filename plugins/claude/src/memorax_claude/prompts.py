@@ -19,6 +19,8 @@ _CONTEXT_END = re.compile(r"</(system-reminder|ide_\w+)>\Z")
 _COMMAND_NAME = re.compile(r"<command-name>([^<]+)</command-name>")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 _PLAN_OPENING = "Implement the following plan:"
+# Words that go on in the same line were typed, unless they are a heading.
+_PLAN_PROMPT = re.compile(rf"{_PLAN_OPENING}[ \t]*(?:\r?\n|#+ )")
 _PLAN_CLOSING = re.compile(
     r"\n\nIf (?:you need specific details from before exiting plan mode"
     r"|this plan can be broken down into multiple independent tasks)"
@@ -60,7 +62,7 @@ def without_context(text: str) -> str:
             break
         text = rest = after.lstrip()
     while tag := _CONTEXT_END.search(rest[-100:]):
-        before, opened, _ = rest.rpartition(f"\n<{tag[1]}>")
+        before, opened, _ = rest.rpartition(f"<{tag[1]}>")
         if not opened:
             break
         text = rest = before.rstrip()
@@ -77,7 +79,7 @@ def as_typed(text: str) -> str:
 
 def request_in(texts: list[str]) -> Request:
     """A plan approved with a cleared context comes back as a prompt, in the user's name."""
-    if not (texts and texts[0].startswith(f"{_PLAN_OPENING}\n")):
+    if not (texts and _PLAN_PROMPT.match(texts[0])):
         return Request(texts)
     body, _, feedback = texts[0].removeprefix(_PLAN_OPENING).partition(_PLAN_FEEDBACK)
     plan = _PLAN_CLOSING.split(body)[0].strip()

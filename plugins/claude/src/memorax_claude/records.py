@@ -11,6 +11,7 @@ import attrs
 
 from memorax import sdk
 from memorax_claude import prompts
+from memorax_claude.lineage import Lineage
 
 # Most bytes of a transcript are copies of requests and prompts, which the start of the line gives
 # away. This only saves time: a line written in another order is parsed and then ignored.
@@ -22,7 +23,10 @@ _BOOKKEEPING = re.compile(
 _USER = re.compile(rb'"(?:type|role)": ?"user"')
 _ASSISTANT = re.compile(rb'"(?:type|role)": ?"assistant"')
 _TOOL_RESULT = re.compile(rb'"tool_(?:use_id|result)"')
+_LINK = re.compile(rb'"(?:uuid|parentUuid)": ?(?:"[\w-]*"|null)')
 _UNSTATED = "unstated"
+_BLOCK_TYPES = ("text", "tool_use", "tool_result")
+_PLACEHOLDERS = {"image": "[Image]", "document": "[Document]"}
 
 
 @attrs.frozen(kw_only=True)
@@ -40,7 +44,15 @@ class Block:
 def blocks_of(content: object) -> list[Block]:
     if isinstance(content, str):
         return [Block(type="text", text=content)]
-    return sdk.structure(content or [], list[Block])
+    return list(map(_block, sdk.structure(content or [], list[object])))
+
+
+def _block(native: object) -> Block:
+    match native:
+        case {"type": str(kind)}:
+            # In a type that is not known, a field of the same name may hold anything.
+            return sdk.structure(native, Block) if kind in _BLOCK_TYPES else Block(type=kind)
+    return Block()
 
 
 def texts(blocks: list[Block]) -> list[str]:
@@ -81,7 +93,10 @@ class Role(enum.Enum):
     """Part of what is under way: a tool result, a summary, a hook's feedback or an interrupt."""
 
 
-_ROLE_OF_ORIGIN = {"human": Role.PROMPT, "task-notification": Role.REPORT}
+def _role_of(origin: Origin | None) -> Role | None:
+    """An origin that is not known proves nothing either way."""
+    roles = {"human": Role.PROMPT, "task-notification": Role.REPORT}
+    return roles.get(origin.kind) if origin else None
 
 
 @attrs.frozen(kw_only=True)
@@ -110,9 +125,19 @@ class User:
     @property
     def words(self) -> list[str]:
         words = own_words(self.message.blocks)
-        if not self.origin:
+        if not _role_of(self.origin):
             words = [text for text in words if not prompts.is_interrupt(text)]
         return words if self.prompt_source == "typed" else list(map(prompts.as_typed, words))
+
+    @property
+    def placeholders(self) -> list[str]:
+        """What stands for a prompt that has only attachments."""
+        return [_PLACEHOLDERS[b.type] for b in self.message.blocks if b.type in _PLACEHOLDERS]
+
+    @property
+    def expects_stop_reasons(self) -> bool:
+        """Whether this prompt is of a version that gives one to every complete response."""
+        return bool(self.origin or self.turn_prompt_id)
 
     @property
     def is_interrupt(self) -> bool:
@@ -136,7 +161,7 @@ class User:
     def role(self) -> Role:
         if self.is_summary or self.interrupted or self.results:
             return Role.NOTE
-        role = _ROLE_OF_ORIGIN.get(self.origin.kind) if self.origin else None
+        role = _role_of(self.origin)
         text = "".join(self.words[:1])
         if role is Role.REPORT or (not role and prompts.is_report(text)):
             return Role.REPORT
@@ -144,9 +169,9 @@ class User:
             return Role.NOTE
         if role:
             return role
-        if self.origin or prompts.is_aside(text):
+        if self.prompt_source == "system" or prompts.is_aside(text):
             return Role.ASIDE
-        is_only_context = not text and texts(self.message.blocks)
+        is_only_context = not (text or self.placeholders) and texts(self.message.blocks)
         return Role.NOTE if is_only_context or prompts.is_note(text) else Role.PROMPT
 
 
@@ -154,6 +179,7 @@ class User:
 class Assistant:
     """One block of a response. The records of a response share `message.id`."""
 
+    uuid: str | None = None
     message: Message
     is_error: bool | None = attrs.field(default=None, alias="isApiErrorMessage")
     is_aborted: bool | None = attrs.field(default=None, alias="isAbortedMidStream")
@@ -176,6 +202,11 @@ class StopHooksRan:
 
 
 @attrs.frozen
+class TurnTimed:
+    """The client noted how long a turn took, which it does once the turn is complete."""
+
+
+@attrs.frozen
 class Torn:
     """A line that is half written or damaged, and what its remains tell."""
 
@@ -183,13 +214,16 @@ class Torn:
     was_response: bool
 
 
-Record = User | Assistant | TypedMidTurn | StopHooksRan | Torn
+Record = User | Assistant | TypedMidTurn | StopHooksRan | TurnTimed | Torn
 
 
 @attrs.frozen(kw_only=True)
 class _Kind:
     type: object = None
     uuid: object = None
+    parent: object = attrs.field(default=_UNSTATED, alias="parentUuid")
+    compacted: object = attrs.field(default=None, alias="logicalParentUuid")
+    is_summary: object = attrs.field(default=None, alias="isCompactSummary")
     subtype: object = None
     attachment: object = None
     is_sidechain: object = attrs.field(default=False, alias="isSidechain")
@@ -205,17 +239,32 @@ class _QueuedCommand:
     @property
     def words(self) -> list[str]:
         words = own_words(blocks_of(self.prompt))
-        if self.origin:
-            return words if self.origin.kind == "human" else []
+        if role := _role_of(self.origin):
+            return words if role is Role.PROMPT else []
         is_typed = self.mode in (None, "prompt") and not self.is_meta
         return words if is_typed and not any(map(prompts.is_report, words)) else []
 
 
-def is_bookkeeping(line: bytes) -> bool:
-    return _BOOKKEEPING.match(line) is not None
+def slimmed(line: bytes) -> bytes:
+    """Of a line of bookkeeping, keep only its place among the others."""
+    if not _BOOKKEEPING.match(line):
+        return line
+    links = (_LINK.match(line, max(line.rfind(key), 0)) for key in (b'"parentUuid"', b'"uuid"'))
+    return b"{%s}" % b",".join(link[0] for link in links if link)
 
 
-def may_open_exchange(line: bytes) -> bool:
+def is_landmark(line: bytes) -> bool:
+    """Whether it may hold a prompt, a report or words typed mid-turn."""
+    return not _BOOKKEEPING.match(line) and (_may_open(line) or b'"queued_command"' in line)
+
+
+def may_end_turn(line: bytes) -> bool:
+    if _BOOKKEEPING.match(line) or not line.rstrip().endswith(b"}"):
+        return False
+    return _ASSISTANT.search(line) is not None or b'"[Request interrupted by user' in line
+
+
+def _may_open(line: bytes) -> bool:
     return _USER.search(line) is not None and _TOOL_RESULT.search(line) is None
 
 
@@ -223,18 +272,29 @@ def may_open_exchange(line: bytes) -> bool:
 class Parser:
     """Reads the lines of one transcript, oldest first."""
 
+    lineage: Lineage = attrs.field(factory=Lineage, init=False)
     _seen: set[str] = attrs.field(factory=set, init=False)
 
     def __call__(self, line: bytes) -> Record | None:
         """Give None for a line that is no part of the user's conversation."""
-        if is_bookkeeping(line):
+        if (line := slimmed(line)) == b"{}":
             return None
         try:
             data = sdk.parse_json(line, object)
             kind = sdk.structure(data, _Kind)
-            return None if self._is_repeated(kind) else _structure(kind, data)
+            if self._is_repeated(kind):
+                return None
+            self._link(kind)
+            return _structure(kind, data)
         except sdk.Unreadable:
-            return Torn(may_open_exchange(line), _ASSISTANT.search(line) is not None)
+            return Torn(_may_open(line), _ASSISTANT.search(line) is not None)
+
+    def _link(self, kind: _Kind) -> None:
+        parent = kind.parent or kind.compacted
+        if isinstance(kind.uuid, str) and isinstance(parent, str | None) and parent != _UNSTATED:
+            self.lineage.parents[kind.uuid] = parent
+            if kind.is_summary:
+                self.lineage.summaries.add(kind.uuid)
 
     def _is_repeated(self, kind: _Kind) -> bool:
         """A resume may write earlier lines again."""
@@ -255,6 +315,8 @@ def _structure(kind: _Kind, data: object) -> Record | None:
             return sdk.structure(data, Assistant)
         case _Kind(type="system", subtype="stop_hook_summary"):
             return sdk.structure(data, StopHooksRan)
+        case _Kind(type="system", subtype="turn_duration"):
+            return TurnTimed()
         case _Kind(type="attachment", attachment={"type": "queued_command"} as attachment):
             return TypedMidTurn(sdk.structure(attachment, _QueuedCommand).words)
     return None

@@ -7,7 +7,9 @@ import attrs
 
 from memorax import sdk
 from memorax_claude.exchanges import Exchange
+from memorax_claude.lineage import Lineage
 from memorax_claude.records import Role, User, texts
+from memorax_claude.rewinds import Rewinds
 
 _LAUNCHING_CALL = re.compile(r"<tool-use-id>([^<]+)</tool-use-id>")
 
@@ -18,6 +20,8 @@ class Thread:
     exchanges: list[Exchange]
     undoes: list[str] = attrs.field(factory=list)
     is_rewound: bool = False
+    has_stray_report: bool = False
+    """It took a report only because no turn is known to have launched that task."""
 
     @property
     def id(self) -> str:
@@ -27,7 +31,8 @@ class Thread:
         typed = [text for exchange in self.exchanges for text in exchange.typed]
         if not typed:
             return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
-        answer = [text for exchange in self.exchanges for text in exchange.answer]
+        needs_proof = self.prompt.expects_stop_reasons
+        answer = [text for each in self.exchanges for text in each.answer(needs_proof=needs_proof)]
         return sdk.Turn(
             id=self.id,
             user="\n\n".join(typed),
@@ -44,39 +49,45 @@ class Thread:
 
 def launching_call(report: User) -> str | None:
     """The id of the tool call whose background task reports here. Not every report names one."""
+    if report.role is not Role.REPORT:
+        return None
     found = _LAUNCHING_CALL.search("".join(texts(report.message.blocks)))
     return found[1] if found else None
 
 
-def threads_of(exchanges: Iterable[Exchange]) -> list[Thread]:
+def left_out(exchange: Exchange) -> sdk.Skipped:
+    """Say why an exchange that is in no thread leaves nothing."""
+    is_lost = exchange.opener is None
+    return sdk.Skipped(sdk.SkipReason.NO_PROMPT if is_lost else sdk.SkipReason.IRRELEVANT)
+
+
+def threads_of(exchanges: Iterable[Exchange], lineage: Lineage) -> list[Thread]:
     """Join exchanges, given oldest first."""
     threads: list[Thread] = []
-    thread_of_call: dict[str, Thread] = {}
-    first_after: dict[str | None, int] = {}
+    thread_of_call: dict[str, Thread | None] = {}
+    rewinds = Rewinds(lineage)
     for exchange in exchanges:
         opener, thread = exchange.opener, None
         if opener and _is_request(exchange, opener):
-            thread = Thread(opener, [])
-            # After a rewind, the new prompt has the same parent as the first abandoned one.
-            if opener.states_parent:
-                _rewind(threads[first_after.get(opener.parent, len(threads)) :], thread)
-                first_after[opener.parent] = len(threads)
-            threads.append(thread)
+            threads.append(thread := Thread(opener, []))
+            rewinds.add_prompt(opener)
         elif opener and exchange.role is Role.REPORT and threads:
             call = launching_call(opener)
-            thread = thread_of_call.get(call) if call else threads[-1]
+            if call and call in thread_of_call:
+                thread = thread_of_call[call]
+            else:  # as when a subagent launched the task, or a session that this one continues
+                thread = threads[-1]
+                thread.has_stray_report |= call is not None
+        thread_of_call.update(dict.fromkeys(exchange.calls, thread))
         if thread:
             thread.exchanges.append(exchange)
-            thread_of_call.update(dict.fromkeys(exchange.calls, thread))
+            rewinds.add_responses(exchange.said)
+    ids = {each.prompt.uuid: each.id for each in threads}
+    for each in threads:
+        each.is_rewound = each.prompt.uuid in rewinds.rewound
+        each.undoes = [ids[uuid] for uuid in rewinds.undone_by[each.prompt.uuid]]
     return threads
 
 
 def _is_request(exchange: Exchange, opener: User) -> bool:
     return exchange.role is Role.PROMPT and (exchange.has_response or not opener.is_built_in)
-
-
-def _rewind(abandoned: list[Thread], successor: Thread) -> None:
-    for thread in abandoned:
-        thread.is_rewound = True
-        successor.undoes += [thread.id, *thread.undoes]
-    successor.undoes = list(dict.fromkeys(successor.undoes))
