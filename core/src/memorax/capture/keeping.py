@@ -10,7 +10,7 @@ from memorax.curation.changes import anchored_like, noted, revised
 from memorax.redaction.secrets import well_formed
 from memorax.scope.locator import Location
 from memorax.scope.places import Place, relative_name
-from memorax.store.library import Library
+from memorax.store.library import Library, Witness
 from memorax.store.memory import Memory, Source, Status
 
 
@@ -42,15 +42,21 @@ def file_names(files: Iterable[str], place: Place, cwd: Path) -> tuple[str, ...]
     return tuple(dict.fromkeys(map(well_formed, names)))
 
 
-async def keep(library: Library, scope: str, memories: Sequence[Memory]) -> list[Outcome]:
+async def keep(
+    library: Library, scope: str, memories: Sequence[Memory], witness: Witness | None = None
+) -> list[Outcome]:
     """Store memories in one commit, and give the outcome of each."""
     outcomes = []
     shelf = await library.shelf(scope)
-    async with library.change(scope) as changed:
+    async with library.change(scope, witness) as changed:
         for memory in memories:
             earlier = changed.get(memory.id) or shelf.get(memory.id)
-            if earlier is None or earlier.notes.withdrawn or _claims_a_copy(memory, earlier):
+            if earlier is None or earlier.notes.withdrawn:
                 changed[memory.id] = memory
+                outcomes.append(Outcome.STORED)
+            elif _claims_a_copy(memory, earlier):
+                # It was there before, so taking this import back must leave it.
+                changed[memory.id] = attrs.evolve(memory, arrival=earlier.arrival)
                 outcomes.append(Outcome.STORED)
             elif _is_later_version(memory, earlier):
                 changed[memory.id] = _caught_up(earlier, memory)

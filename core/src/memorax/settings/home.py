@@ -20,6 +20,7 @@ class Home:
         self.sessions = os.path.join(root, "sessions")
         self.scopes = os.path.join(root, "scopes.json")
         self.erasing = os.path.join(root, "erasing.json")
+        self.imports = os.path.join(root, "imports")
         self.extensions = os.path.join(root, "extensions")
         self.backups = os.path.join(root, "backups")
         self.restoring = os.path.join(root, "restoring")

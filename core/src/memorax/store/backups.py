@@ -20,7 +20,7 @@ from memorax.store.format import readable_format
 KEPT_DAYS = 30
 # The inbox comes first: what leaves it during a backup is in the store by then.
 _JOINED = ("inbox", "config.toml")
-_REPLACED = ("store", "scopes.json", "erasing.json", "general", "extensions", "format")
+_REPLACED = ("store", "scopes.json", "erasing.json", "imports", "general", "extensions", "format")
 _LEFT_OUT = ("cache", CONNECTION)
 _UNCLEARED = "uncleared"
 

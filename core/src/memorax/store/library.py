@@ -18,6 +18,17 @@ from memorax.store.table import Table
 
 Follower = Callable[[str, Sequence[str]], Awaitable[None]]
 """Told the scope and the ids of memories that were added, changed or removed."""
+Witness = Callable[[range, bool], Awaitable[None]]
+"""Told before a write the stamps that it will use, and whether it brings a new memory."""
+
+
+@attrs.frozen
+class Arrival:
+    scope: str
+    id: str
+    stamp: int
+    changed: int
+    is_forgotten: bool
 
 
 class Library:
@@ -61,8 +72,21 @@ class Library:
         found = await self.table.columns("changed", "scope", "id", where=where)
         return [tuple(row.values()) for row in found.sort_by("changed")[:limit].to_pylist()]
 
+    async def arrived_between(self, first: int, last: int) -> list[Arrival]:
+        """Give the memories of all scopes that were first stored in that span, loading no shelf."""
+        where = (col("arrival") >= first) & (col("arrival") <= last)
+        found = await self.table.columns("scope", "id", "arrival", "changed", "status", where=where)
+        return [
+            Arrival(
+                r["scope"], r["id"], r["arrival"], r["changed"], r["status"] == Status.FORGOTTEN
+            )
+            for r in await asyncio.to_thread(found.to_pylist)
+        ]
+
     @asynccontextmanager
-    async def change(self, scope: str) -> AsyncIterator[dict[str, Memory]]:
+    async def change(
+        self, scope: str, witness: Witness | None = None
+    ) -> AsyncIterator[dict[str, Memory]]:
         """Commit, all or none, the memories put into the yielded dict.
 
         Nothing else changes meanwhile, so the block may decide by what `shelf` holds.
@@ -71,7 +95,7 @@ class Library:
         async with self._changing:
             changed: dict[str, Memory] = {}
             yield changed
-            await self._write(scope, list(changed.values()))
+            await self._write(scope, list(changed.values()), witness)
         await self._tell(scope, list(changed))
 
     async def revise(
@@ -107,12 +131,16 @@ class Library:
         await self._tell(source, [memory.id for memory in leaving])
         await self._tell(target, [memory.id for memory in arriving])
 
-    async def _write(self, scope: str, memories: list[Memory]) -> None:
+    async def _write(
+        self, scope: str, memories: list[Memory], witness: Witness | None = None
+    ) -> None:
         if not memories:
             return
         shelf = await self._shelves.get(scope)
         first = max(time.time_ns(), self.last_change + 1)
         stamps = range(first, first + len(memories))
+        if witness:
+            await witness(stamps, any(not memory.arrival for memory in memories))
         memories = [attrs.evolve(m, arrival=m.arrival or first + n) for n, m in enumerate(memories)]
         batch = await asyncio.to_thread(list, map(rows.to_row, memories, stamps))
         ids = {memory.id for memory in memories}
