@@ -1,6 +1,9 @@
 """A repository's commits as records to import."""
 
+import os
 import re
+import subprocess
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,41 +13,78 @@ from memorax.settings.errors import MemoraxError
 from memorax.store.memory import COMMIT, Source
 
 # Fields end in NUL, which no message or path can hold; an empty one marks a new commit.
-_FORMAT = "%x00%H%x00%at%x00%B"
+_DETAILS = ("--name-only", "--no-renames", "-z", "--format=%x00%H%x00%at%x00%B")
+_BEHIND_HEAD = ("--no-merges", "--reverse", "--ignore-missing", "HEAD")
 _COMMIT_START = re.compile(r"(?:^|\0)\0(?=[0-9a-f]{40,64}\0)")
 _SIGNATURE_TRAILER = re.compile(r"(?im)^[\w-]+-by: .*$")
 _MAX_FILES = 50
+_UNATTENDED_SECONDS = 120
 
 
-def read_commits(folder: Path) -> list[Record]:
+def commit_id(commit: str) -> str:
+    return commit[:12]
+
+
+def read_commits(folder: Path, since: datetime | None = None) -> list[Record]:
     """Give the commits behind HEAD without merges, oldest first."""
+    return _records(_log(folder, *_DETAILS, *_BEHIND_HEAD, unattended=False), since)
+
+
+def list_commits(folder: Path, since: datetime | None = None) -> list[str]:
+    """Give just the hashes of those, which takes git a fraction of the time."""
+    lines = map(str.split, _log(folder, "--format=%H %at", *_BEHIND_HEAD).splitlines())
+    return [commit for commit, *seconds in lines if _is_since("".join(seconds), since)]
+
+
+def read_listed(folder: Path, commits: Sequence[str]) -> list[Record]:
+    return _records(_log(folder, *_DETAILS, "--no-walk=unsorted", *commits), None)
+
+
+def _log(folder: Path, *arguments: str, unattended: bool = True) -> str:
+    # Inside a git hook, git's own variables may name another repository.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
+    }
+    environment |= {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": str(int(unattended))}
+    command = ["git", "-C", str(folder), "-c", "diff.relative=false", "log"]
     try:
-        import git
-    except ImportError as error:
+        done = subprocess.run(
+            [*command, "--no-show-signature", "--encoding=UTF-8", *arguments, "--"],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_UNATTENDED_SECONDS if unattended else None,
+        )
+    except FileNotFoundError as error:
         raise MemoraxError("git was not found.", "install it, or put it on PATH.") from error
-    try:
-        with git.Repo(folder, search_parent_directories=True, expand_vars=False) as repository:
-            log: bytes = repository.git.log(
-                *("--no-merges", "--reverse", "--name-only", "--no-renames", "-z"),
-                *("--no-show-signature", "--encoding=UTF-8", f"--format={_FORMAT}"),
-                *("--ignore-missing", "HEAD", "--"),
-                stdout_as_string=False,
-            )
-    except git.InvalidGitRepositoryError as error:
-        raise MemoraxError(f"{folder} is not in a git repository.", "run this in one.") from error
-    except git.GitCommandError as error:
-        raise MemoraxError(f"git log failed: {error.stderr.strip()}", "see `git fsck`.") from error
-    entries = _COMMIT_START.split(log.decode(errors="replace"))[1:]
-    return [record for entry in entries if (record := _record(entry))]
+    except subprocess.TimeoutExpired as error:
+        raise MemoraxError(f"git log took over {_UNATTENDED_SECONDS} s.") from error
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip()
+        if "not a git repository" in cause:
+            raise MemoraxError(f"{folder} is not in a git repository.", "run this in one.")
+        raise MemoraxError(f"git log failed: {cause}", "see `git fsck`.")
+    return done.stdout.decode(errors="replace")
 
 
-def _record(entry: str) -> Record | None:
+def _is_since(seconds: str, since: datetime | None) -> bool:
+    # Git's --since goes by the committer's date, and a memory bears the author's.
+    return since is None or int(seconds or 0) >= since.timestamp()
+
+
+def _records(log: str, since: datetime | None) -> list[Record]:
+    return [record for entry in _COMMIT_START.split(log)[1:] if (record := _record(entry, since))]
+
+
+def _record(entry: str, since: datetime | None) -> Record | None:
     commit, seconds, message, *files = entry.split("\0")
     text = _SIGNATURE_TRAILER.sub("", message).strip()[:MAX_TEXT_CHARACTERS]
-    if not text:
+    if not (text and _is_since(seconds, since)):
         return None
     return Record(
-        id=commit[:12],
+        id=commit_id(commit),
         kind=COMMIT,
         text=text,
         created_at=datetime.fromtimestamp(int(seconds or 0), UTC),

@@ -118,7 +118,10 @@ class Locator:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed
 
     def pinned_scope(self, session: Session) -> str:
-        checkout = self._registry.get(session.checkout)
+        return self.scope_of(session.checkout)
+
+    def scope_of(self, checkout_id: str) -> str:
+        checkout = self._registry.get(checkout_id)
         return checkout.scope if checkout else ""
 
     async def settle(self) -> None:
