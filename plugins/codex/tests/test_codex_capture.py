@@ -289,6 +289,25 @@ def test_capture_and_recall_take_only_the_users_words(record, stop, prompt, word
     assert decode(hook_event_name="UserPromptSubmit", prompt=prompt).prompt == words
 
 
+@pytest.mark.parametrize(
+    "beat",
+    [
+        whole(A, "<heartbeat><automation_id>a</automation_id></heartbeat>"),
+        whole(A, "look again", trigger="automation_heartbeat_scheduled"),
+    ],
+)
+def test_a_heartbeat_is_not_a_missed_turn(record, stop, history, beat):
+    record.write_text(meta() + beat)
+
+    assert history() == [stop()] == [sdk.Skipped(sdk.SkipReason.IRRELEVANT)]
+
+
+def test_an_editors_header_without_a_request_is_no_word_of_the_users(record, stop):
+    record.write_text(meta() + whole(A, "# Context from my IDE setup:\n\n## Active file: a.py\n"))
+
+    assert stop() == sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+
+
 def test_what_is_typed_during_a_heartbeat_is_the_users(record, stop):
     beat = asked(A, "look again", trigger="automation_heartbeat_scheduled")
     record.write_text(meta() + beat + item(A, "UserMessage", "stop that") + answered(A))
@@ -383,6 +402,27 @@ def test_a_plan_that_the_user_left_behind_is_not_approved_later(record, history)
     assert [turn.plans for turn in history()] == [(), (), ()]
 
 
+@pytest.mark.parametrize(
+    ("words", "approves"),
+    [
+        ("please implement this plan", True),
+        ("Implement the plan, but use a lock instead of a queue.", True),
+        ("Implement the plan. No new dependencies. Is that clear?", True),
+        ("Implement this plan instead: keep cron", False),
+        ("Implement this plan: keep cron", False),
+        ("Implement this plan\n\n1. Keep cron", False),
+        ("Implement the plan I wrote", False),
+        ("Implement the plan? No way", False),
+        ("Implement the plan now, really?", False),
+        ("Implement the plan... no, keep cron", False),
+    ],
+)
+def test_typed_words_approve_only_if_they_ask_for_that_plan(record, history, words, approves):
+    record.write_text(meta() + planned(A, "p") + whole(B, words))
+
+    assert [turn.plans for turn in history()] == [("p",) if approves else (), ()]
+
+
 def test_rewinding_the_approval_puts_the_plan_back_on_offer(record, stop):
     back = event("thread_rolled_back", num_turns=1)
     record.write_text(meta() + planned(A, "p") + whole(B, "Implement the plan.") + back + whole(C))
@@ -402,7 +442,7 @@ def test_a_prompt_that_quotes_a_plan_approves_that_text(record, history, opening
 
     assert [(turn.user, turn.plans) for turn in history()] == [
         ("plan it", ("mine",)),
-        ("Implement the plan.", ()),
+        ("Implement the plan.", ("mine",)),
         ("Implement the plan.", ("edited",)),
     ]
 

@@ -62,6 +62,14 @@ class Draft:
         return [prompt for prompt in found if prompt.words.strip()]
 
     @property
+    def is_heartbeat(self) -> bool:
+        return self._began_as_heartbeat or any(each.is_heartbeat for each in self._said.values())
+
+    @property
+    def _began_as_heartbeat(self) -> bool:
+        return self.start is not None and "heartbeat" in (self.start.trigger or "")
+
+    @property
     def plan(self) -> str:
         return self._plan or (self._spare_plan if self.damaged and self.is_planning else "")
 
@@ -102,8 +110,7 @@ class Draft:
             # The prompt of a review is Codex's own, to its reviewer.
             case steps.Prompted(text) if not self.review:
                 prompt = copies.prompt(text) if copies.is_copy(self.name) else prompts.read(text)
-                trigger = self.start.trigger if self.start else None
-                if self.prompted or "heartbeat" not in (trigger or ""):
+                if self.prompted or not self._began_as_heartbeat:
                     self._said[len(self._said)] = prompt
                 self.prompted = True
             case steps.Repeated(steps.Prompted(text)):

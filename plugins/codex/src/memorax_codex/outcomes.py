@@ -42,7 +42,8 @@ class Outcome:
         if self.rewound:
             return sdk.Skipped(sdk.SkipReason.ROLLED_BACK)
         if not (words := [prompt.words for prompt in draft.said]):
-            return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
+            reason = sdk.SkipReason.IRRELEVANT if draft.is_heartbeat else sdk.SkipReason.NO_PROMPT
+            return sdk.Skipped(reason)
         if self.refuses:
             words[0] = sdk.refusal_of(self.refuses, words[0])
         complete = draft.is_complete(self.announced)
@@ -102,7 +103,9 @@ def _note_decisions(outcomes: list[Outcome]) -> None:
         if proposer and (approves or draft.plan):
             proposer.plan_is_decided, outcome.decides = True, proposer
             if approves and sdk.digest(prompt.plan) in map(sdk.digest, ("", proposer.draft.plan)):
-                proposer.plans, outcome.plans = (*proposer.plans, proposer.draft.plan), ()
+                proposer.plans = (*proposer.plans, proposer.draft.plan)
+                # A prompt that quotes the plan carries it too, so that erasing either turn counts.
+                outcome.plans = (proposer.draft.plan,) if prompt.plan else ()
             elif not approves and proposer is previous:
                 outcome.refuses = "the plan"
         # A plan stays on offer while the user stays in plan mode.

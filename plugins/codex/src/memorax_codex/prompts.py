@@ -14,13 +14,27 @@ _EDITOR_HEADER = re.compile(
     r"\s*(?:# (?:Context from my IDE|Files \w+ by the user|In app browser|Selected text)"
     r"|<[\w-]+-context\b)"
 )
+# With no heading after it, only a whole line of the editor's wording proves that nobody typed it.
+_BARE_HEADER = re.compile(
+    r"\s*# (?:Context from my IDE setup|Files \w+ by the user|In app browser|Selected text):$",
+    re.MULTILINE,
+)
 _HEARTBEAT = re.compile(r"\s*<heartbeat>\s*<automation_id>.*</heartbeat>\s*", re.DOTALL)
 _DELEGATION = re.compile(
     r"\s*<codex_delegation>.*?<input>(.*)</input>.*</codex_delegation>\s*", re.DOTALL
 )
 _REPLY = re.compile(r"\s*<(send_user_message_question_reply)>(.*)</\1>\s*", re.DOTALL)
 _APPROVAL = "Implement the plan."
-_APPROVAL_TYPED = re.compile(r"\s*(?:please )?implement (?:the|this) plan\b", re.IGNORECASE)
+_APPROVAL_TYPED = re.compile(
+    r"""\s*(?:please,?\ )?implement\ (?:the|this)\ plan\b(?!
+        [^.!\n]*\?                                          # a question
+        | [\s,]*(?:instead|below|later|from|of|that\ I)\b   # another plan, or not now
+        | (?-i:\ [A-Z0-9])\b
+        | \s*:\s*\S | (?<=this\ plan)[\ \t]*\n\s*\S         # the user's own plan follows
+        | \W*(?:no\ way|no\ wait|nope|never\ ?mind|not\ yet|no\s*(?:[,.!]|\Z))
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _APPROVAL_WITH_PLAN = re.compile(
     r"\s*(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below [^\n]*)\n(.*\S)",
     re.DOTALL,
@@ -33,6 +47,7 @@ class Prompt:
     approves: bool = False
     plan: str = ""
     """The approved plan, if the prompt quotes it."""
+    is_heartbeat: bool = False
 
 
 @attrs.frozen
@@ -43,7 +58,7 @@ class _Reply:
 
 def read(text: str) -> Prompt:
     if _HEARTBEAT.fullmatch(text):
-        return Prompt("")
+        return Prompt("", is_heartbeat=True)
     if task := delegated_task(text):
         return Prompt(task)
     text = _request(text)
@@ -69,4 +84,6 @@ def _request(text: str) -> str:
     parts = _REQUEST.split(text)
     if len(parts) == 1 and _EDITOR_HEADER.match(text):
         parts = _SHORT_REQUEST.split(text)
-    return parts[-1].strip() if len(parts) > 1 else text
+    if len(parts) > 1:
+        return parts[-1].strip()
+    return "" if _BARE_HEADER.match(text) else text

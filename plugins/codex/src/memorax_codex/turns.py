@@ -53,7 +53,7 @@ def _read(home: Path, record: Path, event: sdk.TurnEnded) -> Ended:
         return sdk.NotYet()
     *before, own = outcomes.of(timeline, header)[: timeline.drafts.index(draft) + 1]
     if event.abandoned:
-        is_proven = bool(draft.said)
+        is_proven = bool(draft.said) or draft.is_heartbeat
     else:
         own.announced = event.clue
         is_proven = draft.is_complete(event.clue) or draft.was_sent_back_from(event.clue)
