@@ -150,6 +150,15 @@ def test_recall_is_asked_for_the_typed_words_only():
         ("Yes.\n<think>Maybe more.</think>\nAnd no.", "Yes.\nAnd no."),
         ("<think>Try\n```\nx\n```\n</think>\nYes.", "Yes."),
         ("<think>\nNever closed", ""),
+        ("<think> Never closed", ""),
+        ("Sure.<think>Maybe.</think> Yes.", "Sure. Yes."),
+        ("Let me see <think>Maybe.</think> Yes.", "Let me see Yes."),
+        ("<THINK>Maybe.</THINK>Yes.", "Yes."),
+        ("Maybe.</think>Yes.", "Yes."),
+        ("Yes.\n  <think>Maybe.</think>\nAnd no.", "Yes.\nAnd no."),
+        ("Yes.\n<think>Never closed", "Yes."),
+        ("`<think>x</think>` goes, as does `x</think>`.", None),
+        ("- So:\n  ~~~\n  <think>x</think>\n  ~~~", None),
         ("Strip <think>this</think> from replies.", None),
         ("<think> is the tag that opens it.", None),
         ("It ends at </think>\nand no sooner.", None),
@@ -197,6 +206,32 @@ def test_an_answer_cut_at_the_limit_keeps_its_continuation():
     assert stored(
         user(1, text("Prompt")), step(1, 2, "length", text("One")), step(1, 3, "stop", text("Two"))
     ) == [("Prompt", "One\n\nTwo")]
+
+
+@pytest.mark.parametrize(
+    ("cut", "rest", "answer"),
+    [
+        ("<think>Maybe", "or not.</think>\n\nYes.", "Yes."),
+        ("Maybe", "or not.</think>Yes.", "Yes."),
+        ("Maybe.</think>One", "Go on.</think>Two", "One\n\nTwo"),
+        ("", "Yes.", "Yes."),
+    ],
+)
+def test_reasoning_that_the_limit_cut_ends_in_the_continuation(cut, rest, answer):
+    begun = user(1, text("Prompt")), step(1, 2, "length", text(cut))
+
+    [turn] = idle(*begun, step(1, 3, "stop", text(rest))).turns
+
+    assert (turn.assistant, turn.id) == (answer, idle(*begun).turns[0].id)
+
+
+@pytest.mark.parametrize("error", ["MessageAbortedError", "APIError"])
+def test_a_cut_answer_whose_continuation_fails_is_unfinished(error):
+    begun = user(1, text("Prompt")), step(1, 2, "length", text("Half a sent"))
+
+    [turn] = idle(*begun, step(1, 3, None, text("ence"), error={"name": error})).turns
+
+    assert (turn.assistant, turn.unfinished, turn.id) == ("", True, idle(*begun).turns[0].id)
 
 
 def test_a_follow_up_that_is_aborted_leaves_the_first_answer():

@@ -9,6 +9,7 @@ import attrs
 
 from memorax import sdk
 from memorax_opencode import texts, tool_calls
+from memorax_opencode.reasoning import without_reasoning
 from memorax_opencode.records import Marks, Message
 
 # No step is running between two steps, yet a prompt sent then joins the turn.
@@ -16,6 +17,7 @@ _BETWEEN_STEPS = timedelta(seconds=2)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 # The transport may shorten a huge text, and the id must not depend on that.
 _IDENTIFYING_CHARACTERS = 500
+_FAILED = ("error", "content-filter")
 _TASK_REPORT = re.compile(r'<task id="([^"]+)"')
 
 
@@ -23,10 +25,12 @@ _TASK_REPORT = re.compile(r'<task id="([^"]+)"')
 class _Draft:
     at: datetime
     prompts: list[str] = attrs.field(factory=list)
-    first_reply: str = ""
+    first_reply: str | None = None
     """This and `prompts` make the id, and are as recorded so that no new rule changes it."""
     words: list[str] = attrs.field(factory=list)
     answers: list[str] = attrs.field(factory=list)
+    cut: list[str] = attrs.field(factory=list)
+    """Replies that the output limit cut off. They stand unless their continuation fails."""
     last_remark: str = ""
     """The text of a step that ended for no known reason. It is the answer if no step follows."""
     files: list[str] = attrs.field(factory=list)
@@ -34,10 +38,15 @@ class _Draft:
     tasks: set[str | None] = attrs.field(factory=set)
     is_at_rest: bool = False
 
+    @property
+    def has_replied(self) -> bool:
+        return bool(self.answers or self.cut)
+
     def turn(self) -> sdk.Turn:
-        answer = "\n\n".join(filter(None, (*self.answers, self.last_remark)))
+        answers = (*self.answers, without_reasoning(self.cut), self.last_remark)
+        answer = "\n\n".join(filter(None, answers))
         # A fork's copies get new message ids, but keep their times.
-        sides = "\n\n".join(self.prompts), self.first_reply
+        sides = "\n\n".join(self.prompts), self.first_reply or ""
         openings = "".join(side[:_IDENTIFYING_CHARACTERS] for side in sides)
         return sdk.Turn(
             id=f"{round(self.at.timestamp() * 1000)}-{sdk.digest(openings)[:12]}",
@@ -68,7 +77,7 @@ class _Reader:
         self.draft = None
 
     def read_damage(self) -> None:
-        if self.draft and not self.draft.answers:
+        if self.draft and not self.draft.has_replied:
             self.draft = None  # what was lost may be its answer
         self.close()
         self.found.append(sdk.Skipped(sdk.SkipReason.DAMAGED))
@@ -92,7 +101,8 @@ class _Reader:
 
     def _read_prompt(self, request: Message, words: str) -> None:
         sent = request.info.time.created
-        if self.draft and (self.draft.answers or not self.draft.prompts or sent > self.busy_until):
+        draft = self.draft
+        if draft and (draft.has_replied or not draft.prompts or sent > self.busy_until):
             self.close()
         self.draft = self.draft or _Draft(sent)
         self.draft.words.append(words)
@@ -101,12 +111,14 @@ class _Reader:
     def _read_nudge(self, request: Message) -> None:
         """Read what OpenCode or a plugin sent to keep the model going."""
         draft = self.draft
-        is_in_time = draft and not draft.answers and request.info.time.created <= self.busy_until
+        is_in_time = (
+            draft and not draft.has_replied and request.info.time.created <= self.busy_until
+        )
         if draft and not is_in_time:
             reports = (_TASK_REPORT.match(part.text) for part in request.parts)
             is_about_another_turn = any(each and each[1] not in draft.tasks for each in reports)
             # A subtask has no prompt, and is summed up even after its tool has failed.
-            if is_about_another_turn or (draft.prompts and not draft.answers):
+            if is_about_another_turn or (draft.prompts and not draft.has_replied):
                 self.close()
             else:
                 draft.is_at_rest = False
@@ -128,18 +140,27 @@ class _Reader:
 
     def _read_end(self, step: Message, draft: _Draft) -> None:
         draft.last_remark, draft.is_at_rest = "", False
-        if step.finish in ("error", "content-filter"):
+        if step.info.summary is True and step.finish not in _FAILED:
+            return
+        pieces, draft.cut = [*draft.cut, *filter(None, [texts.shown(step.last_step)])], []
+        if step.finish in _FAILED:
             self.close()
+        elif step.finish in ("unknown", "other") and not _leads_on(step):
+            draft.last_remark = without_reasoning(pieces)
         elif not _leads_on(step):
-            text = texts.answer(step.last_step, is_cut=step.finish == "length")
-            if step.finish in ("unknown", "other"):
-                draft.last_remark = text
-            elif text:
-                draft.first_reply = draft.first_reply or texts.shown(step.parts)
-                draft.answers.append(text)
-                draft.is_at_rest = True
-            elif step.finish:
-                self.close()
+            self._read_reply(step, draft, pieces)
+
+    def _read_reply(self, step: Message, draft: _Draft, pieces: list[str]) -> None:
+        text, is_cut = without_reasoning(pieces), step.finish == "length"
+        if draft.first_reply is None and (text or step.finish):
+            draft.first_reply = "" if is_cut and not text else texts.shown(step.parts)
+        draft.is_at_rest = bool(text)
+        if is_cut:
+            draft.cut = pieces or [""]  # even if all went on reasoning, the answer may yet follow
+        elif text:
+            draft.answers.append(text)
+        elif step.finish:
+            self.close()
 
 
 def turns_of(
@@ -175,8 +196,7 @@ def turns_of(
 def _leads_on(step: Message) -> bool:
     # Some providers say "stop" when they call a tool.
     return (
-        step.info.summary is True
-        or step.finish == "tool-calls"
+        step.finish == "tool-calls"
         or not (step.finish or step.info.time.completed)
         or any(part.awaits_next_step for part in step.last_step)
     )
