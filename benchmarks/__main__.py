@@ -2,10 +2,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import mempalace, quality, scale, signals, speed
+from benchmarks import fit, mempalace, quality, real, scale, signals, speed
 from benchmarks.rig import Rig
 
 PARTS = {
+    "real": real.run,
+    "fit": fit.run,
     "quality": quality.run,
     "signals": signals.run,
     "speed": speed.run,
@@ -16,7 +18,9 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="nox -s bench --", description="See docs/benchmarks.md.")
-    parser.add_argument("sets", type=Path, help="the folder with curl/, locomo/ and sessions/")
+    parser.add_argument(
+        "sets", type=Path, help="the folder with curl/, locomo/ and sessions/, beside real/"
+    )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the imports between runs")
     arguments = parser.parse_args()

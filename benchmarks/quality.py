@@ -33,7 +33,7 @@ def injection(rig):
         if case["relevant"]:
             figures["helped"].append((n, case["needs"] in context))
         else:
-            figures["silent"].append((n, not context))
+            figures["silent"].append((n, not told["results"]))
         if "wrong" in case:
             figures["misled"].append((n, case["wrong"] in context and case["needs"] not in context))
     for name, values in figures.items():

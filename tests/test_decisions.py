@@ -138,3 +138,29 @@ def test_the_copy_of_an_erased_turn_stays_out(memorax, store):
 
     assert store(turn("x", copied=True), client="codex")["left_out"] == {"copy": 1}
     assert memorax.export() == []
+
+
+def test_the_original_of_an_erased_copy_stays_out(memorax, store):
+    store(turn("x", copied=True), client="codex")
+    memorax.run("forget", memorax.export()[0]["id"], "--erase", "--yes")
+
+    store(turn("a"))
+
+    assert memorax.export() == []
+
+
+def test_a_copy_that_was_stored_without_its_mark_gives_way_too(memorax, store):
+    store(turn("x"), client="codex")
+    store(turn("a"))
+
+    store(turn("x", copied=True), client="codex")
+
+    assert [memory["source"]["client"] for memory in memorax.export()] == ["claude"]
+
+
+def test_erasing_a_turn_takes_its_plan_along(memorax, store):
+    store(turn("a", plans=(PLAN,)))
+
+    memorax.run("forget", memorax.export()[0]["id"], "--erase", "--yes")
+
+    assert memorax.export() == []

@@ -123,3 +123,16 @@ def test_a_headless_run_is_not_where_we_left_off(memorax, folder):
 
     assert [word for word in case.expected["present"] if word not in told] == []
     assert [word for word in case.expected["absent"] if word in told] == []
+
+
+@pytest.mark.slow
+def test_a_removed_worktree_obeys_a_rule_for_a_folder_above_its_repository(fresh, repo):
+    case = Case(CASES[0].with_name("codex-removed-worktree"), fresh)
+    repo.git("remote", "add", "origin", case.expected["remote"])
+    fresh.configure(f'[[projects]]\npath = "{repo.path.parent}"\nmode = "off"\n')
+    for path, name in case.expected["history"].items():
+        case.place(name, fresh.user_home / path)
+
+    imported = fresh.json("import", "--client", "codex", cwd=fresh.user_home)
+
+    assert (imported["stored"], imported["sessions"]["withheld"]) == (0, 1)

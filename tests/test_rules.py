@@ -46,7 +46,7 @@ def test_f20_off_holds_in_subfolders_worktrees_and_future_clones(memorax, repo, 
     for folder in (repo.path, repo.path / "src", repo.add_worktree("fix"), clone):
         assert not is_captured(memorax, folder)
         assert not is_recalled(memorax, folder)
-    assert memorax.call("recall", prompt=QUESTION) == {"context": "", "results": []}
+    assert memorax.call("recall", prompt=QUESTION) == {"context": "", "results": [], "pointers": []}
     assert is_captured(memorax, other)
     assert is_recalled(memorax, other)
     assert memorax.json("status")["scope"]["mode"] == "off"

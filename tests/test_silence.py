@@ -83,6 +83,7 @@ def test_missed_turns_are_offered_without_those_kept_out_or_erased(fresh, option
     fresh.run("setup", "--yes", "--client", "claude", *options)
     assert fresh.json("status")["offers"] == []
     early.append(lines)
+    fresh.add("An older memory, which shows that the project was not emptied.")
     heard_but_missed(fresh, "Missed?")
     ClaudeSession(fresh).write_turn("While stopped?", "Yes.")
     (erased := ClaudeSession(fresh)).turn("Erased?", "Yes.")
@@ -98,5 +99,22 @@ def test_missed_turns_are_offered_without_those_kept_out_or_erased(fresh, option
     assert "that you kept out or erased" in fresh.run("import", "--missed").stdout
 
     expected = ["Missed?"] if options else ["Before setup?", "Missed?"]
-    assert [memory["user"] for memory in fresh.export()] == expected
+    assert [memory["user"] for memory in fresh.export() if "user" in memory] == expected
     assert fresh.json("status")["offers"] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["off during setup", "emptied"])
+def test_a_project_that_was_off_or_emptied_is_not_refilled(fresh, how):
+    fresh.run("start")
+    ClaudeSession(fresh).write_turn("Before setup?", "Yes.")
+    fresh.run("off" if how == "off during setup" else "on")
+    fresh.run("setup", "--yes", "--client", "claude")
+    fresh.run("on")
+    if how == "emptied":
+        heard_but_missed(fresh, "Missed?")
+        fresh.run("forget", "--scope", "--erase", "--yes")
+
+    fresh.run("import", "--missed")
+
+    assert fresh.export() == []

@@ -12,7 +12,7 @@ from memorax.curation.changes import active, ended, noted
 from memorax.plugins.turns import is_blank
 from memorax.scope.locator import Location
 from memorax.settings.codec import derive_id
-from memorax.store.library import Library
+from memorax.store.library import Library, Witness
 from memorax.store.memory import NO_NOTES, PLAN, TURN, Memory, Notes, Source, Status
 
 
@@ -58,7 +58,12 @@ def is_withheld(memory: Memory | None) -> bool:
 
 
 async def keep_turns(
-    library: Library, scope: str, memories: Sequence[Memory], turns: Iterable[sdk.Turn], client: str
+    library: Library,
+    scope: str,
+    memories: Sequence[Memory],
+    turns: Iterable[sdk.Turn],
+    client: str,
+    witness: Witness | None = None,
 ) -> dict[str, Outcome]:
     """Store what `memories_of` made of the turns, and give the outcomes by id."""
     shelf = await library.shelf(scope)
@@ -69,9 +74,10 @@ async def keep_turns(
         async with library.change(scope) as changed:
             changed.update((memory.id, memory) for memory in _approved_again(shelf, plans))
     # A turn that the user took out must not come back as its plan.
-    wanted = [memory for memory in memories if not is_withheld(shelf.get(memory.notes.approved_in))]
+    unwanted = {plan.id for plan in plans if is_withheld(shelf.get(plan.notes.approved_in))}
+    wanted = [memory for memory in memories if memory.id not in unwanted]
     outcomes = dict.fromkeys((memory.id for memory in memories), Outcome.UNCHANGED)
-    for memory, outcome in zip(wanted, await keep(library, scope, wanted), strict=True):
+    for memory, outcome in zip(wanted, await keep(library, scope, wanted, witness), strict=True):
         if outcomes[memory.id] is Outcome.UNCHANGED:
             outcomes[memory.id] = outcome
     return outcomes

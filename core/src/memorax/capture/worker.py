@@ -4,31 +4,25 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Sequence
 
 import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
+from memorax.capture.commit_feed import CommitFeed
 from memorax.capture.definitions import Definitions
 from memorax.capture.host import Caller, PluginHost
-from memorax.capture.keeping import source_now
-from memorax.capture.misses import clear_misses, note_miss
-from memorax.capture.turns import id_of, keep_turns, memories_of
-from memorax.curation.echoes import with_echoes
+from memorax.capture.recorder import Recorder
 from memorax.inbox.queue import Entry, Inbox
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
-from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
+from memorax.plugins.turns import abandoned_by
 from memorax.scope.locator import Location, Locator
-from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.staleness.anchoring import anchored
 from memorax.store.library import Library
-from memorax.store.memory import TURN
 from memorax.store.table import Unwritable
 from memorax.trace.journal import Journal, TraceEvent
 
@@ -37,7 +31,6 @@ _OVERDUE_PATIENCE_SECONDS = 1
 _FIRST_RETRY_SECONDS = 0.05
 # Hooks on the slow path write entries without telling the backend.
 _POLL_SECONDS = 1.0
-_NOBODYS_TURN = (sdk.SkipReason.SUBAGENT, sdk.SkipReason.IRRELEVANT, sdk.SkipReason.ROLLED_BACK)
 logger = logging.getLogger(__name__)
 
 
@@ -57,6 +50,7 @@ class Worker:
     _journal: Journal
     _caller: Caller
     _definitions: Definitions
+    _commit_feed: CommitFeed
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
     _is_stalled: bool = attrs.field(default=False, init=False)
@@ -64,6 +58,10 @@ class Worker:
     @property
     def _inbox(self) -> Inbox:
         return Inbox(self._home)
+
+    @property
+    def _recorder(self) -> Recorder:
+        return Recorder(self._home, self._locator, self._library, self._journal, self._definitions)
 
     def wake(self) -> None:
         self._wake.set()
@@ -130,7 +128,7 @@ class Worker:
             delay = min(max(waited, _FIRST_RETRY_SECONDS), _POLL_SECONDS)
             self._retries[name] = _Retry(since, time.monotonic() + delay)
         else:
-            self._skip(session, entry.event, cause)
+            self._recorder.skip(session, entry.event, cause)
             self._inbox.remove(name)
 
     async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
@@ -149,14 +147,16 @@ class Worker:
         self._sessions.write(session)
 
         if location and allowed:
+            if not isinstance(event, sdk.PromptSubmitted):  # whose recall is being waited for
+                self._commit_feed.notice(location)
             for text in entry.remember:
                 await self._remember(location, text)
         if not isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered):
             return True
         if entry.withheld or not allowed:
-            self._trace(session, "skipped", "project_rule")
+            self._recorder.skip(session, event, "project_rule")
         elif isinstance(event, sdk.TurnsDelivered):
-            await self._store(adapter, session, event.turns, event)
+            await self._recorder.store(adapter, session, event, event.turns)
         else:
             prompt = entry.prompt if entry.paired else _prompt_for(event, session, adapter.client)
             done = False
@@ -204,70 +204,14 @@ class Worker:
     ) -> bool:
         match await asyncio.to_thread(adapter.materialize, event, prompt):
             case (*earlier, own):
-                await self._store(adapter, session, [own], event, earlier)
+                await self._recorder.store(adapter, session, event, [own], earlier)
                 session.prompt_answered |= _ends(event, prompt) and prompt == session.prompt
                 self._sessions.write(session)
             case sdk.Skipped(reason):
-                self._skip(session, event, reason)
+                self._recorder.skip(session, event, reason)
             case sdk.NotYet():
                 return False
         return True
-
-    async def _store(
-        self,
-        adapter: Adapter,
-        session: Session,
-        turns: Sequence[sdk.Turn],
-        event: sdk.TurnEnded | sdk.TurnsDelivered,
-        revisions: Sequence[sdk.Turn] = (),
-    ) -> None:
-        location = await self._locator.session(session, event.cwd, adapter)
-        if location is None:
-            return self._skip(session, event, "no_folder")
-        shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
-        # An earlier turn that is not stored may have been kept out.
-        turns = [*(t for t in revisions if id_of(session.client, t.id) in shelves[0]), *turns]
-        turns = await asyncio.to_thread(list, map(Cleaner.of(self._home).turn, turns))
-        if is_follow_up(adapter.client, event):
-            earlier = shelves[0].get(id_of(session.client, turns[-1].id))
-            turns[-1] = following(earlier.text if earlier else "", turns[-1])
-        source = source_now(location, session.client, session.id)
-        memories = memories_of(turns, location, source, event.cwd or location.place.root)
-        if any(map(is_blank, turns)):
-            self._trace(session, "skipped", "blank")
-        shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
-        memories = [with_echoes(m, shown) if m.kind == TURN else m for m in memories]
-        memories = await asyncio.to_thread(anchored, memories, location, self._definitions)
-        outcomes = await keep_turns(self._library, location.scope, memories, turns, session.client)
-        for memory_id, outcome in outcomes.items():
-            self._trace(session, outcome, memory=memory_id)
-        if any(not turn.unfinished for turn in turns):
-            clear_misses(self._home, session.client)
-        elif isinstance(event, sdk.TurnEnded) and not event.abandoned:
-            self._note_miss(session, event, sdk.SkipReason.NO_ANSWER)
-        return None
-
-    def _skip(self, session: Session, event: sdk.Event, reason: str) -> None:
-        self._trace(session, "skipped", reason)
-        if isinstance(event, sdk.TurnEnded) and reason not in _NOBODYS_TURN:
-            self._note_miss(session, event, reason)
-
-    def _note_miss(self, session: Session, event: sdk.TurnEnded, reason: str) -> None:
-        turn = f"{session.id} {event.turn or event.at}"
-        note_miss(self._home, session.client, turn, reason.partition(":")[0], event.record)
-
-    def _trace(self, session: Session, outcome: str, detail: str = "", memory: str = "") -> None:
-        self._journal.record(
-            TraceEvent(
-                step="capture",
-                outcome=outcome,
-                detail=detail,
-                client=session.client,
-                session=session.id,
-                scope=self._locator.pinned_scope(session),
-                memories=(memory,) if memory else (),
-            )
-        )
 
     def _set_aside(self, name: str, error: MemoraxError) -> None:
         logger.warning("inbox entry %s waits for the next start: %s", name, error)

@@ -38,9 +38,16 @@ class ImportReport:
     """Sessions that project rules keep out."""
     empty: int = 0
     """Sessions without a turn."""
+    id: str = ""
+    """Empty if there is nothing to take back."""
+    follows: bool = False
 
     def text(self) -> str:
         return "\n".join(filter(None, (self._stored(), self._read())))
+
+    def way_back(self) -> str:
+        undo = f"`memorax import --undo {self.id}` takes this import back." * bool(self.id)
+        return "New commits arrive by themselves; --no-follow stops that. " * self.follows + undo
 
     def json(self) -> Json:
         return {
@@ -51,6 +58,7 @@ class ImportReport:
             "turns": {"read": self.turns, "left_out": dict(self.left_out)},
             "unfinished": self.unfinished,
             "plans": self.plans,
+            "id": self.id or None,
         }
 
     def _stored(self) -> str:

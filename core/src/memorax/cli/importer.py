@@ -1,13 +1,17 @@
 """Feeding an import to the backend. Reading happens here, so the backend stays free for prompts."""
 
 import os
+import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
 
 import attrs
 
 from memorax import sdk
+from memorax.capture.commits import read_commits
 from memorax.capture.records import Record
 from memorax.cli.import_report import ImportReport
 from memorax.cli.output import counted, warn
@@ -15,6 +19,7 @@ from memorax.cli.progress import progress_bar
 from memorax.connection.calls import Json, call
 from memorax.lifecycle.readers import history_wanted_until
 from memorax.plugins.adapter import Adapter
+from memorax.scope.places import read_place
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -27,15 +32,31 @@ _STALL_SECONDS = 120
 @attrs.define
 class Importer:
     home: Home
+    source: str
+    """What is read, as `import --list` will show it."""
     only_missed: bool = False
     report: ImportReport = attrs.field(factory=ImportReport)
     scopes: set[str] = attrs.field(factory=set)
+    _begun: Json = attrs.field(init=False)
 
-    def records(self, records: list[Record], *, own_scopes: bool = False) -> None:
+    def __attrs_post_init__(self) -> None:
+        folder = str(read_place(Path.cwd()).main_root)
+        self._begun = {"id": secrets.token_hex(4), "source": self.source, "folder": folder}
+
+    def commits(self, since: datetime | None, *, follow: bool) -> None:
+        self.records(read_commits(Path.cwd(), since), from_git=True)
+        request = {"cwd": os.getcwd(), "begun": self._begun, "follow": follow}
+        request["since"] = since and since.isoformat()
+        if follower := call(self.home, "follow-commits", request)["id"]:
+            self.report.id, self.report.follows = follower, True
+
+    def records(
+        self, records: list[Record], *, own_scopes: bool = False, from_git: bool = False
+    ) -> None:
         with progress_bar("Storing", len(records)) as show:
             for batch in _batches(records):
                 request = {"cwd": os.getcwd(), "records": batch, "own_scopes": own_scopes}
-                self._send("import-records", request)
+                self._send("import-records", {**request, "from_git": from_git})
                 show(self.report.outcomes.total())
 
     def sessions(self, sessions: Iterable[tuple[Adapter, sdk.PastSession]], into: str = "") -> None:
@@ -103,7 +124,7 @@ class Importer:
         about: Json = {"client": adapter.client.id, "session": session.id, "into": into}
         about |= {"session_folder": str(session.cwd or ""), "remote": session.remote}
         if self.only_missed:
-            until = history_wanted_until(self.home, adapter.client.id)
+            until = history_wanted_until(self.home, adapter.client.id, session.id)
             about |= {"only_missed": True, "history_until": until and until.isoformat()}
         for batch in _batches(turns):
             if self._send("import-turns", {**about, "turns": batch})["withheld"]:
@@ -112,7 +133,9 @@ class Importer:
                 return
 
     def _send(self, operation: str, request: Json) -> Json:
-        response = call(self.home, operation, request)
+        response = call(self.home, operation, {**request, "begun": self._begun})
+        if response.get("can_be_undone"):
+            self.report.id = self._begun["id"]
         self.scopes.update(response["scopes"])
         self.report.outcomes.update(response["outcomes"])
         self.report.left_out.update(response.get("left_out", {}))

@@ -1,11 +1,14 @@
 import os
+from datetime import datetime
 from pathlib import Path
 
 import click
 
 from memorax import sdk
-from memorax.capture.commits import read_commits
+from memorax.capture.dates import parse_date
 from memorax.capture.import_file import read_records
+from memorax.cli.consent import yes_option
+from memorax.cli.import_history import list_imports, undo_import
 from memorax.cli.importer import Importer
 from memorax.cli.output import json_option, print_json, warn
 from memorax.lifecycle.completion import connected_clients
@@ -15,6 +18,15 @@ from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+
+_LATEST = "latest"
+
+
+def _date(ctx: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        return None if text is None else parse_date(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command("import")
@@ -26,7 +38,23 @@ from memorax.settings.home import Home
 @click.option(
     "--missed", is_flag=True, help="Add the turns that an earlier version could not read."
 )
-@click.option("--all", "own_scopes", is_flag=True, help='Put each line into its own "scope".')
+@click.option(
+    "--all",
+    "own_scopes",
+    is_flag=True,
+    help='Put each line into its own "scope". With --list: of all projects.',
+)
+@click.option("--since", metavar="DATE", callback=_date, help="With --git: only from then on.")
+@click.option("--no-follow", is_flag=True, help="With --git: let no new commit arrive by itself.")
+@click.option("--list", "lists", is_flag=True, help="Show this project's imports, newest first.")
+@click.option(
+    "--undo",
+    is_flag=False,
+    flag_value=_LATEST,
+    metavar="[ID]",
+    help="Take back this import, or this project's latest.",
+)
+@yes_option
 @json_option
 @click.pass_obj
 def import_memories(
@@ -36,19 +64,40 @@ def import_memories(
     from_git: bool,
     missed: bool,
     own_scopes: bool,
+    since: datetime | None,
+    no_follow: bool,
+    lists: bool,
+    undo: str | None,
+    yes: bool,
     as_json: bool,
 ) -> None:
     """Import a JSON Lines file, a client's sessions or git history.
 
     What is already stored is skipped, so an interrupted import can simply be run again.
+    After --git, the project's new commits arrive by themselves.
     """
+    if (since or no_follow) and not from_git:
+        raise click.UsageError("--since and --no-follow go with --git.")
+    reads = path or client or from_git or missed
+    if undo is not None:
+        if reads or lists or own_scopes or not undo:
+            raise click.UsageError("--undo takes only an import's id, --yes and --json.")
+        return undo_import(home, "" if undo == _LATEST else undo, yes=yes, as_json=as_json)
+    if lists:
+        if reads:
+            raise click.UsageError("--list takes only --all and --json.")
+        return list_imports(home, everywhere=own_scopes, as_json=as_json)
     if missed and (path or from_git or own_scopes):
         raise click.UsageError("--missed takes no other option than --client ID.")
     if from_git == bool(path or client or missed) or (own_scopes and (client or from_git)):
         raise click.UsageError(
-            "give FILE.jsonl [--all], or --client ID [PATH], or --git, or --missed."
+            "give FILE.jsonl [--all], or --client ID [PATH], or --git, --missed, --list or --undo."
         )
-    importer = Importer(home, only_missed=missed)
+    words = ["--git" * from_git, f"--since {since:%Y-%m-%d}" if since else "", "--missed" * missed]
+    words += [f"--client {client}" if client else "", str(path.absolute()) if path else ""]
+    importer = Importer(
+        home, " ".join(filter(None, [*words, "--all" * own_scopes])), only_missed=missed
+    )
     if client and path:
         _import_record(importer, _with_history(client), path)
     elif client:
@@ -60,12 +109,14 @@ def import_memories(
     elif path:
         importer.records(read_records(path, own_scopes=own_scopes), own_scopes=own_scopes)
     else:
-        importer.records(read_commits(Path.cwd()))
+        importer.commits(since, follow=not no_follow)
     importer.wait_for_vectors()
     if as_json:
         print_json(importer.report.json())
     else:
         click.echo(importer.report.text())
+        if way_back := importer.report.way_back():
+            click.echo(way_back, err=True)  # scripts may compare the standard output
     if path and importer.report.damaged:
         raise click.exceptions.Exit(1)
 
@@ -95,6 +146,6 @@ def _import_past(home: Home, importer: Importer, adapters: list[Adapter]) -> Non
         folders = ", ".join(str(each.client.config_home) for each in adapters)
         warn("warning", f"no past session was found in {folders or 'a connected client'}.")
     importer.leave_out(past.damaged)
-    importer.report.withheld = past.withheld
+    importer.report.withheld = len(past.withheld)
     importer.sessions(pair for project in past.projects for pair in project.sessions)
     note_read(home, adapters)

@@ -39,12 +39,14 @@ def choose_left_out(past: Past, *, err: bool) -> list[PastProject]:
 
 def import_past(home: Home, past: Past, left_out: list[PastProject]) -> str:
     """Give a summary. Vectors follow in the background."""
-    importer = Importer(home)
+    importer = Importer(home, "setup")
     importer.leave_out(past.damaged)
-    importer.report.withheld = past.withheld
+    importer.report.withheld = len(past.withheld)
     wanted = [project for project in past.projects if project not in left_out]
     try:
         importer.sessions(pair for project in wanted for pair in project.sessions)
     except KeyboardInterrupt:
-        return f"{importer.report.text()} `memorax import --client ID` brings the rest."
-    return importer.report.text()
+        summary = f"{importer.report.text()} `memorax import --client ID` brings the rest."
+    else:
+        summary = importer.report.text()
+    return f"{summary}\n{importer.report.way_back()}".rstrip()

@@ -54,6 +54,8 @@ def search(home: Home, /, query: tuple[str, ...], as_json: bool, **options: Any)
     found = call(home, "search", {"cwd": os.getcwd(), "query": " ".join(query), **given})
     if as_json:
         return print_json(found)
+    if found["results"] and not found.get("fits", True):
+        click.echo(dim("Nothing fits well. These are the nearest.\n"))
     for result in found["results"]:
         _show(result, whole="budget" in given, with_scope=given["all_scopes"])
     if not found["results"]:

@@ -82,7 +82,8 @@ def setup(
             _apply(home, integrations)
             for adapter in newcomers:
                 note_connected(home, adapter.client.id)
-            note_first_setup(home, newcomers, with_history=not no_history)
+            declined = [session.id for project in left_out for _, session in project.sessions]
+            note_first_setup(home, newcomers, not no_history, [*past.withheld, *declined])
         if past.projects or past.damaged:
             say(import_past(home, past, left_out))
         restart = " Sessions that are open now need a restart." * bool(changed)

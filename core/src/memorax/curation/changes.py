@@ -36,6 +36,10 @@ def ended(memory: Memory, status: Status, successor: str = "") -> Memory:
     return attrs.evolve(memory, status=status)
 
 
+def muted(memory: Memory, by: str) -> Memory:
+    return noted(memory, muted_by=tuple(dict.fromkeys((*memory.notes.muted_by, by))))
+
+
 def forgotten(memory: Memory) -> Memory:
     if memory.status is Status.FORGOTTEN:
         return memory

@@ -20,6 +20,8 @@ class SetupRecord:
     """By client, the `Client.reader` that has been over its past."""
     without_history: list[str] = attrs.field(factory=list)
     """The clients whose past the user did not want imported."""
+    withheld: list[str] = attrs.field(factory=list)
+    """The sessions that project rules kept out of setup's import."""
 
     @classmethod
     def read(cls, home: Home) -> "SetupRecord":

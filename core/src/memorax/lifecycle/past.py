@@ -3,7 +3,6 @@
 import functools
 import glob
 import operator
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,6 +16,8 @@ from memorax.scope.rules import Policy, policy_at
 from memorax.settings.config import ProjectRule, load_config
 from memorax.settings.home import Home
 
+_BELOW_A_RULE = ("", "*", "*/*", "*/*/*")
+
 
 @attrs.frozen
 class PastProject:
@@ -29,8 +30,8 @@ class Past:
     projects: list[PastProject]
     """The busiest first."""
     damaged: list[sdk.Damaged]
-    withheld: int
-    """How many sessions the project rules keep out."""
+    withheld: list[str]
+    """The ids of the sessions that the project rules keep out."""
 
 
 def find_past(home: Home, adapters: Iterable[Adapter]) -> Past:
@@ -51,20 +52,26 @@ def find_past(home: Home, adapters: Iterable[Adapter]) -> Past:
     placed.sort(key=lambda each: each[0].gone)
     policies = {place: policy_at(rules, place) for place in _places(rules, placed)}
     projects: dict[str, PastProject] = {}
+    withheld = []
     for place, adapter, session in placed:
         if _policy(place, policies).captures(adapter.client.id):
             key = place.remote or str(place.main_root)
             projects.setdefault(key, PastProject(place)).sessions.append((adapter, session))
-    withheld = len(placed) - sum(len(project.sessions) for project in projects.values())
+        else:
+            withheld.append(session.id)
     return Past(sorted(projects.values(), key=lambda p: -len(p.sessions)), damaged, withheld)
 
 
 def _places(
     rules: Iterable[ProjectRule], placed: list[tuple[Place, Adapter, sdk.PastSession]]
 ) -> set[Place]:
-    """Give those of the sessions, and those that a rule names."""
-    named = (path for rule in rules for path in glob.glob(os.path.expanduser(rule.path)))
-    return {place for place, _, _ in placed} | {read_place(Path(path)) for path in named}
+    """Give those of the sessions and, if one is gone, the repositories that a rule covers."""
+    places = {place for place, _, _ in placed}
+    if any(place.former_remote for place in places):
+        roots = (Path(rule.path).expanduser() for rule in rules if rule.path)
+        patterns = (str(root / below / ".git") for root in roots for below in _BELOW_A_RULE)
+        places |= {read_place(Path(path).parent) for each in patterns for path in glob.glob(each)}
+    return places
 
 
 def _policy(place: Place, policies: dict[Place, Policy]) -> Policy:

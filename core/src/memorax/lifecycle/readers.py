@@ -1,6 +1,6 @@
 """Which revision of each client's reader has been over its past sessions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from memorax import sdk
@@ -18,12 +18,14 @@ def note_read(home: Home, adapters: Iterable[Adapter]) -> None:
         record.write(home)
 
 
-def note_first_setup(home: Home, adapters: Iterable[Adapter], *, with_history: bool) -> None:
-    record = SetupRecord.read(home)
-    readers = {each.client.id: each.client.reader for each in adapters}
-    record.readers |= readers
-    declined = [client for client in record.without_history if client not in readers]
-    record.without_history = declined if with_history else [*declined, *readers]
+def note_first_setup(
+    home: Home, adapters: Collection[Adapter], with_history: bool, withheld: Iterable[str]
+) -> None:
+    note_read(home, adapters)
+    record, clients = SetupRecord.read(home), [each.client.id for each in adapters]
+    declined = [client for client in record.without_history if client not in clients]
+    record.without_history = declined if with_history else [*declined, *clients]
+    record.withheld = sorted({*record.withheld, *withheld})
     record.write(home)
 
 
@@ -39,10 +41,11 @@ def outdated(home: Home, adapters: Iterable[Adapter]) -> list[Adapter]:
     ]
 
 
-def history_wanted_until(home: Home, client: str) -> datetime | None:
-    """Until setup, only an import could bring a turn. None if the user declined that import."""
-    declined = client in SetupRecord.read(home).without_history
-    return None if declined else connected_at(home, client)
+def history_wanted_until(home: Home, client: str, session: str) -> datetime | None:
+    """Until setup, only an import could bring a turn. None if the user kept it out of that."""
+    record = SetupRecord.read(home)
+    is_declined = client in record.without_history or session in record.withheld
+    return None if is_declined else connected_at(home, client)
 
 
 def offer(home: Home, adapters: Iterable[Adapter]) -> sdk.Finding | None:

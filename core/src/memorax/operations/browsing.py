@@ -10,6 +10,7 @@ from attrs import validators
 
 from memorax.capture.records import Record
 from memorax.operations.asking import Request, find_memory, locate
+from memorax.operations.recalling import trace_opening
 from memorax.operations.services import Services
 from memorax.operations.views import Summary
 from memorax.recall.pacing import paced
@@ -67,9 +68,12 @@ class ShowRequest(Request):
 
 
 async def show(services: Services, request: ShowRequest) -> Record:
-    memory = await find_memory(services, (await locate(services, request)).scope, request.id)
-    if request.agent and memory.status is Status.FORGOTTEN:
-        raise MemoraxError("that memory was forgotten.")
+    scope = (await locate(services, request)).scope
+    memory = await find_memory(services, scope, request.id)
+    if request.agent:
+        if memory.status is Status.FORGOTTEN:
+            raise MemoraxError("that memory was forgotten.")
+        await trace_opening(services, scope, memory.id)
     return Record.of(memory)
 
 

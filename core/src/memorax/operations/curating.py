@@ -9,6 +9,7 @@ from memorax.curation import changes
 from memorax.curation.conflicts import conflicts
 from memorax.curation.tidying import clutter
 from memorax.operations.asking import Request, find_memory, locate, refuse_to_leak
+from memorax.operations.forgetting import mute_episodes
 from memorax.operations.services import Services
 from memorax.operations.views import Changed, Summary
 from memorax.operations.writing import anchored_now
@@ -41,6 +42,9 @@ async def judge(services: Services, request: JudgeRequest) -> Changed:
         return Changed.of(
             await services.library.revise([found], lambda m: changes.anchored_like(m, now))
         )
+
+    if request.verdict is Judgement.WRONG:
+        await mute_episodes(services, [found])
 
     def judged(memory: Memory) -> Memory:
         match request.verdict:

@@ -1,6 +1,7 @@
 """Hiding memories, bringing them back, and taking them off the disk."""
 
 import asyncio
+import functools
 import time
 from pathlib import Path
 
@@ -10,13 +11,14 @@ from memorax.curation import changes
 from memorax.inbox.queue import Inbox
 from memorax.operations.asking import Request, find_memory, locate
 from memorax.operations.services import Services
+from memorax.recall.episodes import told_with
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import read_note
 from memorax.store.backups import automatic_backups, remove_automatic_backups
-from memorax.store.memory import COMMIT, Memory, Status
+from memorax.store.memory import COMMIT, TURN, Memory, Status
 from memorax.trace.journal import TraceEvent
 
 _DRAIN_SECONDS = 12
@@ -33,6 +35,9 @@ class Selection(Request):
 async def _selected(services: Services, request: Selection) -> list[Memory]:
     scope = (await locate(services, request)).scope
     memories = [await find_memory(services, scope, wanted) for wanted in request.ids]
+    if turns := {memory.id for memory in memories if memory.kind == TURN}:
+        shelf = (await services.library.shelf(scope)).values()
+        memories += [memory for memory in shelf if memory.notes.approved_in in turns]
     if request.session or request.whole_scope:
         shelf = (await services.library.shelf(scope)).values()
         memories += [m for m in shelf if m.whole_text and request.session in ("", m.source.session)]
@@ -90,6 +95,8 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
         services.sessions.keep_out(
             lambda s: request.session in ("", s.id) and services.locator.pinned_scope(s) == here
         )
+    if request.ids and not request.dry_run:
+        await mute_episodes(services, memories)
     if not request.erase:
         memories = [memory for memory in memories if memory.status is not Status.FORGOTTEN]
         if not request.dry_run:
@@ -103,6 +110,16 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
         scope = "" if request.ids else (await locate(services, request)).scope
         await erase(services, memories, session=request.session, scope=scope)
     return Affected(len(memories), await _out_of_reach(services, memories, uses), backups)
+
+
+async def mute_episodes(services: Services, memories: list[Memory]) -> None:
+    """Call this before they are struck: the rest of an item must not be told in their place."""
+    for memory in memories:
+        if memory.source.session:
+            index = await services.indexes.of(memory.scope)
+            if (row := index.row_of(memory.scope, memory.id)) is not None:
+                mute = functools.partial(changes.muted, by=memory.id)
+                await services.library.revise(told_with(index, row), mute)
 
 
 async def erase(

@@ -11,8 +11,8 @@ from memorax.operations.extending import offers_for
 from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
+from memorax.recall.lines import inert, users_words
 from memorax.recall.offers import with_offers
-from memorax.recall.quoting import inert, users_words
 from memorax.recall.recollection import Recollection
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError

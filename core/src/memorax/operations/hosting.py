@@ -15,8 +15,8 @@ from memorax.operations.services import Services
 from memorax.operations.views import Changed
 from memorax.recall.closeness import closeness
 from memorax.recall.episodes import may_be_told
+from memorax.recall.lines import users_words
 from memorax.recall.query import as_query, parse_query
-from memorax.recall.quoting import users_words
 from memorax.settings.codec import derive_id
 from memorax.store.memory import Memory, Notes, Status
 

@@ -9,9 +9,10 @@ import attrs
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
-from memorax.capture.copies import withdraw_copies, without_copies
+from memorax.capture.copies import counted_once, withdraw_copies
 from memorax.capture.keeping import Outcome, keep
 from memorax.capture.records import Record
+from memorax.capture.rewrites import without_rewrites
 from memorax.capture.turns import keep_turns, memories_of
 from memorax.operations.missed import only_missed
 from memorax.operations.services import Services
@@ -19,6 +20,7 @@ from memorax.plugins.turns import is_blank
 from memorax.redaction.secrets import well_formed
 from memorax.settings.errors import MemoraxError
 from memorax.staleness.anchoring import anchored
+from memorax.store.imports import Import
 from memorax.store.memory import PLAN, Memory, Source
 
 
@@ -27,6 +29,9 @@ class ImportRequest:
     cwd: str
     records: list[Record]
     own_scopes: bool = False
+    from_git: bool = False
+    begun: Import | None = None
+    """The import of which this is a part. Without one, it cannot be taken back."""
 
 
 @attrs.frozen
@@ -38,6 +43,7 @@ class ImportResponse:
     """Turns, by reason."""
     unfinished: int = 0
     plans: int = 0
+    can_be_undone: bool = False
 
 
 async def import_records(services: Services, request: ImportRequest) -> ImportResponse:
@@ -66,9 +72,20 @@ async def import_records(services: Services, request: ImportRequest) -> ImportRe
 
     by_scope = await asyncio.to_thread(convert)
     outcomes: Counter[Outcome] = Counter()
-    for scope, memories in by_scope.items():
-        outcomes.update(await keep(services.library, scope, memories))
-    return ImportResponse(dict(outcomes), list(by_scope))
+    library, begun = services.library, request.begun
+    if request.from_git and (commits := by_scope.get(location.scope)):
+        shelf = await library.shelf(location.scope)
+        by_scope[location.scope] = await without_rewrites(shelf, commits, location.place.root)
+        outcomes[Outcome.UNCHANGED] = len(commits) - len(by_scope[location.scope])
+        begun = begun and attrs.evolve(begun, checkout=location.checkout.id)
+    async with services.imports.lock:
+        for scope, memories in by_scope.items():
+            outcomes.update(await keep(library, scope, memories, services.imports.witness(begun)))
+    return ImportResponse(dict(outcomes), list(by_scope), can_be_undone=_is_noted(services, begun))
+
+
+def _is_noted(services: Services, begun: Import | None) -> bool:
+    return bool(begun and services.imports.get(begun.id))
 
 
 @attrs.frozen(kw_only=True)
@@ -83,6 +100,7 @@ class TurnsRequest:
     history_until: datetime | None = None
     """With `only_missed`: until when the user wanted turns that no hook told of."""
     turns: list[sdk.Turn]
+    begun: Import | None = None
 
 
 async def import_turns(services: Services, request: TurnsRequest) -> ImportResponse:
@@ -106,9 +124,11 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
     if request.only_missed:
         wanted = await only_missed(services, scope, session, turns, request.history_until)
     found = memories_of(wanted, location, source, folder)
-    memories = await without_copies(library, scope, found)
+    memories = await counted_once(library, scope, found)
     memories = await asyncio.to_thread(anchored, memories, location)
-    outcomes = await keep_turns(library, scope, memories, wanted, request.client)
+    async with services.imports.lock:
+        witness = services.imports.witness(request.begun)
+        outcomes = await keep_turns(library, scope, memories, wanted, request.client, witness)
     await withdraw_copies(library, scope, memories)
     new = {m.id: m for m in memories if outcomes[m.id] is Outcome.STORED}.values()
     left_out = Counter(
@@ -122,4 +142,5 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
         left_out=dict(+left_out),
         unfinished=sum(memory.notes.unfinished for memory in new),
         plans=sum(memory.kind == PLAN for memory in new),
+        can_be_undone=_is_noted(services, request.begun),
     )

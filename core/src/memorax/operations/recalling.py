@@ -16,6 +16,7 @@ from memorax.store.memory import Memory
 from memorax.trace.journal import TraceEvent
 
 _TRACED_CHARACTERS = 200
+_LATEST = 100
 
 
 @attrs.frozen(kw_only=True)
@@ -26,21 +27,30 @@ class RecallRequest:
 
 
 @attrs.frozen
+class Pointer:
+    id: str
+
+
+@attrs.frozen
 class RecallResponse:
     context: str
     results: list[Result]
+    pointers: list[Pointer]
 
 
 async def recall(services: Services, request: RecallRequest) -> RecallResponse:
     location = await services.locate(request.cwd)
+    services.commit_feed.notice(location)
     session = Session(client="", id="")
     if request.session:
         session = services.sessions.get("", request.session)
     found = await recall_in_session(services, location, session, request.prompt)
-    if found.choices and request.session:
+    if found.context and request.session:
         services.sessions.save(session)
     results = [Result.scored(c.main.memory, c.hit.score, c.verdict) for c in found.choices]
-    return RecallResponse(found.context, results)
+    return RecallResponse(
+        found.context, results, [Pointer(c.main.memory.id) for c in found.pointers]
+    )
 
 
 async def recall_in_session(
@@ -65,15 +75,32 @@ async def recall_in_session(
     services.journal.record(
         TraceEvent(
             step="recall",
-            outcome="injected" if found.choices else "silent",
+            outcome="injected" if found.context else "silent",
             detail=found.silence,
             client=session.client,
             session=session.id,
             scope=location.scope,
-            memories=tuple(choice.main.memory.id for choice in found.choices),
+            memories=tuple(choice.main.memory.id for choice in found.choices + found.pointers),
             quoted=found.quoted,
             prompt=beginning[:_TRACED_CHARACTERS],
             context=found.context,
         )
     )
     return found
+
+
+async def trace_opening(services: Services, scope: str, memory_id: str) -> None:
+    """Record that an agent opened a memory, if one of the latest prompts pointed to it."""
+    for event in reversed(await services.journal.latest(scope, "", _LATEST, steps=("recall",))):
+        if memory_id in event.memories and memory_id not in event.quoted:
+            return services.journal.record(
+                TraceEvent(
+                    client=event.client,
+                    session=event.session,
+                    scope=scope,
+                    step="pointer",
+                    outcome="opened",
+                    memories=(memory_id,),
+                )
+            )
+    return None

@@ -17,7 +17,7 @@ from memorax.operations.extending import document_tree, refresh_documents
 from memorax.operations.services import Services
 from memorax.operations.views import Result
 from memorax.recall import search as ranking
-from memorax.recall.closeness import closeness
+from memorax.recall.closeness import closeness, fits_well
 from memorax.recall.index import Index
 from memorax.recall.links import with_linked
 from memorax.recall.pacing import paced
@@ -31,6 +31,7 @@ from memorax.store.memory import Memory
 MAX_RESULTS = 1000
 # Looked at beyond the limit, since their standing may bring them within it.
 _RUNNERS_UP = 8
+_JUDGED = 3
 _CHARACTERS_PER_TOKEN = 4
 _LEAST_TOKENS = 40
 
@@ -61,6 +62,8 @@ class SearchRequest(Request):
 @attrs.frozen
 class SearchResponse:
     results: list[Result]
+    fits: bool
+    """False if even the best results are only the nearest that there are."""
 
 
 @attrs.frozen
@@ -72,6 +75,7 @@ class _Found:
 
 async def search(services: Services, request: SearchRequest) -> SearchResponse:
     location = await locate(services, request)
+    services.commit_feed.notice(location)
     refreshing = asyncio.create_task(refresh_documents(services, location))
     asking = None
     if not (request.is_filtered or request.local):
@@ -96,7 +100,9 @@ async def search(services: Services, request: SearchRequest) -> SearchResponse:
         if request.budget:
             spent = itertools.accumulate(_tokens(result.text) for result in results)
             results = results[: max(sum(total <= request.budget for total in spent), 1)]
-    return SearchResponse(results)
+    is_from_elsewhere = results and results[0].id not in {each.result.id for each in found}
+    fits = any(fits_well(each.index, query, each.hit) for each in found[:_JUDGED])
+    return SearchResponse(results, fits or bool(is_from_elsewhere))
 
 
 async def _search_scope(

@@ -10,6 +10,7 @@ from typing import Self
 import attrs
 
 from memorax import sdk
+from memorax.capture.commit_feed import CommitFeed
 from memorax.capture.definitions import Definitions
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import load_encoder
@@ -25,6 +26,7 @@ from memorax.scope.sessions import Sessions
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.staleness.judging import Inspector
+from memorax.store.imports import Imports
 from memorax.store.library import Library
 from memorax.store.vectors import VectorStore
 from memorax.trace.journal import Journal
@@ -43,6 +45,8 @@ class Services:
     locator: Locator
     sessions: Sessions
     worker: Worker
+    imports: Imports
+    commit_feed: CommitFeed
     switchboard: Switchboard
     inspector: Inspector
     definitions: Definitions
@@ -76,6 +80,8 @@ class Services:
 
         locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
         definitions = Definitions(home, plugins, switchboard)
+        imports = Imports(home)
+        feed = CommitFeed(home, imports, locator, library)
         return cls(
             home=home,
             plugins=plugins,
@@ -86,8 +92,10 @@ class Services:
             locator=locator,
             sessions=sessions,
             worker=Worker(
-                home, plugins, sessions, locator, library, journal, switchboard, definitions
+                home, plugins, sessions, locator, library, journal, switchboard, definitions, feed
             ),
+            imports=imports,
+            commit_feed=feed,
             inspector=Inspector(definitions),
             definitions=definitions,
             visitors=Visitors(home),

@@ -27,45 +27,38 @@ rejects = _any_of(
     (?:did|does|is|was|has|wo)(?:n't| not) (?:\w+ )?(?:help|work|fix|chang)\w*; worse;
     you broke; (?<!what's )(?<!what is )(?<!i was )wrong;
     no (?:change|luck|difference|good);
-    (?:came|it's) back; same (?:\w+ )?(?:error|problem|issue|failure|result);
-    more of (?:these|those); so much for"""
+    (?:came|it's) back; same (?:\w+ )?(?:error|problem|issue|failure|result)"""
 )
 accepts = _any_of(
     r"""^(?:great|good|perfect|nice|yep|yes|works); (?:that|it|this) (?:fixed|worked|did it);
-    thanks; nothing else; that's (?:all|everything); looks good; lgtm; commit$"""
+    thanks; looks good; lgtm; commit$"""
 )
 objects = _any_of(r"but; however; except")
 corrects = _any_of(
     r"""never; always; don't; do not; stop \w+ing; instead; rather; we (?:use|have|prefer|only);
-    (?:has|have) to; must; not \w+,; in this (?:repo|project|codebase); no \w+ \w+; ugh; wait"""
+    (?:has|have) to; must; not \w+,; in this (?:repo|project|codebase); no \w+ \w+"""
 )
 retracts = _any_of(
-    r"""(?:was|were) (?:wrong|mistaken|a red herring);
+    r"""(?:was|were) (?:wrong|mistaken);
     my (?:mistake|earlier|previous|first|last); (?:real|actual) (?:cause|problem|reason|issue);
-    i(?:'ve| have)? (?:reverted|undid|misread); (?:rules?|ruled) out; you're right; wasn't the"""
+    i(?:'ve| have)? (?:reverted|undid|misread); you're right"""
 )
 explains = _any_of(
-    r"""because; causes?; caused; reasons?; so that; which is why; that's why; otherwise;
-    instead of; rather than; turns? out; turned out;
-    the (?:problem|bug|culprit|cost|catch|fix) (?:is|was); recommend\w*; proposal; propose;
-    decid\w+; decision; went with; chose; trade-?off; i'd (?:go|use|drop|keep|rather);
-    wouldn't; would; should; must; never; from now on; going forward; the rule; convention;
-    any(?:thing)? \w+ that"""
+    r"""because; causes?; caused; reasons?; so that; why; otherwise; instead of; rather than;
+    turn(?:s|ed) out; recommend\w*; decid\w+; decision; chose; trade-?off; should; must; never"""
 )
 concludes = _any_of(
     r"""recommendation; proposal; conclusion; decision; verdict; summary; (?:root )?cause; fix;
     solution; resolution; tl.dr"""
 )
+chooses = _any_of(r"us(?:e|ing); cho(?:ose|se); pick\w*; (?:go|went) with; recommend\w*; decid\w+")
 drops_what_follows = _any_of(
     r"""replac(?:es|ed|ing|e); drop(?:s|ped|ping)?; remov(?:e|ed); abandon\w*; retir\w+;
     instead of; (?:switch|migrat|mov)\w* (?:\w+ ){0,3}(?:from|off); no longer(?: use)?;
-    ripp?\w* out; rid of; stop\w* using;
+    stop\w* using;
     (?:revers|supersed|overrid)\w+ (?:\w+ ){0,3}(?:decision|choice|plan) (?:to|on|for)"""
 )
 drops_what_precedes = _any_of(r"(?:is|are|was|were) (?:gone|dropped|removed|replaced); any ?more")
-asks_a_question = _any_of(
-    r"why; what(?:'s)?; which; when; where; who; how; did(?:n't)?; remind; \w+\?"
-)
 only_asks = _any_of(r"what\w*; which; when; where; who; why; how; remind; tell me", at_start=True)
 asks_for_more = _any_of(
     r"""(?:(?:ok|okay|good|great|nice|thanks|now|also|and|then|next|please|can you|could you)\W+)*

@@ -13,9 +13,8 @@ import attrs
 
 from memorax.recall import cues, pastes
 from memorax.recall.index import Index
-from memorax.recall.passages import sentences
 from memorax.recall.terms import terms
-from memorax.store.memory import COMMIT, TURN, Memory
+from memorax.store.memory import Memory
 
 _MAX_TURNS_EACH_WAY = 12
 _SAME_SUBJECT = 0.42
@@ -46,20 +45,6 @@ class Episode:
     @property
     def standing(self) -> list[Step]:
         return [step for step in self.steps if not step.rejected]
-
-    @property
-    def substance(self) -> float:
-        """0 for a routine report, up to 1 for causes, reasons and corrections."""
-        first = self.steps[0].memory
-        if not first.user:
-            return 0.5 if first.kind in (TURN, COMMIT) else 1.0
-        if any(step.is_correction for step in self.steps):
-            return 1.0
-        answers = "\n".join(step.memory.text[:3000] for step in self.standing)
-        reasons = sum(bool(cues.explains(sentence)) for sentence in sentences(answers))
-        reading = pastes.read(first.user)
-        was_a_problem = bool(reading.headline) or not cues.asks_for_more(reading.typed)
-        return min(0.25 * reasons, 0.6) + 0.4 * was_a_problem
 
 
 class _Link(enum.Enum):
@@ -127,5 +112,26 @@ def episode_around(index: Index, row: int) -> Episode:
 
 def may_be_told(index: Index, row: int) -> bool:
     """An unfinished turn holds a wish, which nothing shows to have come true."""
-    notes = index.memories[row].notes
-    return bool(index.listed[row]) and not (notes.wrong or notes.unfinished)
+    memory = index.memories[row]
+    is_muted = any(_is_struck(index, memory.scope, other) for other in memory.notes.muted_by)
+    return bool(index.listed[row]) and not (
+        memory.notes.wrong or memory.notes.unfinished or is_muted
+    )
+
+
+def _is_struck(index: Index, scope: str, memory_id: str) -> bool:
+    row = index.row_of(scope, memory_id)
+    return row is None or index.memories[row].notes.wrong
+
+
+def told_with(index: Index, row: int) -> list[Memory]:
+    """Give the rest of the item that a memory stands for: its episode, and the plans of that."""
+    memory = index.memories[row]
+    turn = index.row_of(memory.scope, memory.notes.approved_in)
+    steps = episode_around(index, row if turn is None else turn).steps
+    if any(step.rejected for step in steps if step.row == row):
+        return []  # what put it right still holds
+    ids = {step.memory.id for step in steps}
+    session = (index.memories[r] for r in index.threads.members.get(memory.source.session, ()))
+    found = {m.id: m for m in session if m.id in ids or m.notes.approved_in in ids}
+    return [other for other in found.values() if other.id != memory.id]

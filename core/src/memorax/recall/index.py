@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 import attrs
@@ -10,6 +10,7 @@ import numpy as np
 
 from memorax.embedding.encoder import DIMENSIONS, Vector
 from memorax.recall import cues, meaning, pastes
+from memorax.recall.habits import Habits
 from memorax.recall.keywords import KeywordIndex
 from memorax.recall.passages import worth_reading
 from memorax.recall.terms import terms
@@ -37,6 +38,9 @@ class Index:
         self.request_words = KeywordIndex(k1=0.9, b=0.4)
         self.path_words = KeywordIndex(k1=1.2, b=0.75)
         self.listed, self.asks, self.is_filler = bytearray(), bytearray(), bytearray()
+        self.is_knowledge = bytearray()
+        """Whether a row is of a kind that a prompt may be told."""
+        self.habits = Habits()
         self.log_length, self.time = array("f"), array("d")
         self.vectors: list[bytes] = []
         self.embedded = bytearray()
@@ -134,6 +138,9 @@ class Index:
         request = pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700]
         self.request_words.add(terms(" ".join((request, *memory.labels))))
         self.is_filler.append(_is_filler(memory, request))
+        self.is_knowledge.append(not (self.is_filler[row] or memory.notes.managed))
+        if is_current and (memory.user or memory.kind == PLAN):
+            self.habits.add(memory.user or memory.text, self.threads.session[row])
         self.asks.append(not memory.user and "?" in text[-80:])
         self.log_length.append(math.log(min(len(text), 2000) + 1))
         self.time.append(memory.created_at.timestamp())
@@ -180,9 +187,14 @@ class Index:
 
     def coverage(self, wanted: Iterable[str], text: str) -> float:
         """Give the share of the terms that the text holds, rare ones counting most."""
-        held = set(terms(text))
+        return self._share(wanted, set(terms(text)).__contains__)
+
+    def coverage_of(self, wanted: Iterable[str], row: int) -> float:
+        return self._share(wanted, lambda term: self.words.holds(row, term))
+
+    def _share(self, wanted: Iterable[str], is_held: Callable[[str], bool]) -> float:
         weights = {term: self.rarity(term) ** 2 for term in wanted}
-        return sum(w for term, w in weights.items() if term in held) / (sum(weights.values()) or 1)
+        return sum(w for term, w in weights.items() if is_held(term)) / (sum(weights.values()) or 1)
 
 
 def echo_of(source: Memory) -> Echo:

@@ -1,11 +1,13 @@
 """BM25 over postings that only grow."""
 
+import bisect
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+import numpy.typing as npt
 
 from memorax.embedding.encoder import Vector
 
@@ -15,12 +17,16 @@ class KeywordIndex:
         self._k1, self._b = k1, b
         self._postings: dict[str, array[int]] = {}
         self._lengths = array("f")
+        self.norms = array("f")
+        """The length of each row as a vector of logarithmic counts."""
         self._damping: Vector = np.zeros(0, np.float32)
 
     def add(self, terms: list[str]) -> None:
         row = len(self._lengths)
         self._lengths.append(len(terms))
-        for term, count in Counter(terms).items():
+        counts = Counter(terms)
+        self.norms.append(math.hypot(*(1 + math.log(n) for n in counts.values())) or 1)
+        for term, count in counts.items():
             if term in self._postings:
                 self._postings[term].extend((row, count))
             else:
@@ -29,6 +35,16 @@ class KeywordIndex:
     def holders(self, term: str) -> int:
         return len(self._postings.get(term, ())) // 2
 
+    def holds(self, row: int, term: str) -> bool:
+        posting: Sequence[int] = self._postings.get(term, ())
+        at = 2 * bisect.bisect_left(range(0, len(posting), 2), row, key=posting.__getitem__)
+        return at < len(posting) and posting[at] == row
+
+    def posting(self, term: str) -> tuple[npt.NDArray[np.intp], Vector]:
+        """Give the rows that hold a term, and how often."""
+        pairs = np.array(self._postings.get(term, ()), np.int32).reshape(-1, 2)
+        return pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.float32)
+
     def scores(self, terms: Iterable[str]) -> Vector:
         total = len(self._lengths)
         if len(self._damping) != total:
@@ -36,9 +52,8 @@ class KeywordIndex:
             self._damping = self._k1 * (1 - self._b + self._b * lengths / max(lengths.mean(), 1))
         scores = np.zeros(total, np.float32)
         for term in terms:
-            if posting := self._postings.get(term):
-                pairs = np.array(posting).reshape(-1, 2)
-                rows, counts = pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.float32)
+            if term in self._postings:
+                rows, counts = self.posting(term)
                 rarity = math.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
                 scores[rows] += rarity * (self._k1 + 1) * counts / (counts + self._damping[rows])
         return scores

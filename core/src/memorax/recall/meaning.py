@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,15 @@ MAX_PASSAGES = 64
 _FIRST_PASSAGE = 2
 # One byte a dimension. This model's components stay within about ±0.3.
 _SCALE = 400
+
+
+class Closeness(NamedTuple):
+    """A query's cosines to one memory."""
+
+    whole: float
+    request: float
+    part: float
+    """The closest of these two and the passages."""
 
 
 def embed(encoder: Encoder, memory: Memory) -> bytes:
@@ -41,13 +51,17 @@ def blend(vectors: bytes) -> Vector:
     return np.asarray(0.4 * matrix[0] + 0.35 * matrix[1] + 0.25 * body)
 
 
+def covers_all(vectors: bytes) -> bool:
+    """Whether the text had no more passages than get vectors."""
+    return len(vectors) < (_FIRST_PASSAGE + MAX_PASSAGES) * DIMENSIONS
+
+
 def passage_cosines(vectors: bytes, query: Vector) -> Vector:
     return unpack(vectors)[_FIRST_PASSAGE:] @ query
 
 
-def closest(memories: list[bytes], query: Vector) -> Iterator[tuple[float, float]]:
-    """Give for each memory the cosine of its closest part, and what a passage added to that."""
+def closest(memories: list[bytes], query: Vector) -> Iterator[Closeness]:
     cosines = iter((unpack(b"".join(memories)) @ query).tolist())
     for vectors in memories:
         own = list(itertools.islice(cosines, len(vectors) // DIMENSIONS))
-        yield max(own), max(own) - max(own[:_FIRST_PASSAGE])
+        yield Closeness(whole=own[0], request=own[1], part=max(own))

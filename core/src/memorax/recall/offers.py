@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memorax import sdk
-from memorax.recall.quoting import inert
+from memorax.recall.lines import inert
 from memorax.redaction import frame
 
 # The strictest client cuts a hook's context at 10,000 bytes.

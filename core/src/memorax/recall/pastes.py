@@ -1,6 +1,7 @@
 """Telling what a person typed from what they pasted."""
 
 import re
+from collections import Counter
 
 import attrs
 
@@ -8,6 +9,7 @@ import attrs
 _END_CHARACTERS = 4000
 _TYPED_CHARACTERS = 700
 _TYPED_LINES = 6
+_LOG_REPEATS = 3
 _PASTE = "\0"
 
 _WRAPPED = re.compile(
@@ -50,6 +52,9 @@ class Reading:
     frames: str = ""
     """File and function of each stack frame in the user's own project."""
     pasted: str = ""
+    prose: str = ""
+    """All that a person wrote, be it typed or pasted: no code, log, stack trace or ticket."""
+    ticket: str = ""
 
     @property
     def gist(self) -> str:
@@ -68,13 +73,15 @@ def ends_of(text: str) -> str:
 def read(text: str) -> Reading:
     text = ends_of(text).replace(_PASTE, "").strip()
     if "\n" not in text and len(text) <= _TYPED_CHARACTERS:
-        return Reading(text)
+        return Reading(text, prose=text)
     pasted = [line for found in _WRAPPED.findall(text) for line in "".join(found).splitlines()]
     text, title, ticket = _without_ticket(_WRAPPED.sub("\n\n", text))
     typed: list[str] = []
     for line in text.splitlines():
         is_pasted = _MACHINE_LINE.match(line) or _FRAME.match(line[:400]) or _THROWN.match(line)
         (pasted if is_pasted or (pasted and _ERROR.search(line)) else typed).append(line)
+    repeats = Counter(typed)
+    prose = [line for line in typed if repeats[line] < _LOG_REPEATS]
     own, middle = _typed_ends("\n".join(typed).strip())
     errors = [line.strip()[:200] for line in pasted if _ERROR.search(line) and line[:2] != "  "]
     return Reading(
@@ -82,6 +89,8 @@ def read(text: str) -> Reading:
         headline="\n".join(dict.fromkeys(filter(None, (title, *errors[:1], *errors[-2:])))),
         frames=" ".join(dict.fromkeys(filter(None, map(_own_frame, pasted)))),
         pasted="\n".join((ticket, middle, *pasted)).strip(),
+        prose="\n".join(prose).strip(),
+        ticket=ticket,
     )
 
 

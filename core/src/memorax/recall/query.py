@@ -31,7 +31,6 @@ class Query:
     periods: list[tuple[datetime, datetime]]
     error_terms: tuple[str, ...]
     """Of a pasted exception and its message."""
-    is_question: bool
     is_latin: bool
 
 
@@ -49,18 +48,24 @@ def stands_alone(prompt: str) -> bool:
 
 def parse_query(text: str, encoder: Encoder | None) -> Query:
     reading = pastes.read(text)
-    gist = _gist(reading)
-    tokens = (token.rstrip("./:-") for token in _TOKEN.findall(gist))
+    return query_about(_gist(reading), reading, encoder)
+
+
+def query_about(gist: str, reading: pastes.Reading, encoder: Encoder | None) -> Query:
     return Query(
         terms=tuple(dict.fromkeys(terms(f"{gist} {reading.frames}")))[:_MAX_TERMS],
         first_line_terms=tuple(dict.fromkeys(terms(gist.partition("\n")[0])))[:_MAX_TERMS],
         vector=encoder.encode(gist[:_EMBEDDED_CHARACTERS]) if encoder and gist else None,
-        identifiers=tuple(dict.fromkeys(filter(_LOOKS_EXACT.search, tokens)))[:8],
+        identifiers=tuple(identifiers_in(gist))[:8],
         periods=periods_named(reading.typed, datetime.now(UTC)),
         error_terms=tuple(terms(reading.headline)),
-        is_question=bool(cues.asks_a_question(reading.typed)),
         is_latin=len(_OTHER_SCRIPT.findall(gist)) < 0.2 * len(gist),
     )
+
+
+def identifiers_in(text: str) -> list[str]:
+    tokens = dict.fromkeys(token.rstrip("./:-") for token in _TOKEN.findall(text))
+    return list(filter(_LOOKS_EXACT.search, tokens))
 
 
 def _gist(reading: pastes.Reading) -> str:

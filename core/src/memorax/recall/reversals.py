@@ -20,6 +20,7 @@ _READ_CHARACTERS = 4000
 _OBJECT_CHARACTERS = 50
 # In "replaced X with Y", only X is dropped.
 _END_OF_OBJECT = re.compile(r"\b(?:with|by|for|to|and|in|so|because)\b|[,;:(]")
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )(?:[A-Z]\w+ ?)+")
 
 
 def reversal_of(index: Index, episode: Episode) -> int | None:
@@ -44,6 +45,17 @@ def reversal_of(index: Index, episode: Episode) -> int | None:
         if is_related and not index.is_filler[row] and takes_back(index.memories[row], telling):
             return int(row)
     return None
+
+
+def is_plain_reversal(index: Index, earlier: Episode, later: Memory) -> bool:
+    """Whether it drops something that the earlier chose by name.
+
+    Work on one area removes and replaces code all the time, so anything less proves nothing.
+    """
+    texts = (step.memory.text[:_READ_CHARACTERS] for step in earlier.standing)
+    choices = (each for text in texts for each in sentences(text) if cues.chooses(each))
+    names = {term for each in choices for term in terms(" ".join(_PROPER_NAME.findall(each)))}
+    return takes_back(later, {name for name in names if index.rarity(name) > _TELLING_RARITY})
 
 
 def takes_back(memory: Memory, names: set[str]) -> bool:

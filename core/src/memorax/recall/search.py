@@ -138,7 +138,8 @@ def _looked_at_closely(
     if query.vector is not None:
         embedded = [row for row in rows if index.embedded[row]]
         found = meaning.closest([index.vectors[row] for row in embedded], query.vector)
-        closest = dict(zip(embedded, found, strict=True))
+        gains = ((each.part, each.part - max(each.whole, each.request)) for each in found)
+        closest = dict(zip(embedded, gains, strict=True))
     hits = []
     for position, row in enumerate(rows):
         own = {name: values[position] for name, values in shares.items()}

@@ -1,34 +1,30 @@
-"""Deciding which episodes a prompt is told of, if any.
+"""Deciding what a prompt is told: a quotation when sure, else pointers, else nothing."""
 
-Ranks and standardised scores depend on how much is stored. So the decision rests on what means
-the same with ten memories as with ten thousand: the cosine, and the share of the prompt's words.
-"""
-
-from collections.abc import Callable
+import math
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 import attrs
+import numpy as np
 
 from memorax.recall.episodes import Episode, Step, episode_around, may_be_told
+from memorax.recall.evidence import Evidence, gather
 from memorax.recall.index import Index
-from memorax.recall.meaning import MAX_PASSAGES
-from memorax.recall.pastes import ends_of, without_library_frames
-from memorax.recall.query import Query
-from memorax.recall.reversals import reversal_of
-from memorax.recall.search import Hit, search
+from memorax.recall.relevance import Model
+from memorax.recall.reversals import is_plain_reversal, reversal_of
+from memorax.recall.search import Hit, Mask
 from memorax.recall.standing import is_newer_and_alike, standing_of
+from memorax.recall.subject import Subject
 from memorax.staleness.judging import CURRENT, Verdict
-from memorax.store.memory import Memory
+from memorax.store.memory import COMMIT, PLAN, TURN, Memory
 
-MAX_ITEMS = 3
-# Fitted on half of the session benchmark; see `docs/benchmarks.md`.
-_THRESHOLD = 0.85
-_MARGIN = 0.04
+MAX_QUOTES, MAX_POINTERS = 2, 3
 _EPISODES = 5
-WORDS_AS_COSINE = 0.7
-_PER_POINT = 0.03
-_STALE_PENALTY = 0.1
-_HITS = 30
 _DUPLICATE = 0.93
+# In log odds, for what the fitted sets have too little of.
+_PER_POINT, _SAID_ON_PURPOSE, _STALE = 0.25, 0.7, -0.7
+_SECOND_QUOTE, _FURTHER_POINTER = 0.6, 1.2
+_NAMES_THE_THING = 0.85
+_JUST = 0.001
 
 
 @attrs.frozen(kw_only=True)
@@ -37,9 +33,53 @@ class Choice:
     main: Step
     """The turn that gives the item its id: the hit or, if that was rejected, what came of it."""
     hit: Hit
-    confidence: float
+    odds: float
+    sureness: float
+    """The odds by its own text, without those that the rest of its session lends it."""
     verdict: Verdict = CURRENT
     reversed_by: str = ""
+
+
+def evidence_for(
+    index: Index, subject: Subject, context: Mapping[str, float], in_context: Iterable[int]
+) -> Iterator[list[Evidence]]:
+    """Commits are a pool of their own, so that thousands of them change nothing for the rest."""
+    allowed = np.array(index.listed, np.bool_) & np.array(index.is_knowledge, np.bool_)
+    allowed[list(in_context)] = False
+    commits: Mask = np.zeros(len(allowed), np.bool_)
+    commits[np.array(index.of_kind.get(COMMIT, ()), np.intp)] = True
+    for pool in (~commits, commits):
+        found = gather(index, subject, context, pool, allowed)
+        yield [each for each in found if may_be_told(index, each.row)]
+
+
+def candidates(
+    index: Index, subject: Subject, pools: Iterable[list[Evidence]], model: Model, point_from: float
+) -> list[Choice]:
+    """Give the episodes that deserve at least a pointer."""
+    judged: list[Choice] = []
+    for pool in pools:
+        ranked = sorted(((model.log_odds(e.signals), e) for e in pool), key=lambda pair: -pair[0])
+        if ranked and ranked[0][0] + _SAID_ON_PURPOSE + 3 * _PER_POINT >= point_from:
+            judged += _with_newer_first(index, subject, _episodes(index, ranked, model))
+    # Once the frame is paid for, one more line costs little.
+    is_worth_a_frame = any(choice.odds >= point_from for choice in judged)
+    return [c for c in judged if is_worth_a_frame and c.odds >= point_from - _FURTHER_POINTER]
+
+
+def _episodes(index: Index, ranked: list[tuple[float, Evidence]], model: Model) -> list[Choice]:
+    judged: list[Choice] = []
+    for odds, evidence in ranked:
+        if len(judged) < _EPISODES and not any(_tells(c, index, evidence.row) for c in judged):
+            judged += filter(None, [_choice(index, evidence, odds, model)])
+    return judged
+
+
+def _tells(choice: Choice, index: Index, row: int) -> bool:
+    """A plan and the turn in which it was approved are one item."""
+    memory, own = index.memories[row], choice.hit.memory
+    is_pair = own.id == memory.notes.approved_in or memory.id == own.notes.approved_in
+    return is_pair or row in choice.episode.rows
 
 
 def _main_step(episode: Episode, row: int) -> Step | None:
@@ -47,102 +87,90 @@ def _main_step(episode: Episode, row: int) -> Step | None:
     return next((step for step in episode.steps[position:] if not step.rejected), None)
 
 
-def _judge(index: Index, query: Query, hit: Hit, hits: list[Hit]) -> Choice | None:
-    episode = episode_around(index, hit.row)
-    if (main := _main_step(episode, hit.row)) is None:
+def _choice(index: Index, evidence: Evidence, odds: float, model: Model) -> Choice | None:
+    episode, signals = episode_around(index, evidence.row), evidence.signals
+    if (main := _main_step(episode, evidence.row)) is None:
         return None
-    parts, unembedded = [], []
-    for step in episode.steps:
-        answer = index.passages_for(step.row, query.terms)
-        parts += [
-            without_library_frames(ends_of(step.memory.user)),
-            *step.memory.files,
-            *answer.values(),
+    memory = index.memories[evidence.row]
+    cosine = signals["passage"] if index.embedded[evidence.row] else None
+    hit = Hit(row=evidence.row, memory=memory, score=odds, signals={"exact": 0}, cosine=cosine)
+    is_saved = memory.kind not in (TURN, PLAN, COMMIT) and not memory.user
+    odds += _SAID_ON_PURPOSE * (is_saved or any(step.is_correction for step in episode.steps))
+    odds += _PER_POINT * max(sum(standing_of(hit, stale=False).values()), 0)
+    sureness = odds - model.weights["session"] * signals["session"]
+    if memory.kind == COMMIT and signals["coverage"] < _NAMES_THE_THING:
+        sureness = -math.inf
+    return Choice(episode=episode, main=main, hit=hit, odds=odds, sureness=sureness)
+
+
+def _with_newer_first(index: Index, subject: Subject, judged: list[Choice]) -> list[Choice]:
+    """An old answer must not be told while a newer one like it just misses the threshold."""
+    judged = sorted(judged, key=lambda choice: choice.hit.memory.order)
+    for n, choice in enumerate(judged):
+        alike = [
+            o for o in judged[:n] if is_newer_and_alike(index, subject.query, choice.hit, o.hit)
         ]
-        unembedded += [text for n, text in answer.items() if n >= MAX_PASSAGES]
-    text = "\n".join(parts)
-    coverage = index.coverage(query.terms, text)
-    cosines = [each.cosine for each in hits if each.row in episode.rows and each.cosine is not None]
-    # Text without vectors has its words to speak for it.
-    cosines += [WORDS_AS_COSINE * index.coverage(query.terms, each) for each in unembedded]
-    cosine = max(cosines, default=WORDS_AS_COSINE * coverage)
-    if not query.is_latin:
-        cosine = min(cosine, 1.2 * coverage) + 0.1  # to this model, all such text looks alike
-    confidence = (
-        cosine
-        + 0.5 * coverage
-        + 0.2 * episode.substance
-        + 0.08 * query.is_question
-        - 0.1 * (1 - max(hit.score, 0) / max(hits[0].score, 1e-3))
-    )
-    if query.error_terms:
-        # Errors of one framework all look alike; it has to be this one.
-        confidence += 0.25 * (index.coverage(query.error_terms, text) - 0.6)
-    confidence += _PER_POINT * max(sum(standing_of(hit, stale=False).values()), 0)
-    return Choice(episode=episode, main=main, hit=hit, confidence=confidence)
-
-
-def candidates(index: Index, query: Query, is_in_context: Callable[[Memory], bool]) -> list[Choice]:
-    """Give the episodes that fit well enough to be told."""
-    hits = [
-        hit
-        for hit in search(index, query, _HITS)
-        if may_be_told(index, hit.row)
-        and not (index.is_filler[hit.row] or hit.memory.notes.managed or is_in_context(hit.memory))
-    ]
-    judged: list[Choice] = []
-    for hit in hits:
-        if len(judged) < _EPISODES and not any(hit.row in choice.episode.rows for choice in judged):
-            judged += filter(None, [_judge(index, query, hit, hits)])
-    fitting = [choice for choice in judged if choice.confidence >= _THRESHOLD]
-    # An old answer must not be told while a newer one like it just misses the threshold.
-    judged.sort(key=lambda choice: choice.hit.memory.order)
-    for n, choice in enumerate(judged if fitting else ()):
-        older = (o for o in judged[:n] if is_newer_and_alike(index, query, choice.hit, o.hit))
-        confidence = max([choice.confidence, *(o.confidence + 0.001 for o in older)])
-        judged[n] = attrs.evolve(choice, confidence=confidence)
-    return [choice for choice in judged if choice.confidence >= _THRESHOLD]
+        odds = max([choice.odds, *(older.odds + _JUST for older in alike)])
+        sureness = max([choice.sureness, *(older.sureness + _JUST for older in alike)])
+        judged[n] = attrs.evolve(choice, odds=odds, sureness=sureness)
+    return judged
 
 
 def choose(
-    index: Index, fitting: list[Choice], is_in_context: Callable[[Memory], bool]
-) -> list[Choice]:
-    def worth(choice: Choice) -> float:
-        return choice.confidence - _STALE_PENALTY * choice.verdict.stale
+    index: Index, fitting: list[Choice], sure_from: float, in_context: Container[int]
+) -> tuple[list[Choice], list[Choice]]:
+    """Give those to quote, and those to point to."""
+
+    def rank(choice: Choice) -> tuple[bool, float]:
+        return choice.hit.memory.kind == COMMIT, -choice.odds - _STALE * choice.verdict.stale
 
     ids = {choice.main.memory.id for choice in fitting}
     fitting = [c for c in fitting if ids.isdisjoint(echo.id for echo in c.main.memory.notes.echoes)]
-    fitting.sort(key=worth, reverse=True)
-    chosen: list[Choice] = []
-    for choice in fitting:
-        is_close = worth(choice) >= worth(fitting[0]) - _MARGIN
-        if is_close and not any(_repeats(index, choice, other) for other in chosen):
-            chosen += _with_reversal(index, choice, chosen, is_in_context)
-    return chosen[:MAX_ITEMS]
+    fitting = _distinct(index, sorted(fitting, key=rank))
+    sure = [choice for choice in fitting if choice.sureness >= sure_from][:MAX_QUOTES]
+    quoted: list[Choice] = []
+    doubted: list[Choice] = []
+    for choice in sure:
+        if rank(choice)[1] > rank(sure[0])[1] + _SECOND_QUOTE:
+            break
+        later = _later_word(index, choice)
+        if later is None:
+            quoted.append(choice)
+        elif later.main.row in in_context:
+            fitting.remove(choice)
+        elif is_plain_reversal(index, choice.episode, later.hit.memory):
+            quoted += [later, attrs.evolve(choice, reversed_by=later.main.memory.id)]
+        else:
+            doubted += [later, choice]
+    told = _distinct(index, [*quoted, *doubted, *fitting])
+    count = len(_distinct(index, quoted))
+    return told[:count], told[count:][:MAX_POINTERS]
+
+
+def _later_word(index: Index, choice: Choice) -> Choice | None:
+    """Give what may take a choice back."""
+    if (row := reversal_of(index, choice.episode)) is None:
+        return None
+    episode = episode_around(index, row)
+    if (main := _main_step(episode, row)) is None:
+        return None
+    hit = attrs.evolve(choice.hit, row=row, memory=index.memories[row])
+    return attrs.evolve(choice, episode=episode, main=main, hit=hit, verdict=CURRENT)
+
+
+def _distinct(index: Index, choices: list[Choice]) -> list[Choice]:
+    kept: list[Choice] = []
+    for choice in choices:
+        if not any(_repeats(index, choice, other) for other in kept):
+            kept.append(choice)
+    return kept
 
 
 def _repeats(index: Index, choice: Choice, other: Choice) -> bool:
-    same_text = (
-        choice.main.memory.text == other.main.memory.text
-        and choice.main.memory.user == other.main.memory.user
-    )
+    def said(memory: Memory) -> tuple[str, str]:
+        return memory.user, memory.text
+
     likeness = index.likeness(choice.main.row, other.main.row) or 0
-    return same_text or likeness > _DUPLICATE or bool(choice.episode.rows & other.episode.rows)
-
-
-def _with_reversal(
-    index: Index, choice: Choice, chosen: list[Choice], is_in_context: Callable[[Memory], bool]
-) -> list[Choice]:
-    row = reversal_of(index, choice.episode)
-    if row is None:
-        return [choice]
-    episode = episode_around(index, row)
-    main = _main_step(episode, row)
-    if main is None:
-        return [choice]
-    if is_in_context(main.memory):
-        return []
-    earlier = attrs.evolve(choice, reversed_by=main.memory.id)
-    if any(episode.rows & other.episode.rows for other in chosen):
-        return [earlier]
-    return [attrs.evolve(choice, episode=episode, main=main, verdict=CURRENT), earlier]
+    is_same = said(choice.main.memory) == said(other.main.memory) or likeness > _DUPLICATE
+    is_reversed = choice.reversed_by == other.main.memory.id
+    return not is_reversed and (is_same or bool(choice.episode.rows & other.episode.rows))

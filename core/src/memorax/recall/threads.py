@@ -18,13 +18,17 @@ class Threads:
         self.previous, self.following = array("i"), array("i")
         self.session = array("i")
         """A number that the rows of one session share."""
+        self.members: dict[str, list[int]] = {}
+        """By a session's id, all rows that it ever had."""
 
     def add(self, row: int, *, linked: bool) -> None:
         source = self._memories[row].source
         linked = linked and bool(source.session)
         rows = self._rows.setdefault((source.client, source.session), []) if linked else []
         at = bisect.bisect(rows, self._memories[row].order, key=lambda r: self._memories[r].order)
-        self.session.append(self.session[rows[0]] if rows else row)
+        members = self.members.setdefault(source.session, []) if source.session else []
+        members.append(row)
+        self.session.append(members[0])
         self.previous.append(NONE)
         self.following.append(NONE)
         self._link(rows[at - 1] if at else NONE, row)

@@ -2,11 +2,13 @@
 
 TAG_PREFIX = "memorax-"
 OPENING, CLOSING = "<memorax-recall>\nQuotations from past sessions", "</memorax-recall>"
+POINTERS_OPENING = "<memorax-recall>\nPast work that may fit"
 NOTES_OPENING, NOTES_CLOSING = "<memorax-notes>\nNotes from earlier sessions", "</memorax-notes>"
 
 
 def without_recalled_text(text: str) -> str:
-    return _without(NOTES_OPENING, NOTES_CLOSING, _without(OPENING, CLOSING, text))
+    text = _without(POINTERS_OPENING, CLOSING, _without(OPENING, CLOSING, text))
+    return _without(NOTES_OPENING, NOTES_CLOSING, text)
 
 
 def _without(opening: str, closing: str, text: str) -> str:

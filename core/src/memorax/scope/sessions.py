@@ -37,7 +37,11 @@ class Session:
     context_since: datetime | None = None
     """The model still sees the session's turns from then on; None means all of them."""
     shown: list[str] = attrs.field(factory=list)
+    pointed: dict[str, float] = attrs.field(factory=dict)
+    """The memories that got a pointer, each with its odds at that time."""
     shown_characters: int = 0
+    asked: list[list[str]] = attrs.field(factory=list, init=False)
+    """The terms of the latest prompts. They are not written, so there is nothing to erase."""
     prompts: int = 0
     context_opened: bool = False
     offered: list[str] = attrs.field(factory=list)
@@ -48,7 +52,8 @@ class Session:
     def clear_context(self, at: datetime) -> None:
         if self.context_since is None or at > self.context_since:
             self.context_since, self.shown, self.shown_characters = at, [], 0
-            self.context_opened, self.offered = False, []
+            self.context_opened, self.offered, self.pointed = False, [], {}
+            self.asked = []
 
 
 class Sessions:

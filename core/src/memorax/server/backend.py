@@ -49,6 +49,7 @@ async def _serve(home: Home) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, services.stopping.set)
     jobs = (
         services.worker.run_forever,
+        services.commit_feed.run_forever,
         services.indexes.embed_forever,
         upkeep.tick_forever,
         upkeep.sweep_forever,

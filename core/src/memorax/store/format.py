@@ -6,7 +6,7 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home, read_note
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def readable_format(found: str, what: str) -> int:

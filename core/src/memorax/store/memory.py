@@ -126,6 +126,8 @@ class Notes:
     """The tombstone of one that moved away, or whose original was taken back. It may return."""
     status_before: Status = Status.ACTIVE
     """What a forgotten memory was."""
+    muted_by: tuple[str, ...] = ()
+    """While one of these is forgotten or wrong, no prompt is told this memory in its place."""
     unfinished: bool = False
     """A turn that got no answer. It tells what was asked, not what is so."""
     headless: bool = False
@@ -201,7 +203,7 @@ class Memory:
             created_at=self.created_at,
             source=Source(checkout=self.source.checkout),
             status=Status.FORGOTTEN,
-            notes=Notes(withdrawn=withdrawn),
+            notes=Notes(withdrawn=withdrawn, copied=self.notes.copied),
             arrival=self.arrival,
         )
 

@@ -12,5 +12,12 @@ async def _add_author_and_change_stamp(home: Home) -> None:
     await table.add_columns({"author": "''", "changed": "arrival"})
 
 
-STEPS: dict[int, Callable[[Home], Awaitable[None]]] = {1: _add_author_and_change_stamp}
+async def _keep_older_releases_out(home: Home) -> None:
+    """All that format 3 adds has a default. An older release would drop it without a word."""
+
+
+STEPS: dict[int, Callable[[Home], Awaitable[None]]] = {
+    1: _add_author_and_change_stamp,
+    2: _keep_older_releases_out,
+}
 """By the format that each leaves behind."""

@@ -24,7 +24,7 @@ _MAX_UNWRITTEN = 10_000
 class TraceEvent:
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
     step: str
-    """hook, recall, notes or capture."""
+    """hook, recall, pointer, notes or capture."""
     outcome: str
     client: str = ""
     session: str = attrs.field(default="", converter=well_formed)
@@ -33,7 +33,7 @@ class TraceEvent:
     detail: str = attrs.field(default="", converter=well_formed)
     memories: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
     quoted: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
-    """All turns of the injected episodes."""
+    """All turns of the quoted episodes. The other `memories` got pointers."""
     prompt: str = ""
     """The beginning of the prompt, redacted."""
     context: str = ""
