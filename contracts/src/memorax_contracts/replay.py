@@ -23,7 +23,7 @@ class Step:
 
     line: int
     payload: bytes
-    event: sdk.Event | sdk.Skipped | sdk.Unreadable
+    event: sdk.Event | sdk.Moment | sdk.Skipped | sdk.Unreadable
     prompt: sdk.PromptSubmitted | None = None
     outcome: Outcome | None = None
 

@@ -45,7 +45,7 @@ def _answer(home: Home, client: str, payload: bytes, deadline: float, already_as
 
     adapter = discover(client).adapter(client)
     event = adapter.decode(payload)
-    if isinstance(event, sdk.Skipped):
+    if isinstance(event, sdk.Skipped | sdk.Moment):
         return b""
     if isinstance(event, sdk.PromptSubmitted) and may_start and not already_asked:
         with contextlib.suppress(MemoraxError):

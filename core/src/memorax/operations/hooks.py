@@ -43,6 +43,8 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
             return (
                 b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
             )
+        if isinstance(event, sdk.Moment):
+            return b""
         try:
             await asyncio.to_thread(
                 queue_event, services.home, adapter.client, event, may_hold=True
@@ -58,7 +60,9 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
         services.worker.wake()
 
 
-def _decoded(services: Services, adapter: Adapter, payload: bytes) -> sdk.Event | sdk.Skipped:
+def _decoded(
+    services: Services, adapter: Adapter, payload: bytes
+) -> sdk.Event | sdk.Moment | sdk.Skipped:
     """A client whose payloads have changed never reaches the worker, so that is noted here."""
     client, name = adapter.client.id, str(time.time_ns())
     try:

@@ -23,10 +23,10 @@ class Adapter:
     plugin: str
     _hooks: pluggy.HookRelay
 
-    def decode(self, payload: bytes) -> sdk.Event | sdk.Skipped:
+    def decode(self, payload: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
         with self.guard("memorax_decode"):
             event = self._hooks.memorax_decode(client=self.client, payload=payload)
-            if not isinstance(event, sdk.Event | sdk.Skipped):
+            if not isinstance(event, sdk.Event | sdk.Moment | sdk.Skipped):
                 raise TypeError(f"it returned {type(event).__name__}")
             return event
 

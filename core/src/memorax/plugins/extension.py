@@ -31,6 +31,9 @@ class Extension:
     def tools(self) -> list[sdk.Tool]:
         return self._all("memorax_tools")
 
+    def brief(self, host: sdk.Host, opening: sdk.Opening) -> list[sdk.Offer]:
+        return self._all("memorax_brief", host=host, opening=opening)
+
     def context(self, host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer | sdk.Notice]:
         return self._all("memorax_context", host=host, prompt=prompt)
 

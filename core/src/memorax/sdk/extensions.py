@@ -161,6 +161,13 @@ class Prompt:
 
 
 @attrs.frozen(kw_only=True)
+class Opening:
+    client: str
+    session: str
+    is_subagent: bool
+
+
+@attrs.frozen(kw_only=True)
 class Offer:
     """Text for the model. It is quoted in a frame, and cut to what is left of the one budget."""
 

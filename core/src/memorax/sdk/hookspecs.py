@@ -22,6 +22,7 @@ from memorax.sdk.extensions import (
     Job,
     Notice,
     Offer,
+    Opening,
     Page,
     PageRequest,
     Prompt,
@@ -34,6 +35,7 @@ from memorax.sdk.values import (
     Event,
     Finding,
     HookRuntime,
+    Moment,
     NotYet,
     PastSession,
     PromptSubmitted,
@@ -67,7 +69,7 @@ def memorax_samples(client: Client) -> Samples:
 
 
 @hookspec(firstresult=True)
-def memorax_decode(client: Client, payload: bytes) -> Event | Skipped:
+def memorax_decode(client: Client, payload: bytes) -> Event | Moment | Skipped:
     """Say what a native hook payload means.
 
     The user's prompt waits for this, so read no transcript here (its size is cheap enough).
@@ -177,6 +179,15 @@ def memorax_commands() -> Iterable[Command]:
 @hookspec(firstresult=True)
 def memorax_tools() -> Iterable[Tool]:
     """Add tools to the MCP server. They run in its process, where project rules allow recall."""
+
+
+@hookspec(firstresult=True)
+def memorax_brief(host: Host, opening: Opening) -> Iterable[Offer]:
+    """Offer text for a context that begins: a session's, after a compaction, or a subagent's.
+
+    Where the client takes no text then, this is asked at the first prompt. Keep it short, and
+    offer nothing if there is nothing to say. The time limit is that of `memorax_context`.
+    """
 
 
 @hookspec(firstresult=True)

@@ -96,6 +96,8 @@ class CommandHooks(_JsonEdit):
     handlers: Mapping[str, Mapping[str, object]]
     """One handler per event, such as `{"Stop": {"type": "command", "command": ...}}`."""
     marker: str
+    matchers: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    """By event, the tools for which its handler runs, such as `"Read|Edit"`."""
 
     def describe(self) -> str:
         return f"add hooks for {', '.join(self.handlers)}"
@@ -108,11 +110,18 @@ class CommandHooks(_JsonEdit):
         self._expect(document, ("hooks",), dict)
         for event, handler in self.handlers.items():
             self._expect(document, ("hooks", event), list)
+            matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
             if not (owned := self._owned(document, event)):
                 end = len(_listed(document.get(("hooks", event))))
-                document.put(("hooks", event, end), {"hooks": [handler]})
-            elif document.get(owned[0]) != handler:
+                document.put(("hooks", event, end), {**matcher, "hooks": [handler]})
+                continue
+            if document.get(owned[0]) != handler:
                 document.put(owned[0], handler)
+            # A group that the user shares with us keeps their matcher.
+            is_ours = len(_listed(document.get(owned[0][:-1]))) == 1
+            keys = (*owned[0][:3], "matcher")
+            if matcher and is_ours and document.get(keys) != matcher["matcher"]:
+                document.put(keys, matcher["matcher"])
         self._remove_owned(document, keep=self.handlers)
         return document.text
 

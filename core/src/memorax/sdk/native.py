@@ -97,11 +97,11 @@ def lines_backward(path: Path) -> Iterator[bytes]:
 
 
 def command_hook_reply(reply: Reply, event_name: str = "UserPromptSubmit") -> str:
-    """Give the JSON that clients with `CommandHooks` take from a prompt hook."""
+    """Give the JSON that clients with `CommandHooks` take. `Reply.hook` overrules the name."""
     native: dict[str, object] = {}
     if reply.context:
         native["hookSpecificOutput"] = {
-            "hookEventName": event_name,
+            "hookEventName": reply.hook or event_name,
             "additionalContext": reply.context,
         }
     if reply.notice:

@@ -10,6 +10,7 @@ from attrs import validators
 
 SDK_VERSION = 2
 """Grows when hooks or values are added. Plugins written for an earlier one keep working."""
+_OUTPUT_END = 2500
 
 
 class Authority(enum.StrEnum):
@@ -39,6 +40,29 @@ class Client:
     """Raise it when the plugin finds turns that it used to miss. Users are then offered them."""
 
 
+def _ends(output: str) -> str:
+    if len(output) <= 2 * _OUTPUT_END + 1:
+        return output
+    return f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
+
+
+@attrs.frozen(kw_only=True)
+class ShellRun:
+    """A shell command that the agent ran to its end. A refused or interrupted one is none."""
+
+    command: str
+    output: str = attrs.field(default="", converter=_ends)
+    """What it printed on both streams, without the client's own wording. Only its ends are read,
+    and at most one line of an error is ever stored."""
+    exit_code: int | None = None
+    """None if the client does not tell."""
+
+
+@attrs.frozen(kw_only=True)
+class FileEdit:
+    path: str
+
+
 @attrs.frozen(kw_only=True)
 class Turn:
     """A request and what came of it, as the client's own record proves it."""
@@ -65,6 +89,8 @@ class Turn:
     """A script ran the client, with nobody in front of it."""
     copied: bool = False
     """The client copied it from another client's record. It gives way to the original."""
+    steps: tuple[ShellRun | FileEdit, ...] = attrs.field(default=(), repr=False)
+    """The commands and edits, in order. Lessons are learned from them; they are not stored."""
 
     @at.validator
     def _has_time_zone(self, _: object, at: datetime) -> None:
@@ -109,6 +135,9 @@ class _SessionEvent:
     """The session's folder, if the payload tells. The first one given decides the scope."""
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
     """When the hook ran. A plugin may set it from the payload."""
+    hook: str = ""
+    """The client's name for the hook, if it passes text on to the model. It comes back as
+    `Reply.hook`. Without it, only a prompt gets a reply."""
 
 
 @attrs.frozen(kw_only=True)
@@ -169,19 +198,51 @@ class TurnsDelivered(_SessionEvent):
     turns: tuple[Turn, ...]
 
 
+@attrs.frozen(kw_only=True)
+class _AgentEvent(_SessionEvent):
+    agent: str = ""
+    """The subagent's id, if it happened in one. `session` is then the parent's."""
+
+
+@attrs.frozen(kw_only=True)
+class CommandRan(_AgentEvent):
+    """A shell command ended. If it failed in a known way, the core says what worked."""
+
+    run: ShellRun
+    files: tuple[str, ...] = ()
+    """Those that it read, for a client that reads files with commands."""
+
+
+@attrs.frozen(kw_only=True)
+class FilesUsed(_AgentEvent):
+    """The agent read or edited files. The core tells decisions and warnings about them."""
+
+    files: tuple[str, ...]
+    """Absolute, or relative to `cwd`."""
+
+
+@attrs.frozen(kw_only=True)
+class SubagentStarted(_AgentEvent):
+    """The core tells it preferences and lessons."""
+
+
 Event = (
     SessionStarted | SessionEnded | ContextCleared | PromptSubmitted | TurnEnded | TurnsDelivered
 )
+Moment = CommandRan | FilesUsed | SubagentStarted
+"""Answered at once or not at all, and never written to disk."""
 
 
 @attrs.frozen(kw_only=True)
 class Reply:
-    """What the core has to say to a prompt. At least one of the two is not empty."""
+    """What the core has to say. At least one of the two texts is not empty."""
 
     context: str
     """For the model: under 9,000 bytes of UTF-8, to be passed on unchanged."""
     notice: str
     """One line for the user, where the client can show one."""
+    hook: str = ""
+    """That of the event which is answered."""
 
 
 @attrs.frozen(kw_only=True)

@@ -50,6 +50,7 @@ class Exchange:
     plans: list[str] = attrs.field(factory=list)
     calls: dict[str, Block] = attrs.field(factory=dict)
     files: list[str] = attrs.field(factory=list)
+    steps: list[sdk.ShellRun | sdk.FileEdit] = attrs.field(factory=list)
     heard: set[str] = attrs.field(factory=set)
     """The uuids of its records of the type `user`."""
     said: set[str] = attrs.field(factory=set)
@@ -168,6 +169,7 @@ class Exchange:
 
     def _add_call(self, call: ToolCall) -> None:
         self.files += filter(None, [call.edited_file])
+        self.steps += filter(None, [call.step])
         self.plans += filter(None, [call.approved_plan])
         self.typed += [words for words in call.users_words if words not in self.typed]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_claude import prompts, stand_ins
+from memorax_claude import prompts, stand_ins, tool_calls
 
 
 @attrs.frozen(kw_only=True)
@@ -19,25 +19,32 @@ class _Payload:
     prompt_id: str | None = None
     prompt: str | None = None
     last_assistant_message: str | None = None
+    tool_name: str | None = None
+    tool_input: object = None
+    tool_response: object = None
+    error: object = None
+    is_interrupt: bool | None = None
 
 
-def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
+def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
     payload = sdk.parse_json(raw, _Payload)
     if not (session := payload.session_id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
     if not payload.transcript_path:
         # Trae runs the hooks in Claude Code's settings too, and has no transcript.
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+    cwd, hook = Path(payload.cwd) if payload.cwd else None, payload.hook_event_name
+    if hook in ("PostToolUse", "PostToolUseFailure", "SubagentStart"):
+        return _moment(payload, session, cwd) or sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if payload.agent_id:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
-    cwd = Path(payload.cwd) if payload.cwd else None
     record = Path(payload.transcript_path)
     prompt = prompts.without_context(payload.prompt or "")
-    match payload.hook_event_name:
+    match hook:
         case "SessionStart" if payload.source == "compact":
-            return sdk.ContextCleared(session=session, cwd=cwd)
+            return sdk.ContextCleared(session=session, cwd=cwd, hook=hook)
         case "SessionStart":
-            return sdk.SessionStarted(session=session, cwd=cwd)
+            return sdk.SessionStarted(session=session, cwd=cwd, hook=hook)
         case "SessionEnd":
             return sdk.SessionEnded(session=session, cwd=cwd)
         # Only its text tells a report from a prompt. Whoever types the tag loses one recall;
@@ -55,6 +62,27 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
                 turn=payload.prompt_id or "",
                 record=record,
                 clue=sdk.digest(answer) if answer else "",
-                abandoned=payload.hook_event_name == "StopFailure",
+                abandoned=hook == "StopFailure",
             )
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+
+
+def _moment(payload: _Payload, session: str, cwd: Path | None) -> sdk.Moment | None:
+    hook, agent, tool = payload.hook_event_name, payload.agent_id or "", payload.tool_name or ""
+    if hook == "SubagentStart":
+        return sdk.SubagentStarted(session=session, cwd=cwd, hook=hook, agent=agent)
+    has_failed = hook == "PostToolUseFailure"
+    if tool in tool_calls.FILE_TOOLS:
+        if has_failed or not (file := tool_calls.file_of(payload.tool_input)):
+            return None
+        return sdk.FilesUsed(session=session, cwd=cwd, hook=hook, agent=agent, files=(file,))
+    output = str(payload.error or "") if has_failed else _streams(payload.tool_response)
+    run = tool_calls.shell_run(tool, payload.tool_input, output, has_failed)
+    if not run or payload.is_interrupt:
+        return None
+    return sdk.CommandRan(session=session, cwd=cwd, hook=hook, agent=agent, run=run)
+
+
+def _streams(response: object) -> str:
+    streams = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else []
+    return "\n".join(stream for stream in streams if isinstance(stream, str))

@@ -1,6 +1,7 @@
 """Claude Code's settings: where they are, what MemoraX adds, and what would switch that off."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -9,9 +10,15 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax_claude.tool_calls import FILE_TOOLS, SHELL_TOOLS
 
-# Not StopFailure: versions from before it ignore a settings file that names it.
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd", "PostToolUse")
+# A version ignores the whole settings file if that names an event which came after it.
+_LATER_EVENTS = {"SubagentStart": (2, 0, 43), "PostToolUseFailure": (2, 1, 0)}
+_MATCHERS = {
+    "PostToolUse": "|".join((*SHELL_TOOLS, *FILE_TOOLS)),
+    "PostToolUseFailure": "|".join(SHELL_TOOLS),
+}
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
 _MANAGED_FOLDER = {
     "darwin": Path("/Library/Application Support/ClaudeCode"),
@@ -26,6 +33,11 @@ class _Switches:
     managed_only: bool | None = attrs.field(default=None, alias="allowManagedHooksOnly")
 
 
+@attrs.frozen(kw_only=True)
+class _Package:
+    version: str = ""
+
+
 def config_home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
 
@@ -37,7 +49,20 @@ def is_installed() -> bool:
 def hooks_edit(home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
     # Not `async`: under `--print` such a Stop hook dies with the client.
     handler = {"type": "command", "command": runtime.shell_command, "timeout": _TIMEOUT_SECONDS}
-    return sdk.CommandHooks(home / "settings.json", dict.fromkeys(_EVENTS, handler), runtime.marker)
+    version = _installed_version()
+    later = [event for event, since in _LATER_EVENTS.items() if not version or version >= since]
+    handlers = dict.fromkeys((*_EVENTS, *later), handler)
+    return sdk.CommandHooks(home / "settings.json", handlers, runtime.marker, matchers=_MATCHERS)
+
+
+def _installed_version() -> tuple[int, ...]:
+    """Read from how the program is installed, since starting it takes a second. Empty if unknown."""
+    if not (found := shutil.which("claude")):
+        return ()
+    program = Path(found).resolve()  # the native installer names it by its version
+    package = sdk.read_settings(program.with_name("package.json"), _Package)
+    version = re.search(r"\b(\d+)\.(\d+)\.(\d+)\b", package.version or "/".join(program.parts[-2:]))
+    return tuple(map(int, version.groups())) if version else ()
 
 
 def findings(home: Path) -> Iterator[sdk.Finding]:

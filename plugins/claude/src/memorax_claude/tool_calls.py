@@ -11,6 +11,9 @@ from memorax_claude.records import Block, User, blocks_of, texts
 
 _T = TypeVar("_T")
 _EDITING_TOOLS = {"Edit", "MultiEdit", "NotebookEdit", "Write"}
+FILE_TOOLS = ("Read", *sorted(_EDITING_TOOLS))
+SHELL_TOOLS = ("Bash", "PowerShell")
+_EXIT_CODE = re.compile(r"(?:Error: )?(?:Exit code|Command failed with exit code) (-?\d{1,10})\s*")
 _PLAN_TOOL, _QUESTION_TOOL = "ExitPlanMode", "AskUserQuestion"
 _REASON = re.compile(
     r"(?:The user doesn't want to |Permission for this tool use was denied)[^\n]*?"
@@ -26,6 +29,12 @@ _ANSWER = re.compile(r'"([^"]+)"="(.*?)"(?=, "|\. |\.?\Z| (?:user )?notes:)', re
 class _Edit:
     file_path: str | None = None
     notebook_path: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class _Shell:
+    command: str = ""
+    run_in_background: object = False
 
 
 @attrs.frozen(kw_only=True)
@@ -54,8 +63,13 @@ class ToolCall:
     def edited_file(self) -> str | None:
         if self.call.name not in _EDITING_TOOLS or self.result.is_error:
             return None
-        edit = _read(self.call.input, _Edit)
-        return edit.file_path or edit.notebook_path
+        return file_of(self.call.input)
+
+    @property
+    def step(self) -> sdk.ShellRun | sdk.FileEdit | None:
+        if path := self.edited_file:
+            return sdk.FileEdit(path=path)
+        return shell_run(self.call.name, self.call.input, self._output, bool(self.result.is_error))
 
     @property
     def approved_plan(self) -> str | None:
@@ -102,6 +116,25 @@ class ToolCall:
             if words := " - ".join(filter(None, dict.fromkeys((picked, notes)))):
                 paragraphs.append(sdk.answer_to(question, words))
         return paragraphs
+
+
+def shell_run(tool: str, given: object, output: str, is_error: bool) -> sdk.ShellRun | None:
+    """A failure without an exit code is a refusal, a block or a timeout, not the command's own."""
+    shell, status = _read(given, _Shell), _EXIT_CODE.match(output)
+    if tool not in SHELL_TOOLS or not shell.command or shell.run_in_background:
+        return None
+    if not is_error:
+        return sdk.ShellRun(command=shell.command, output=output, exit_code=0)
+    if not status or "[Request interrupted by user" in output:
+        return None
+    return sdk.ShellRun(
+        command=shell.command, output=output[status.end() :], exit_code=int(status[1])
+    )
+
+
+def file_of(given: object) -> str | None:
+    named = _read(given, _Edit)
+    return named.file_path or named.notebook_path
 
 
 def _read(data: object, kind: type[_T]) -> _T:
