@@ -10,6 +10,7 @@ from memorax import sdk
 from memorax_opencode import plugin, transport
 from tests.clients.drivers import opencode
 from tests.clients.machine import Machine
+from tests.clients.model.calls import NativeCall
 from tests.clients.model.server import model_answering
 
 QUESTION = "Which queue does the nightly export job publish to?"
@@ -158,3 +159,46 @@ def test_a_plan_a_follow_up_and_an_undo_reach_back_before_their_prompt(tmp_path)
         ("Right", (), (found[3].id,)),
     ]
     assert b"SOURCE" not in log.read_bytes()
+
+
+def test_commands_files_and_subagents_are_reported_and_the_reply_reaches_the_model(tmp_path):
+    machine, hook, log = Machine(tmp_path), tmp_path / "hook", tmp_path / "payloads"
+    script(
+        hook,
+        f"payload=$(cat); printf '%s\\n' \"$payload\" >> '{log}'\n"
+        f"""echo '{{"context": "ADVICE-'$(wc -l < '{log}')'."}}'""",
+    )
+    install(tmp_path / ".config/opencode", hook)
+    notes = str(machine.project / "notes.md")
+    calls = [
+        NativeCall("bash", {"command": "echo broken >&2; exit 3"}),
+        NativeCall("bash", {"command": "seq 5000"}),
+        NativeCall("bash", {"command": "sleep 9", "timeout": 100}),
+        NativeCall("glob", {"pattern": "*"}),
+        NativeCall("write", {"filePath": notes, "content": "SOURCE"}),
+        NativeCall("read", {"filePath": notes}),
+        NativeCall("task", {"description": "Look", "prompt": "Look.", "subagent_type": "general"}),
+        NativeCall("bash", {"command": "true"}),
+    ]
+
+    with model_answering(FACT, after=calls) as model:
+        opencode.ask(machine, model.url, QUESTION, "--title", "Titled")
+
+    payloads = log.read_bytes().splitlines()
+    events = list(map(plugin.memorax_decode, payloads))
+    moments = {n: event for n, event in enumerate(events, 1) if isinstance(event, sdk.Moment)}
+    failed, long, written, read, child, in_child = moments.values()
+    assert all(model.was_told(f"ADVICE-{number}.") for number in moments)
+    assert b'"glob"' not in b"".join(payloads[:-1])
+    assert b"SOURCE" not in log.read_bytes()
+    assert b"\\n2500\\n" not in log.read_bytes()
+    assert (failed.run.output, failed.run.exit_code) == ("broken\n", 3)
+    assert written.files == read.files == (notes,)
+    assert in_child.run == sdk.ShellRun(command="true", exit_code=0)
+    assert (failed.agent, in_child.agent, in_child.session) == ("", child.agent, failed.session)
+    [turn] = events[-1].turns
+    assert turn.steps == (failed.run, long.run, sdk.FileEdit(path=notes))
+    export = tmp_path / "export.json"
+    export.write_text(opencode.run(machine, ["export", failed.session]))
+    [session] = plugin.memorax_sessions(export)
+    assert [each.steps for each in plugin.memorax_history(session)] == [turn.steps]

@@ -13,7 +13,7 @@ class _Payload:
     event: str
     session: records.Session | None = None
     parts: tuple[records.Part, ...] = ()
-    """For "prompt": the parts of the new message. The other fields are for "idle"."""
+    """For "prompt": the parts of the new message. For "tool": the call. The rest is for "idle"."""
     messages: tuple[object, ...] = ()
     """The messages since the session became busy."""
     undone: tuple[object, ...] = ()
@@ -31,13 +31,21 @@ KEYS = _keys(_Payload, *records.KINDS, *tool_calls.KINDS)
 """All that is read of a payload. Tool output, diffs and images are under other keys."""
 PLAN_KEYS = _keys(tool_calls.Change)
 """Read only in a call that changes a plan file."""
+OUTPUT_KEYS = _keys(tool_calls.Printed)
+"""Read only of a shell command, and only at their two ends."""
 
 
-def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
+def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
     payload = sdk.parse_json(raw, _Payload)
     session = payload.session
     if not (session and session.id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
+    if payload.event == "tool":
+        return _tool_moment(payload, session) or sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+    if session.parent and payload.event == "prompt":
+        return sdk.SubagentStarted(
+            session=session.parent, cwd=session.cwd, hook="chat.message", agent=session.id
+        )
     if session.parent:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
     match payload.event:
@@ -54,6 +62,17 @@ def decode(raw: bytes) -> sdk.Event | sdk.Skipped:
 
 def encode(reply: sdk.Reply) -> str:
     return json.dumps({"context": reply.context, "notice": reply.notice})
+
+
+def _tool_moment(payload: _Payload, session: records.Session) -> sdk.Moment | None:
+    name, agent = (session.parent, session.id) if session.parent else (session.id, "")
+    cwd, hook = session.cwd, "tool.execute.after"
+    for call in payload.parts:
+        if run := tool_calls.shell_run(call):
+            return sdk.CommandRan(session=name, cwd=cwd, hook=hook, agent=agent, run=run)
+        if files := tuple(tool_calls.used_files(call)):
+            return sdk.FilesUsed(session=name, cwd=cwd, hook=hook, agent=agent, files=files)
+    return None
 
 
 def _delivery(payload: _Payload, session: records.Session) -> sdk.TurnsDelivered | sdk.Skipped:

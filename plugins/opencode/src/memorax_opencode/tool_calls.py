@@ -1,4 +1,4 @@
-"""What tool calls tell of a turn: the edited files, the user's decisions and the plan."""
+"""What tool calls tell of a turn: the commands, the edited files, the user's decisions and the plan."""
 
 import re
 
@@ -8,6 +8,10 @@ from memorax import sdk
 from memorax_opencode.records import Part, shaped
 
 PLAN_FILE = re.compile(r"opencode[\\/]plans[\\/][^\\/]+\.md$")
+_EDITING_TOOLS = ("edit", "write", "multiedit")
+WATCHED_TOOLS = ("bash", "read", "apply_patch", *_EDITING_TOOLS)
+"""The tools to whose results MemoraX may have something to add."""
+_FRAMING = re.compile(r"\A\(no output\)\Z|\A\.\.\.\n\n|\n\n\.\.\.\Z")
 _REFUSAL = re.compile(
     r"(?:Error: )?The user rejected permission [^:]* with the following feedback:(.*\S)", re.S
 )
@@ -33,6 +37,25 @@ class Change:
 
 
 @attrs.frozen
+class _Command:
+    command: str
+
+
+@attrs.frozen
+class _Exit:
+    code: int = attrs.field(alias="exit")
+    """Null after an abort or a timeout. Earlier transports send none."""
+
+
+@attrs.frozen
+class Printed:
+    output: str | None = None
+    # Early versions keep the streams apart.
+    stdout: str = ""
+    stderr: str = ""
+
+
+@attrs.frozen
 class _Question:
     question: str
 
@@ -47,17 +70,43 @@ class _Answered:
     answers: list[tuple[str, ...]]
 
 
-KINDS = (_File, _Patched, _Question, _Asked, _Answered)
+KINDS = (_File, _Patched, _Command, _Exit, _Question, _Asked, _Answered)
 
 
 def edited_files(call: Part) -> list[str]:
     if call.state is None or call.state.status != "completed":
         return []
-    if call.tool in ("edit", "write", "multiedit") and (file := shaped(call.state.input, _File)):
+    if call.tool in _EDITING_TOOLS and (file := shaped(call.state.input, _File)):
         return [file.path]
     if call.tool == "apply_patch" and (patch := shaped(call.state.metadata, _Patched)):
         return [path for file in patch.files for path in (file.path, file.moved_to) if path]
     return []
+
+
+def used_files(call: Part) -> list[str]:
+    if call.tool == "read" and call.state and (file := shaped(call.state.input, _File)):
+        return [file.path]
+    return edited_files(call)
+
+
+def shell_run(call: Part) -> sdk.ShellRun | None:
+    """Read from `metadata`: the result for the model also holds whatever plugins added."""
+    if call.tool != "bash" or (state := call.state) is None or state.status != "completed":
+        return None
+    given, ended = shaped(state.input, _Command), shaped(state.metadata, _Exit)
+    if not (given and given.command and ended):
+        return None
+    printed = shaped(state.metadata, Printed) or Printed()
+    output = printed.output or "\n".join(filter(None, (printed.stdout, printed.stderr)))
+    return sdk.ShellRun(
+        command=given.command, output=_FRAMING.sub("", output), exit_code=ended.code
+    )
+
+
+def steps(call: Part) -> list[sdk.ShellRun | sdk.FileEdit]:
+    if run := shell_run(call):
+        return [run]
+    return [sdk.FileEdit(path=path) for path in edited_files(call)]
 
 
 def decisions(call: Part) -> list[str]:

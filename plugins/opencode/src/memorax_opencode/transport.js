@@ -3,12 +3,16 @@
 // hit the user's turn, so errors are swallowed and every wait is bounded.
 import { execFile } from "node:child_process"
 
-const { argv, keys, planKeys, planFile } = __SETTINGS__
+const { argv, keys, planKeys, planFile, outputKeys, tools } = __SETTINGS__
 const KEYS = new Set(["", ...keys])
 const PLAN_FILE = new RegExp(planFile)
 const HEADLESS =
   process.argv[2] === "run" && !process.argv.some((word) => /^(-i|--interactive|--mini)$/.test(word))
 const MAX_PAYLOAD_BYTES = 8 << 20
+// Twice what MemoraX keeps of each end, since a character may count as two here.
+const OUTPUT_END = 5100
+const ALL_OUTPUT_ENDS = 1 << 20
+const TOOL_MS = 3000
 const HOOK_MS = 6000
 const PROMPT_MS = 6500
 const BACKGROUND_MS = 15000
@@ -21,10 +25,26 @@ function quietly(milliseconds, work) {
   return Promise.race([done, late]).finally(() => clearTimeout(timer))
 }
 
+function ends(text, length) {
+  return text.length > 2 * length ? `${text.slice(0, length)}\n${text.slice(-length)}` : text
+}
+
+/** Whether these are the details of a shell command's result. */
+function isRun(metadata) {
+  return Number.isInteger(metadata?.exit)
+}
+
 /** Keeps only the keys that MemoraX reads, and shortens the longest texts if it must. */
 function serialize(payload) {
+  // The output of very many commands must not crowd out the conversation.
+  const parts = [payload.messages, payload.undone].flat().flatMap((each) => each?.parts ?? [])
+  const runs = parts.filter(({ state }) => isRun(state?.metadata)).length
+  const end = Math.min(OUTPUT_END, Math.ceil(ALL_OUTPUT_ENDS / runs))
   for (let longest = MAX_PAYLOAD_BYTES; longest > 1000; longest /= 2) {
     const text = JSON.stringify(payload, function (key, value) {
+      if (outputKeys.includes(key) && isRun(this) && typeof value === "string") {
+        return ends(value, end).slice(0, longest)
+      }
       const isPlan = planKeys.includes(key) && PLAN_FILE.test(this.filePath)
       if (!KEYS.has(key) && !isPlan && !Array.isArray(this)) return undefined
       return typeof value === "string" ? value.slice(0, longest) : value
@@ -162,6 +182,12 @@ export const MemoraX = async ({ client }) => {
     parts.push({ ...ids, type: "text", synthetic: true, text: context })
   }
 
+  async function report({ tool, sessionID: id, args }, { metadata }) {
+    await clearing.get(id)
+    const state = { status: "completed", input: args, metadata }
+    return send("tool", id, { parts: [{ type: "tool", tool, state }] })
+  }
+
   const listeners = {
     "message.updated": ({ info }) => noteStep(info),
     "message.removed": ({ sessionID }) => noteRemoval(sessionID),
@@ -174,6 +200,12 @@ export const MemoraX = async ({ client }) => {
     "chat.message": async (_, output) => {
       const reply = await quietly(PROMPT_MS, () => submit(output))
       if (reply) await quietly(PROMPT_MS, () => show(output, reply))
+    },
+    "tool.execute.after": async (call, result) => {
+      if (!tools.includes(call?.tool) || typeof result?.output !== "string") return
+      const reply = await quietly(TOOL_MS, () => report(call, result))
+      // Commands are read from `metadata`, so this is never taken for what one printed.
+      if (reply?.context) result.output += `\n\n${reply.context}`
     },
     event: async ({ event }) => {
       try {

@@ -17,6 +17,8 @@ def edit(config_home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
             "keys": payloads.KEYS,
             "planKeys": payloads.PLAN_KEYS,
             "planFile": tool_calls.PLAN_FILE.pattern,
+            "outputKeys": payloads.OUTPUT_KEYS,
+            "tools": tool_calls.WATCHED_TOOLS,
         }
     )
     # OpenCode loads every .js file in this folder, with no entry in its settings.

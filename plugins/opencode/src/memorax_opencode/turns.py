@@ -35,6 +35,7 @@ class _Draft:
     """The text of a step that ended for no known reason. It is the answer if no step follows."""
     files: list[str] = attrs.field(factory=list)
     plans: list[str] = attrs.field(factory=list)
+    steps: list[sdk.ShellRun | sdk.FileEdit] = attrs.field(factory=list)
     tasks: set[str | None] = attrs.field(factory=set)
     is_at_rest: bool = False
 
@@ -56,6 +57,7 @@ class _Draft:
             files=tuple(dict.fromkeys(self.files)),
             unfinished=not answer,
             plans=tuple(dict.fromkeys(self.plans)),
+            steps=tuple(self.steps),
         )
 
 
@@ -131,6 +133,7 @@ class _Reader:
             self.plan = tool_calls.plan_after(part, self.plan)
             if self.draft and part.state:
                 self.draft.files += tool_calls.edited_files(part)
+                self.draft.steps += tool_calls.steps(part)
                 self.draft.words += tool_calls.decisions(part)
                 self.draft.tasks.add(Marks.of(part.state.metadata).child_session)
                 if tool_calls.approves_plan(part) and self.plan.strip():
