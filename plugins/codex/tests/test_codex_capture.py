@@ -1,11 +1,12 @@
 import json
 import uuid
+from pathlib import Path
 
 import pytest
 import zstandard
 
 from memorax import sdk
-from memorax_codex import plugin
+from memorax_codex import payloads, plugin
 
 A, B, C, D = (str(uuid.UUID(int=number)) for number in (1, 2, 3, 4))
 THREAD, SECOND, THIRD = (str(uuid.UUID(int=number)) for number in (11, 12, 13))
@@ -74,7 +75,7 @@ def texts(turns):
 
 
 def decode(**fields):
-    return plugin.memorax_decode(json.dumps({"session_id": "s", **fields}).encode())
+    return payloads.decode(Path("/codex"), json.dumps({"session_id": "s", **fields}).encode())
 
 
 @pytest.fixture

@@ -10,8 +10,10 @@ from memorax_codex import payloads, plugin
 COMMAND = "/opt/mémoire/memorax-hook codex"
 # As `hooks/list` of Codex 0.177.3 gives it for the Stop hook with this command.
 STOP_HASH = "sha256:e58a572d2f54d7fd2dcc2f832a83a1351b7754ce5db5c469d97eae55073c8d90"
-# Likewise for the two hooks whose timeout Codex caps.
+# Likewise for the two hooks whose timeout Codex caps, and the two of the moments.
 LATE_HASHES = {
+    "post_tool_use": "sha256:e1cebd195325cc854f30268fbd626900dc1af7f6821dbdc59fcc809ff1b82d85",
+    "subagent_start": "sha256:a37a929f538c0365a1007f53745704e0ca9090223070aa21530dbaa0911b5a20",
     "interrupt": "sha256:38ab6aef5680cb13ac3b7f7d25fcf06667c45a1bf43a38b27a0bfb3677ef6211",
     "session_end": "sha256:8fcfe340760065d12c95291a15eb4d0ed89a8bb332e3212af8d816b85b25474a",
 }
@@ -87,6 +89,8 @@ def test_only_our_hooks_are_trusted(client, config, hooks):
     places = [
         "session_start:0:0",
         "user_prompt_submit:0:0",
+        "post_tool_use:0:0",
+        "subagent_start:0:0",
         "stop:1:0",
         "interrupt:0:0",
         "session_end:0:0",

@@ -8,6 +8,7 @@ import attrs
 from memorax import sdk
 from memorax_codex import copies, prompts, steps
 from memorax_codex.prompts import Prompt
+from memorax_codex.work_log import WorkLog
 
 
 @attrs.define(eq=False)
@@ -26,6 +27,7 @@ class Draft:
     damaged: bool = False
     declined: str = ""
     """The tool that the user refused, if the agent did nothing after it."""
+    work: WorkLog = attrs.field(factory=WorkLog)
     _said: dict[Hashable, Prompt] = attrs.field(factory=dict)
     """Under keys that make one of what Codex records twice."""
     _questions: dict[str | None, Mapping[str, str]] = attrs.field(factory=dict)
@@ -40,6 +42,9 @@ class Draft:
     _patched: set[str] = attrs.field(factory=set)
 
     def take(self, step: steps.Step) -> None:
+        # A command that outlives its turn was still running when the agent answered.
+        if not self.ended:
+            self.work.take(step)
         self._hear(step)
         self._follow(step)
         match step:

@@ -39,6 +39,11 @@ def backward(record: Path) -> Iterator[steps.Entry]:
     return _entries(transcript.lines_backward(record))
 
 
+def latest_naming(record: Path, name: bytes) -> Iterator[steps.Entry]:
+    """Give the entries near the end whose lines hold `name`, newest first. No other is parsed."""
+    return _entries(line for line in transcript.last_lines(record) if name in line)
+
+
 def _entries(lines: Iterable[bytes]) -> Iterator[steps.Entry]:
     for line in lines:
         try:

@@ -1,13 +1,16 @@
 """The steps in `event_msg` lines: paginated items, and the plain events of the legacy format."""
 
+import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from urllib.parse import unquote
 
 import attrs
 
 from memorax import sdk
-from memorax_codex import prompts, steps
+from memorax_codex import prompts, shell_calls, steps
 
 
 @attrs.frozen
@@ -69,6 +72,26 @@ class _Tool:
     status: object = None
     success: object = None
     output: object = None
+
+
+@attrs.frozen
+class _Action(_Kind):
+    path: str | None = None
+
+
+@attrs.frozen
+class _Command:
+    id: str | None = None
+    call_id: str | None = None
+    command: object = None
+    cwd: str | None = None
+    parsed_cmd: tuple[_Action, ...] = ()
+    source: object = None
+    status: object = None
+    exit_code: int | None = None
+    aggregated_output: str | None = None
+    stdout: str | None = None
+    stderr: str | None = None
 
 
 @attrs.frozen
@@ -154,8 +177,27 @@ def _edit(native: object) -> steps.Step | None:
 
 
 def _command(native: object) -> steps.Step | None:
-    is_declined = sdk.structure(native, _Tool).status == "declined"
-    return steps.Declined("the command") if is_declined else None
+    ran = sdk.structure(native, _Command)
+    if ran.status == "declined":
+        return steps.Declined("the command")
+    # The user's own `!command`, and a poll of a command that has its own event.
+    if ran.source in ("user_shell", "unified_exec_interaction") or ran.exit_code is None:
+        return None
+    command = shell_calls.command_of(ran.command)
+    output = ran.aggregated_output or "\n".join(filter(None, (ran.stdout, ran.stderr)))
+    read = (each.path for each in ran.parsed_cmd if each.type == "read" and each.path)
+    return steps.Ran(
+        ran.call_id or ran.id,
+        command,
+        shell_calls.run_of(command, output, ran.exit_code),
+        tuple(dict.fromkeys(os.path.join(_folder(ran.cwd or ""), path) for path in read)),
+    )
+
+
+def _folder(cwd: str) -> str:
+    """Newer versions write a URL, which puts a slash before a Windows drive."""
+    url = re.match(r"file://(?:/(?=[A-Za-z]:))?", cwd)
+    return unquote(cwd[url.end() :]) if url else cwd
 
 
 def _delivery(native: object) -> steps.Step | None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import attrs
 
 from memorax import sdk
-from memorax_codex import prompts, steps
+from memorax_codex import prompts, shell_calls, steps
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -56,6 +56,8 @@ class _Call:
     call_id: str | None = None
     name: str | None = None
     arguments: object = None
+    input: object = None
+    action: object = None
     output: object = None
 
 
@@ -132,7 +134,9 @@ def _call(call: _Call) -> steps.Step:
         with suppress(sdk.Unreadable):
             asked = sdk.parse_json(call.arguments, _Questions).questions
             return steps.Called(call.call_id, {q.id: q.question for q in asked if not q.is_secret})
-    return steps.Called(call.call_id)
+    tool = "shell" if call.action else call.name
+    given = call.action or call.arguments or call.input
+    return steps.Called(call.call_id, shell=shell_calls.read(tool, given))
 
 
 def _output(call: _Call) -> steps.Step | None:
@@ -145,6 +149,7 @@ def _output(call: _Call) -> steps.Step | None:
             return steps.GoalPursued(text)
         task = prompts.delegated_task(text)
         return steps.Delegated(task) if task else None
+    returned = steps.Returned(call.call_id, text)
     if text.startswith("{"):
         with suppress(sdk.Unreadable):
             result = sdk.parse_json(text, _Result)
@@ -153,7 +158,7 @@ def _output(call: _Call) -> steps.Step | None:
                 return steps.Replied(call.call_id, given)
             text = result.output
     report = _PATCH_REPORT.match(text)
-    return steps.Patched(tuple(line[2:] for line in report[1].splitlines())) if report else None
+    return steps.Patched(tuple(line[2:] for line in report[1].splitlines())) if report else returned
 
 
 def _typed(answer: str) -> str:

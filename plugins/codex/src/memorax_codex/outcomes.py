@@ -64,6 +64,7 @@ class Outcome:
             files=draft.files,
             unfinished=not (answers or draft.plan in self.plans),
             plans=self.plans,
+            steps=draft.work.in_order(),
             undoes=self.undoes,
             # A session can be resumed the other way, so the turn's own trigger goes first.
             headless=trigger == "exec" or (trigger != "user" and self.header.is_headless),

@@ -31,8 +31,8 @@ def memorax_samples() -> sdk.Samples:
 
 
 @sdk.hookimpl
-def memorax_decode(payload: bytes) -> sdk.Event | sdk.Skipped:
-    return payloads.decode(payload)
+def memorax_decode(client: sdk.Client, payload: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
+    return payloads.decode(client.config_home, payload)
 
 
 @sdk.hookimpl
@@ -75,7 +75,9 @@ def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterabl
         event: {"type": "command", "command": runtime.shell_command, "timeout": seconds}
         for event, seconds in payloads.TIMEOUTS.items()
     }
-    hooks = trust.TrustKeepingHooks(client.config_home / "hooks.json", handlers, runtime.marker)
+    hooks = trust.TrustKeepingHooks(
+        client.config_home / "hooks.json", handlers, runtime.marker, matchers=payloads.MATCHERS
+    )
     config = client.config_home / "config.toml"
     return [
         hooks,

@@ -5,6 +5,8 @@ from datetime import datetime
 
 import attrs
 
+from memorax import sdk
+
 
 @attrs.frozen
 class Inherited:
@@ -74,10 +76,43 @@ class Repeated:
 
 
 @attrs.frozen
+class ShellCall:
+    """It starts a command, or polls the process of one that was left running."""
+
+    command: str = ""
+    process: str | None = None
+    is_scripted: bool = False
+    """It was made from the model's JavaScript."""
+    bare_wait_ms: int | None = None
+    """If the script prints the output alone, how long the call waits for the command."""
+
+
+@attrs.frozen
 class Called:
     call: str | None
     questions: Mapping[str, str] = attrs.field(factory=dict)
     """By id, what the tool asks the user, except for secrets."""
+    shell: ShellCall | None = None
+
+
+@attrs.frozen
+class Returned:
+    """What the model was told of a call, which is all that older versions keep of a command."""
+
+    call: str
+    text: str
+
+
+@attrs.frozen
+class Ran:
+    """Codex's own record of a command."""
+
+    call: str | None
+    command: str
+    run: sdk.ShellRun | None
+    """None if it did not come to its own end."""
+    files: tuple[str, ...] = ()
+    """Those that it reads."""
 
 
 @attrs.frozen
@@ -148,6 +183,8 @@ Step = (
     | Planned
     | Repeated
     | Called
+    | Returned
+    | Ran
     | Replied
     | Verified
     | Declined

@@ -18,6 +18,7 @@ _CHUNK_BYTES = 1 << 14
 _LOST = b"the rest of the archive is lost\n"
 _FOLDER = re.compile(r"<cwd>(.+)</cwd>|^Current working directory: (.+)", re.MULTILINE)
 _OPENING_LINES = 8
+_TAIL_BYTES = (1 << 16, 1 << 22)  # the second has room for the 1 MiB of output that Codex keeps
 
 
 @attrs.frozen
@@ -111,6 +112,17 @@ def lines(record: Path) -> Iterator[bytes]:
 
 def lines_backward(record: Path) -> Iterator[bytes]:
     return reversed(list(lines(record))) if _is_compressed(record) else sdk.lines_backward(record)
+
+
+def last_lines(record: Path) -> Iterator[bytes]:
+    """Give the newest lines of a plain transcript first, at a bounded cost. They may repeat."""
+    with record.open("rb") as file:
+        size = file.seek(0, io.SEEK_END)
+        for tail in _TAIL_BYTES:
+            start = file.seek(max(0, size - tail))
+            yield from reversed(file.read(tail).split(b"\n")[bool(start) :])
+            if not start:
+                return
 
 
 def _is_compressed(record: Path) -> bool:
