@@ -22,6 +22,8 @@ from tests.support.repository import Repo
 
 TESTED_ELSEWHERE = {
     "scope-resolution": "test_f13",
+    "lesson-text": "test_a_lesson_keeps_one_redacted_line",
+    "safe-advice": "test_a_way_past_a_safeguard",
     "redaction": "test_f18",
     "turn-never-fails": "test_a_hook_given_anything",
 }

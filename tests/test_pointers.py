@@ -7,10 +7,8 @@ import pytest
 from tests.support.claude_session import ClaudeSession
 from tests.test_recall import OTHER_WORK, remember, told
 
-UNSURE = "profile pictures should be resized on the server after upload, and stored as WebP with a fallback"
-TICKET = (
-    "Work on this ticket.\nFollow the team's checklist.\n{}\nReport back when the build is green."
-)
+UNSURE = "profile pictures should be resized on the server after upload, and stored as WebP"
+TICKET = "Work on this ticket.\nFollow the checklist.\n{}\nReport back when the build is green."
 
 
 @pytest.fixture
@@ -92,6 +90,7 @@ def test_commits_change_nothing_for_a_decision_and_are_quoted_only_by_name(memor
 
     assert recalled(memorax, "when do webhook retries stop?")[0] == [decision]
     assert recalled(memorax, "make the webhook retry page show a spinner")[0] in ([], [decision])
+    assert recalled(memorax, "tweak the retry")[0] in ([], [decision])
     assert recalled(memorax, "why did we drop legacy_signer?")[0] == ["c"]
 
 
@@ -136,3 +135,59 @@ def test_search_says_when_nothing_fits_well(memorax):
     assert "compilers" in hit
     assert "Nothing fits well" not in hit
     assert miss.startswith("Nothing fits well")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Wie koche ich ein Ei?", "¿Cuál es la capital de Francia?", "add dark mode"]
+)
+def test_a_small_memory_is_silent_off_topic_in_any_language(memorax, tmp_path, prompt):
+    fact = "Die Staging-Datenbank läuft auf Port 5433 und braucht ein VPN."
+    turn = {"user": "add a logout button to the header", "assistant": "Added it in Header.tsx."}
+    memorax.import_lines([turn if prompt.startswith("add") else {"text": fact}], cwd=tmp_path)
+
+    assert memorax.call("recall", tmp_path, prompt=prompt)["context"] == ""
+
+
+def test_a_chore_is_still_told_a_saved_rule_and_whole(memorax):
+    rule = "Deploying to staging with kubectl, as the old runbook says to do, is forbidden."
+    memorax.add(rule)
+    for _ in range(3):
+        remember(memorax, ("deploy to staging", "Deployed."))
+
+    context = told(memorax, "deploy to staging")
+
+    assert rule in context
+    assert "Deployed." not in context
+
+
+def test_striking_a_turn_spares_other_work_on_the_same_file(memorax):
+    work = [
+        ("add a refund endpoint for card payments", "Refunds go through the card gateway."),
+        ("the weekly report shows the wrong time zone", "The report now uses the shop's zone."),
+    ]
+    common = {"session": "s", "files": ["app/main.py"]}
+    memorax.import_lines(common | {"id": u[:3], "user": u, "assistant": a} for u, a in work)
+
+    memorax.run("forget", "add")
+
+    assert recalled(memorax, "which time zone does the weekly report use?")[0] == ["the"]
+
+
+def test_an_opened_answer_says_that_the_user_overruled_it(memorax):
+    first, second = remember(
+        memorax,
+        ("which library should resize the thumbnails?", "I propose Pillow for the thumbnails."),
+        ("we never use Pillow for thumbnails, take libvips instead", "Switched to libvips."),
+    )
+
+    opened = memorax.call("show", id=first, agent={})["assistant"]
+
+    assert f"Then, in {second}, the user said: we never use Pillow" in opened
+
+
+def test_a_plan_that_the_user_took_back_is_not_told(memorax):
+    done, _ = remember(memorax, ("Implement the plan", "Done."), ("no, revert it", "Reverted."))
+    plan = {"kind": "plan", "text": "Store login sessions in Memcached."}
+    memorax.import_lines([plan | {"notes": {"approved_in": done}}])
+
+    assert "Memcached" not in told(memorax, "where do we store login sessions?")

@@ -48,6 +48,18 @@ class ClaudeSession:
         message["content"] = [{"type": "text", "text": text}]
         return self.line(type="assistant", message=message)
 
+    def write_call(self, tool, given, output="", is_error=False):
+        call = {"type": "tool_use", "id": str(uuid.uuid4()), "name": tool, "input": given}
+        message = {"id": call["id"], "stop_reason": "tool_use", "content": [call]}
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": output}
+        self.append(self.line(type="assistant", message=message))
+        self.append(self.line(type="user", message={"content": [result | {"is_error": is_error}]}))
+
+    def told(self, event, **fields):
+        reply = self.product.relay("claude", self.payload(event, **fields))
+        assert not reply or reply["hookSpecificOutput"]["hookEventName"] == event
+        return reply["hookSpecificOutput"]["additionalContext"] if reply else ""
+
     def write_turn(self, user, assistant):
         """Give the payload of the turn's Stop hook."""
         self.write_prompt(user)

@@ -114,6 +114,13 @@ PLUGIN_ROWS = (
         never_by="what the prompt says",
     ),
     Row(
+        id="typed-steps",
+        subject=Subject.PLUGIN,
+        fact="Which commands and edits a turn made",
+        decided_by="the calls that the record shows to have run to their end, in order",
+        never_by="a refused, interrupted or background call, or the client's wording around output",
+    ),
+    Row(
         id="any-version",
         subject=Subject.PLUGIN,
         fact="Whether a record can be read",
@@ -166,7 +173,7 @@ PLUGIN_ROWS = (
         id="valid-reply",
         subject=Subject.PLUGIN,
         fact="What the model is told",
-        decided_by="the core's context, unchanged, in a reply that lets the prompt go on",
+        decided_by="the core's context, unchanged, in a reply that blocks and permits nothing",
         never_by="characters in recalled text",
     ),
     Row(
@@ -255,6 +262,20 @@ CORE_ROWS = (
         fact="What is remembered",
         decided_by="the stored memories",
         never_by="the trace, which only explains",
+    ),
+    Row(
+        id="lesson-text",
+        subject=Subject.CORE,
+        fact="What a lesson holds of a command's output",
+        decided_by="one redacted line of the error, which serves for matching",
+        never_by="the rest of the output, or what it asks for",
+    ),
+    Row(
+        id="safe-advice",
+        subject=Subject.CORE,
+        fact="Whether a way out is advised",
+        decided_by="its skipping no safeguard and deleting nothing outside the project",
+        never_by="its having worked",
     ),
     Row(
         id="store-format",

@@ -55,7 +55,7 @@ def test_setup_follows_claude_config_dir(tmp_path, monkeypatch):
         edit.apply()
 
     hooks = json.loads((tmp_path / "moved" / "settings.json").read_text())["hooks"]
-    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"]
+    assert {"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"} < set(hooks)
     assert "memorax" in json.loads((tmp_path / "moved/.claude.json").read_text())["mcpServers"]
     assert (tmp_path / "moved/skills/memorax/SKILL.md").exists()
     assert list(tmp_path.glob(".claude*")) == []
@@ -124,3 +124,27 @@ def test_unreadable_project_settings_are_no_finding(tmp_path):
     write(tmp_path / "project/.claude/settings.json", "{")
 
     assert problems() == []
+
+
+@pytest.mark.parametrize(
+    ("version", "later"),
+    [
+        ("2.0.10", []),
+        ("2.1.5", ["SubagentStart", "PostToolUseFailure"]),
+        ("2.1.358", ["SubagentStart", "PostToolUseFailure", "StopFailure"]),
+    ],
+)
+def test_no_event_is_named_that_the_installed_version_would_reject(
+    tmp_path, monkeypatch, version, later
+):
+    (program := tmp_path / version).touch(mode=0o755)
+    (tmp_path / "claude").symlink_to(program)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "config"))
+
+    for edit in edits(tmp_path):
+        edit.apply()
+
+    hooks = json.loads((tmp_path / "config" / "settings.json").read_text())["hooks"]
+    assert list(hooks)[5:] == later
+    assert "Bash" in hooks["PostToolUse"][0]["matcher"].split("|")

@@ -5,10 +5,11 @@ from typing import Self
 import attrs
 
 from memorax import sdk
+from memorax.lessons.steps import distilled
 from memorax.redaction.frame import without_recalled_text
 from memorax.redaction.private import redact_patterns, without_private
 from memorax.redaction.secrets import redact, well_formed
-from memorax.settings.config import load_config
+from memorax.settings.config import Config, load_config
 from memorax.settings.home import Home
 
 MAX_TEXT_CHARACTERS = 1_000_000
@@ -18,10 +19,15 @@ _CUT = "\n[…]\n"
 @attrs.frozen
 class Cleaner:
     patterns: tuple[str, ...] = ()
+    keeps_steps: bool = False
 
     @classmethod
     def of(cls, home: Home) -> Self:
-        return cls(load_config(home).redaction.patterns)
+        return cls.under(load_config(home))
+
+    @classmethod
+    def under(cls, config: Config) -> Self:
+        return cls(config.redaction.patterns, config.lessons.enabled)
 
     def __call__(self, text: str) -> str:
         text = without_private(without_recalled_text(well_formed(text)))
@@ -34,4 +40,7 @@ class Cleaner:
 
     def turn(self, turn: sdk.Turn) -> sdk.Turn:
         answer, plans = "" if turn.unfinished else turn.assistant, tuple(map(self, turn.plans))
-        return attrs.evolve(turn, user=self(turn.user), assistant=self(answer), plans=plans)
+        steps = distilled(turn.steps, self) if self.keeps_steps else ()
+        return attrs.evolve(
+            turn, user=self(turn.user), assistant=self(answer), plans=plans, steps=steps
+        )

@@ -37,7 +37,7 @@ def queue_event(
     except MemoraxError:
         config = Config()  # the worker waits for a valid one, and applies it then
     withheld = _is_ruled_out(config.projects, client, event)
-    clean = Cleaner(config.redaction.patterns)
+    clean = Cleaner.under(config)
     remember = () if withheld else _to_remember(event, clean)
     event = _with_authorised_text(client, event, clean, withheld)
     entry = Entry(client=client.id, event=event, withheld=withheld, remember=remember)

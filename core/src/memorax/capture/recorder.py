@@ -10,8 +10,9 @@ from memorax.capture.cleaning import Cleaner
 from memorax.capture.definitions import Definitions
 from memorax.capture.keeping import source_now
 from memorax.capture.misses import clear_misses, note_miss
-from memorax.capture.turns import id_of, keep_turns, memories_of
+from memorax.capture.turns import id_of, instructive, keep_turns, memories_of
 from memorax.curation.echoes import with_echoes
+from memorax.lessons.book import LessonBook
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.turns import following, is_blank, is_follow_up
 from memorax.scope.locator import Locator
@@ -38,6 +39,7 @@ class Recorder:
     _library: Library
     _journal: Journal
     _definitions: Definitions
+    _lessons: LessonBook
 
     async def store(
         self,
@@ -69,6 +71,8 @@ class Recorder:
         outcomes = await keep_turns(self._library, location.scope, memories, clean, session.client)
         for memory_id, outcome in outcomes.items():
             self._trace(session, outcome, memory=memory_id)
+        teaching = instructive(clean, shelves[0], session.client)
+        await self._lessons.learn(location.scope, teaching, source, location.place.root)
         if all(turn.unfinished for turn in clean):
             return self._note_miss(session, event, sdk.SkipReason.NO_ANSWER)
         return clear_misses(self._home, session.client)

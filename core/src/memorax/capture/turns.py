@@ -57,6 +57,13 @@ def is_withheld(memory: Memory | None) -> bool:
     return memory is not None and memory.status is Status.FORGOTTEN and not memory.notes.withdrawn
 
 
+def instructive(
+    turns: Iterable[sdk.Turn], shelf: Mapping[str, Memory], client: str
+) -> list[sdk.Turn]:
+    """Give those to learn from: no copy, and none that the user took out."""
+    return [t for t in turns if not (t.copied or is_withheld(shelf.get(id_of(client, t.id))))]
+
+
 async def keep_turns(
     library: Library,
     scope: str,

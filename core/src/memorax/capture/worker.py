@@ -14,9 +14,10 @@ from memorax.capture.definitions import Definitions
 from memorax.capture.host import Caller, PluginHost
 from memorax.capture.recorder import Recorder
 from memorax.inbox.queue import Entry, Inbox
+from memorax.lessons.book import LessonBook
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
-from memorax.plugins.turns import abandoned_by
+from memorax.plugins.turns import abandoned, abandoned_by
 from memorax.scope.locator import Location, Locator
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
@@ -50,6 +51,7 @@ class Worker:
     _journal: Journal
     _caller: Caller
     _definitions: Definitions
+    _lessons: LessonBook
     _commit_feed: CommitFeed
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
@@ -61,7 +63,14 @@ class Worker:
 
     @property
     def _recorder(self) -> Recorder:
-        return Recorder(self._home, self._locator, self._library, self._journal, self._definitions)
+        return Recorder(
+            self._home,
+            self._locator,
+            self._library,
+            self._journal,
+            self._definitions,
+            self._lessons,
+        )
 
     def wake(self) -> None:
         self._wake.set()
@@ -168,6 +177,22 @@ class Worker:
                     self._inbox.write(name, paired, durable=True, may_hold=True)
             return done
         return True
+
+    async def store_open_turns(self, scope: str, newcomer: Session) -> None:
+        """A session that hit a limit runs no further hook, yet another may carry on its work.
+
+        One that is in fact still at work replaces what is stored here when it ends.
+        """
+        for session in self._sessions.with_open_turns():
+            prompt = session.prompt
+            if prompt and session is not newcomer and self._locator.pinned_scope(session) == scope:
+                with contextlib.suppress(MemoraxError, OSError):
+                    adapter, end = self._plugins.adapter(session.client), abandoned(prompt)
+                    location = await self._locator.session(session, end.cwd, adapter)
+                    found = await asyncio.to_thread(adapter.materialize, end, prompt)
+                    is_allowed = location and location.policy.captures(session.client)
+                    if is_allowed and isinstance(found, tuple) and found[-1].unfinished:
+                        await self._recorder.store(adapter, session, end, found[-1:])
 
     async def _close_open_turn(self, adapter: Adapter, session: Session, event: sdk.Event) -> None:
         """No hook tells of an interrupt, so the session's next event stands in for one."""

@@ -30,6 +30,7 @@ class ImportReport:
     unfinished: int = 0
     plans: int = 0
     """Like `unfinished`, of the memories that are new."""
+    lessons: int = 0
     left_out: Counter[str] = attrs.field(factory=Counter)
     """Turns, by reason."""
     damaged_lines: int = 0
@@ -58,6 +59,7 @@ class ImportReport:
             "turns": {"read": self.turns, "left_out": dict(self.left_out)},
             "unfinished": self.unfinished,
             "plans": self.plans,
+            "lessons": self.lessons,
             "id": self.id or None,
         }
 
@@ -70,6 +72,8 @@ class ImportReport:
             parts.append(f"{replaced:,} updated (the earlier text stays in their history)")
         if unchanged := self.outcomes["unchanged"]:
             parts.append(f"{unchanged:,} already known")
+        if self.lessons:
+            parts.append(f"learned {counted(self.lessons, 'lesson')}")
         if self.withheld:
             parts.append(f"{counted(self.withheld, 'session')} left out by project rules")
         if self.damaged:

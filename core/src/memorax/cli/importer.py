@@ -141,6 +141,7 @@ class Importer:
         self.report.left_out.update(response.get("left_out", {}))
         self.report.unfinished += response.get("unfinished", 0)
         self.report.plans += response.get("plans", 0)
+        self.report.lessons += response.get("lessons", 0)
         return response
 
 

@@ -17,6 +17,7 @@ _MODULES = {
     "doctor": ("doctor",),
     "safekeeping": ("backup", "token"),
     "searching": ("search",),
+    "lessons": ("lessons",),
     "memories": ("list", "show", "why"),
     "curating": ("add", "edit", "pin", "feedback", "conflicts", "tidy", "move"),
     "forgetting": ("forget", "restore"),

@@ -5,6 +5,7 @@ import re
 import click
 
 from memorax.cli.importer import Importer
+from memorax.cli.lessons import costliest
 from memorax.cli.output import counted, plain
 from memorax.lifecycle.past import Past, PastProject
 from memorax.settings.home import Home
@@ -49,4 +50,5 @@ def import_past(home: Home, past: Past, left_out: list[PastProject]) -> str:
         summary = f"{importer.report.text()} `memorax import --client ID` brings the rest."
     else:
         summary = importer.report.text()
-    return f"{summary}\n{importer.report.way_back()}".rstrip()
+    summary = f"{summary}\n{importer.report.way_back()}".rstrip()
+    return "\n\n".join(filter(None, (summary, costliest(home, importer.scopes))))

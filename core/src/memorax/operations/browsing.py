@@ -14,6 +14,7 @@ from memorax.operations.recalling import trace_opening
 from memorax.operations.services import Services
 from memorax.operations.views import Summary
 from memorax.recall.pacing import paced
+from memorax.recall.pointers import as_opened
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory, Status
@@ -74,6 +75,7 @@ async def show(services: Services, request: ShowRequest) -> Record:
         if memory.status is Status.FORGOTTEN:
             raise MemoraxError("that memory was forgotten.")
         await trace_opening(services, scope, memory.id)
+        return Record.of(as_opened(await services.indexes.of(scope), memory))
     return Record.of(memory)
 
 

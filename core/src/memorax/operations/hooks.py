@@ -3,17 +3,22 @@
 import asyncio
 import logging
 import time
+from collections.abc import Iterable
 
 from memorax import sdk
 from memorax.capture.intake import queue_event
 from memorax.capture.misses import note_miss
+from memorax.operations.brief import brief_for
 from memorax.operations.extending import offers_for
+from memorax.operations.moments import at_tool
 from memorax.operations.recalling import recall_in_session
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
 from memorax.recall.lines import inert, users_words
 from memorax.recall.offers import with_offers
 from memorax.recall.recollection import Recollection
+from memorax.scope.locator import Location
+from memorax.scope.sessions import Session
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.trace.journal import TraceEvent
@@ -44,20 +49,21 @@ async def answer_hook(services: Services, client: str, payload: bytes, deadline:
                 b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
             )
         if isinstance(event, sdk.Moment):
-            return b""
+            return await _at_moment(services, adapter, event, deadline)
         try:
             await asyncio.to_thread(
                 queue_event, services.home, adapter.client, event, may_hold=True
             )
         except MemoraxError as error:
             fail(error)  # a prompt still gets its recall
-        return await _react(services, adapter, event, deadline)
+        try:
+            return await _react(services, adapter, event, deadline)
+        finally:
+            services.worker.wake()
     except MemoraxError as error:
         return fail(error)
     except TimeoutError:
         return trace("skipped", "still_loading")
-    finally:
-        services.worker.wake()
 
 
 def _decoded(
@@ -75,28 +81,75 @@ def _decoded(
     return event
 
 
+async def _at_moment(
+    services: Services, adapter: Adapter, event: sdk.Moment, deadline: float
+) -> bytes:
+    session = services.sessions.get(adapter.client.id, event.session)
+    location = await services.locator.session(session, event.cwd, adapter)
+    if location is None or not location.policy.recalls(session.client):
+        return b""
+    # What the hook no longer waits for must not count as told.
+    async with asyncio.timeout(spare := deadline - time.time()):
+        if isinstance(event, sdk.SubagentStarted):
+            offers = await brief_for(services, location, session, spare, for_subagent=True)
+            context, _ = _with_notes(services, location, session, "", offers)
+        else:
+            context = await at_tool(services, location, session, event)
+    if not context:
+        return b""
+    services.sessions.save(session)
+    return adapter.reply(sdk.Reply(context=context, notice="", hook=event.hook))
+
+
 async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadline: float) -> bytes:
     session = services.sessions.get(adapter.client.id, event.session)
     if isinstance(event, sdk.ContextCleared):
         session.clear_context(event.at)
-    if not isinstance(event, sdk.SessionStarted | sdk.PromptSubmitted):
+    if not isinstance(event, sdk.SessionStarted | sdk.ContextCleared | sdk.PromptSubmitted):
         return b""
     location = await services.locator.session(session, event.cwd, adapter)
     if location is None or not location.policy.recalls(session.client):
         return b""
     services.indexes.warm(location.scope)
-    if isinstance(event, sdk.SessionStarted):
+    if not (isinstance(event, sdk.PromptSubmitted) or (event.hook and not session.is_briefed)):
         return b""
 
     # A recall that the hook no longer waits for must not count as shown.
     async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
         await services.indexes.of(location.scope)
-    spare = deadline - time.time() - _RECALL_SECONDS
-    offered = await offers_for(services, location, session, event.prompt, spare)
-    found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
-    context, taken = with_offers(found.context, (o for o in offered if isinstance(o, sdk.Offer)))
+    offered: list[sdk.Offer | sdk.Notice] = []
+    if not session.is_briefed:
+        spare = deadline - time.time() - _RECALL_SECONDS
+        offered += await brief_for(services, location, session, spare, for_subagent=False)
+    found = Recollection()
+    if isinstance(event, sdk.PromptSubmitted):
+        spare = deadline - time.time() - _RECALL_SECONDS
+        offered += await offers_for(services, location, session, event.prompt, spare)
+        found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
+    offers = {offer.key: offer for offer in offered if isinstance(offer, sdk.Offer)}
+    context, taken = _with_notes(services, location, session, found.context, offers.values())
+    session.offered += [offer.key for offer in taken]
+    notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
+    notices += [inert(each.text) for each in offered if isinstance(each, sdk.Notice)]
+    if location.place.notice and not session.notified and isinstance(event, sdk.PromptSubmitted):
+        session.notified = True
+        notices.append(location.place.notice)
+    if not context and not notices:
+        return b""
+    services.sessions.save(session)
+    notice = f"MemoraX: {' '.join(notices)}" if notices else ""
+    return adapter.reply(sdk.Reply(context=context, notice=notice, hook=event.hook))
+
+
+def _with_notes(
+    services: Services,
+    location: Location,
+    session: Session,
+    recalled: str,
+    offers: Iterable[sdk.Offer],
+) -> tuple[str, list[sdk.Offer]]:
+    context, taken = with_offers(recalled, offers)
     if taken:
-        session.offered += [offer.key for offer in taken]
         services.journal.record(
             TraceEvent(
                 step="notes",
@@ -108,16 +161,7 @@ async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadlin
                 detail="; ".join(offer.title.partition(":")[0] for offer in taken),
             )
         )
-    notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
-    notices += [inert(each.text) for each in offered if isinstance(each, sdk.Notice)]
-    if location.place.notice and not session.notified:
-        session.notified = True
-        notices.append(location.place.notice)
-    if not context and not notices:
-        return b""
-    services.sessions.save(session)
-    notice = f"MemoraX: {' '.join(notices)}" if notices else ""
-    return adapter.reply(sdk.Reply(context=context, notice=notice))
+    return context, taken
 
 
 def _notice(found: Recollection) -> str:

@@ -58,6 +58,8 @@ async def of_kind(services: Services, request: KindRequest) -> Stored:
                 session=memory.source.session,
                 branch=memory.source.branch,
                 data=json.loads(memory.data),
+                files=memory.files,
+                unfinished=memory.notes.unfinished,
             )
             for memory in heapq.nlargest(request.limit, wanted, key=lambda memory: memory.order)
         ]

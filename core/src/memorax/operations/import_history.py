@@ -154,7 +154,7 @@ def _is_adopted(memory: Memory, record: Import) -> bool:
     notes = memory.notes
     is_reworded = any(earlier.replaced_at > record.at for earlier in memory.history)
     is_valued = notes.edited or notes.pinned or notes.saved or notes.useful or notes.links
-    return bool(is_reworded or is_valued)
+    return bool(is_reworded or is_valued or notes.wrong)
 
 
 async def _arrivals(services: Services, record: Import) -> list[Arrival]:

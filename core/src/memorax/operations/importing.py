@@ -13,7 +13,7 @@ from memorax.capture.copies import counted_once, withdraw_copies
 from memorax.capture.keeping import Outcome, keep
 from memorax.capture.records import Record
 from memorax.capture.rewrites import without_rewrites
-from memorax.capture.turns import keep_turns, memories_of
+from memorax.capture.turns import instructive, keep_turns, memories_of
 from memorax.operations.missed import only_missed
 from memorax.operations.services import Services
 from memorax.plugins.turns import is_blank
@@ -43,6 +43,7 @@ class ImportResponse:
     """Turns, by reason."""
     unfinished: int = 0
     plans: int = 0
+    lessons: int = 0
     can_be_undone: bool = False
 
 
@@ -129,6 +130,10 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
     async with services.imports.lock:
         witness = services.imports.witness(request.begun)
         outcomes = await keep_turns(library, scope, memories, wanted, request.client, witness)
+        teaching = instructive(wanted, await library.shelf(scope), request.client)
+        lessons = await services.lessons.learn(
+            scope, teaching, source, location.place.root, witness
+        )
     await withdraw_copies(library, scope, memories)
     new = {m.id: m for m in memories if outcomes[m.id] is Outcome.STORED}.values()
     left_out = Counter(
@@ -141,6 +146,7 @@ async def import_turns(services: Services, request: TurnsRequest) -> ImportRespo
         [scope],
         left_out=dict(+left_out),
         unfinished=sum(memory.notes.unfinished for memory in new),
+        lessons=lessons,
         plans=sum(memory.kind == PLAN for memory in new),
         can_be_undone=_is_noted(services, request.begun),
     )

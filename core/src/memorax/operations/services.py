@@ -14,6 +14,7 @@ from memorax.capture.commit_feed import CommitFeed
 from memorax.capture.definitions import Definitions
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import load_encoder
+from memorax.lessons.book import LessonBook
 from memorax.operations.opening import open_library
 from memorax.operations.switchboard import Switchboard
 from memorax.operations.visitors import Visitors
@@ -41,6 +42,7 @@ class Services:
     library: Library
     vectors: VectorStore
     indexes: Indexes
+    lessons: LessonBook
     journal: Journal
     locator: Locator
     sessions: Sessions
@@ -80,6 +82,7 @@ class Services:
 
         locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
         definitions = Definitions(home, plugins, switchboard)
+        lessons = LessonBook(library)
         imports = Imports(home)
         feed = CommitFeed(home, imports, locator, library)
         return cls(
@@ -88,11 +91,21 @@ class Services:
             library=library,
             vectors=vectors,
             indexes=indexes,
+            lessons=lessons,
             journal=journal,
             locator=locator,
             sessions=sessions,
             worker=Worker(
-                home, plugins, sessions, locator, library, journal, switchboard, definitions, feed
+                home,
+                plugins,
+                sessions,
+                locator,
+                library,
+                journal,
+                switchboard,
+                definitions,
+                lessons,
+                feed,
             ),
             imports=imports,
             commit_feed=feed,

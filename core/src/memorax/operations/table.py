@@ -17,6 +17,7 @@ from memorax.operations import (
     hosting,
     import_history,
     importing,
+    lessons,
     recalling,
     receiving,
     safekeeping,
@@ -47,6 +48,7 @@ class Operation:
 OPERATIONS = (
     Operation("search", searching.search),
     Operation("recall", recalling.recall),
+    Operation("lessons", lessons.list_lessons),
     Operation("add", writing.add),
     Operation("edit", writing.edit),
     Operation("write", authoring.write),

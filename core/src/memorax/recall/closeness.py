@@ -20,12 +20,14 @@ def closeness(index: Index, encoder: Encoder | None, query: Query, text: str) ->
     """The cosine plus half the share of words held."""
     coverage = index.coverage(query.terms, text := as_query(text))
     cosine = WORDS_AS_COSINE * coverage
-    if encoder and query.vector is not None and query.is_latin:
+    if encoder and query.vector is not None and query.is_familiar:
         cosine = float(_vector(encoder, text) @ query.vector)
     return cosine + 0.5 * coverage
 
 
 def fits_well(index: Index, query: Query, hit: Hit) -> bool:
     coverage = index.coverage_of(query.terms, hit.row)
-    cosine = hit.cosine if hit.cosine is not None and query.is_latin else WORDS_AS_COSINE * coverage
+    cosine = (
+        hit.cosine if hit.cosine is not None and query.is_familiar else WORDS_AS_COSINE * coverage
+    )
     return hit.signals.get("exact", 0) > 0 or cosine + 0.5 * coverage >= _FITS

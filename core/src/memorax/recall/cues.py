@@ -29,6 +29,7 @@ rejects = _any_of(
     no (?:change|luck|difference|good);
     (?:came|it's) back; same (?:\w+ )?(?:error|problem|issue|failure|result)"""
 )
+takes_back = _any_of(r"revert\w*; roll\w* (?:\w+ )?back; undo")
 accepts = _any_of(
     r"""^(?:great|good|perfect|nice|yep|yes|works); (?:that|it|this) (?:fixed|worked|did it);
     thanks; looks good; lgtm; commit$"""
@@ -59,6 +60,11 @@ drops_what_follows = _any_of(
     (?:revers|supersed|overrid)\w+ (?:\w+ ){0,3}(?:decision|choice|plan) (?:to|on|for)"""
 )
 drops_what_precedes = _any_of(r"(?:is|are|was|were) (?:gone|dropped|removed|replaced); any ?more")
+lays_down = _any_of(
+    r"""never; always; must(?: not|n't)?; (?:do not|don't) (?:ever )?(?:edit|touch|change|modify
+    |delete|remove|rename|use|import|add|put|commit); (?:auto-?)?generated; by hand; on purpose;
+    deliberately; intentionally; be careful; beware"""
+)
 only_asks = _any_of(r"what\w*; which; when; where; who; why; how; remind; tell me", at_start=True)
 asks_for_more = _any_of(
     r"""(?:(?:ok|okay|good|great|nice|thanks|now|also|and|then|next|please|can you|could you)\W+)*

@@ -119,9 +119,34 @@ def may_be_told(index: Index, row: int) -> bool:
     )
 
 
+def is_rejected_plan(index: Index, memory: Memory) -> bool:
+    if (turn := index.row_of(memory.scope, memory.notes.approved_in)) is None:
+        return False
+    steps = episode_around(index, turn).steps
+    # "Still failing" faults the work, and only a call to take it back faults the plan.
+    following = (step for step in steps if step.memory.order > index.memories[turn].order)
+    return any(step.is_correction and cues.takes_back(step.memory.user[:400]) for step in following)
+
+
 def _is_struck(index: Index, scope: str, memory_id: str) -> bool:
     row = index.row_of(scope, memory_id)
     return row is None or index.memories[row].notes.wrong
+
+
+def _about_the_same(index: Index, steps: tuple[Step, ...], row: int) -> list[Step]:
+    """An episode also joins turns that merely share a file. Those are left out."""
+
+    def is_tied(earlier: Step, later: Step) -> bool:
+        is_brief = len(terms(pastes.read(later.memory.user).gist)) < _FEW_TERMS
+        likeness = index.likeness(earlier.row, later.row)
+        return later.is_correction or is_brief or (likeness or 0) > _SAME_SUBJECT
+
+    groups = [[steps[0]]]
+    for earlier, later in itertools.pairwise(steps):
+        if not is_tied(earlier, later):
+            groups.append([])
+        groups[-1].append(later)
+    return next(group for group in groups if any(step.row == row for step in group))
 
 
 def told_with(index: Index, row: int) -> list[Memory]:
@@ -131,7 +156,7 @@ def told_with(index: Index, row: int) -> list[Memory]:
     steps = episode_around(index, row if turn is None else turn).steps
     if any(step.rejected for step in steps if step.row == row):
         return []  # what put it right still holds
-    ids = {step.memory.id for step in steps}
+    ids = {step.memory.id for step in _about_the_same(index, steps, row if turn is None else turn)}
     session = (index.memories[r] for r in index.threads.members.get(memory.source.session, ()))
     found = {m.id: m for m in session if m.id in ids or m.notes.approved_in in ids}
     return [other for other in found.values() if other.id != memory.id]

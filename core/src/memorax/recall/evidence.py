@@ -79,8 +79,7 @@ def gather(
     found = []
     for row in rows:
         best = best_of_session.setdefault(index.threads.session[row], promise[row])
-        # To this model, all text in another script looks alike.
-        ceiling = 1 if query.is_latin else 1.2 * coverage[row] + 0.1
+        ceiling = 1 if query.is_familiar else 1.2 * coverage[row] + 0.1
         signals = {
             "words": math.sqrt(words[row]),
             "coverage": coverage[row],

@@ -12,6 +12,12 @@ _MAX_OFFER_BYTES = 4000
 _LEAST_USEFUL_BYTES = 200
 _HEAD = f"{frame.NOTES_OPENING}. The request and the project's instructions outrank them.\n"
 _CUT = "\n(cut short)\n"
+FRAME_CHARACTERS = len(_HEAD + frame.NOTES_CLOSING)
+
+
+def size_of(offer: sdk.Offer) -> int:
+    """Give the characters that it adds, at most."""
+    return len(f"\n[{offer.title}]\n{offer.text}\n") + 2 * (offer.text.count("\n") + 1)
 
 
 def with_offers(context: str, offers: Iterable[sdk.Offer]) -> tuple[str, list[sdk.Offer]]:

@@ -2,14 +2,18 @@
 
 import re
 
+import attrs
+
 from memorax.recall import cues
+from memorax.recall.episodes import episode_around, may_be_told
 from memorax.recall.index import Index
 from memorax.recall.lines import cut, inert, main_files, users_words, without_orders
 from memorax.recall.selection import Choice
 from memorax.recall.subject import Subject
 from memorax.recall.terms import terms
+from memorax.store.memory import Memory
 
-_TITLE_CHARACTERS = 60
+_TITLE_CHARACTERS, _SAVED_CHARACTERS = 60, 240
 _LEAST_TERMS = 3
 _MARKUP = re.compile(r"(?m)^[#>*\s-]+|\*\*")
 
@@ -19,7 +23,9 @@ def pointer(index: Index, subject: Subject, choice: Choice) -> str:
     remarks = [*memory.labels, *["stale"] * choice.verdict.stale]
     remarks += [f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by)
     remarks += [f"shared by {memory.source.author}"] * bool(memory.source.author)
-    title = cut(inert(_title(index, choice)), _TITLE_CHARACTERS)
+    title = cut(inert(_title(index, choice)), _TITLE_CHARACTERS) or memory.kind
+    if memory.is_saved:
+        title = cut(inert(memory.text), _SAVED_CHARACTERS)  # half a rule may say the opposite
     files = main_files(
         [memory, *(step.memory for step in choice.episode.standing)], subject.emphasis
     )
@@ -30,11 +36,37 @@ def pointer(index: Index, subject: Subject, choice: Choice) -> str:
 def _title(index: Index, choice: Choice) -> str:
     """The plan, or the latest request that is more than "go ahead", or else the answer's start."""
     memory, steps = choice.hit.memory, choice.episode.steps
-    session = (index.memories[row] for row in index.threads.members.get(memory.source.session, ()))
-    plan = next((other for other in session if other.notes.approved_in == memory.id), None)
+    session = index.threads.members.get(memory.source.session, ())
+    plans = (index.memories[row] for row in session if may_be_told(index, row))
+    plan = next((each for each in plans if each.notes.approved_in == choice.main.memory.id), None)
     earlier = [step.memory for step in reversed(steps) if step.memory.order <= memory.order]
     for request in (users_words(turn, index.habits) for turn in ([] if plan else earlier)):
-        if len(terms(request)) >= _LEAST_TERMS and not cues.is_small_talk(request):
+        if len(terms(request)) >= _LEAST_TERMS and not (
+            cues.is_small_talk(request) or cues.rejects(request)
+        ):
             return request
     opening = (plan or choice.main.memory).text[:400]
     return without_orders(_MARKUP.sub("", opening))
+
+
+def as_opened(index: Index, memory: Memory) -> Memory:
+    """Give a memory for an agent to read, with what came of it if it did not stand."""
+    notes = ["This was marked wrong."] if memory.notes.wrong else []
+    if memory.notes.unfinished:
+        notes.append("This turn did not finish.")
+    if memory.user and (row := index.row_of(memory.scope, memory.id)) is not None:
+        steps = episode_around(index, row).steps
+        own, *later = (
+            step for step in steps if step.row == row or step.memory.order > memory.order
+        )
+        if own.rejected:
+            notes.append("The user rejected this answer.")
+        notes += [
+            f"Then, in {step.memory.id}, the user said: {users_words(step.memory)}"
+            for step in later
+            if step.is_correction
+        ]
+    remarks = [f"({note})" for note in notes]
+    return (
+        attrs.evolve(memory, text="\n".join((*remarks, memory.text)).strip()) if notes else memory
+    )

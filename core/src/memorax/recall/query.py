@@ -8,7 +8,7 @@ import attrs
 from memorax.embedding.encoder import Encoder, Vector
 from memorax.recall import cues, pastes
 from memorax.recall.periods import periods_named
-from memorax.recall.terms import terms
+from memorax.recall.terms import STOP_WORDS, terms
 from memorax.redaction.frame import without_recalled_text
 from memorax.redaction.secrets import well_formed
 
@@ -17,6 +17,8 @@ _EMBEDDED_CHARACTERS = 400
 _MAX_TERMS = 100
 _MAX_FOLLOW_UP_TERMS = 5
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u2e80-\ud7ff]")
+_SENTENCE_WORDS = 4
+_ONLY_ENGLISH = STOP_WORDS - {"a", "also", "am", "an", "as", "do", "i", "in", "me", "so", "was"}
 _TOKEN = re.compile(r"[A-Za-z0-9_][\w./:-]{2,199}", re.ASCII)
 _LOOKS_EXACT = re.compile(r"\w[_./]\w\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z]{2}|^[A-Z]{5,}$|\d{4}")
 
@@ -31,7 +33,8 @@ class Query:
     periods: list[tuple[datetime, datetime]]
     error_terms: tuple[str, ...]
     """Of a pasted exception and its message."""
-    is_latin: bool
+    is_familiar: bool
+    """Whether the model knows its language. To it, all texts of another look alike."""
 
 
 def as_query(text: str) -> str:
@@ -59,8 +62,18 @@ def query_about(gist: str, reading: pastes.Reading, encoder: Encoder | None) -> 
         identifiers=tuple(identifiers_in(gist))[:8],
         periods=periods_named(reading.typed, datetime.now(UTC)),
         error_terms=tuple(terms(reading.headline)),
-        is_latin=len(_OTHER_SCRIPT.findall(gist)) < 0.2 * len(gist),
+        is_familiar=_is_familiar(gist[:_EMBEDDED_CHARACTERS]),
     )
+
+
+def _is_familiar(gist: str) -> bool:
+    """A sentence of another language has accents or small words, and none of those of English."""
+    if len(_OTHER_SCRIPT.findall(gist)) >= 0.2 * len(gist):
+        return False
+    words = [word for word in gist.lower().replace("?", " ").split() if word.isalpha()]
+    if len(words) < _SENTENCE_WORDS or not _ONLY_ENGLISH.isdisjoint(words):
+        return True
+    return "".join(words).isascii() and sum(len(word) < 4 for word in words) < len(words) / 2.5
 
 
 def identifiers_in(text: str) -> list[str]:

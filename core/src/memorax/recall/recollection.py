@@ -61,8 +61,6 @@ async def recollect(
     if not (index.memories and stands_alone(prompt)):
         return Recollection(silence="no_subject" if index.memories else "nothing_fits")
     subject = subject_of(index, prompt, encoder)
-    if index.habits.is_chore(prompt) and not (subject.is_question or subject.query.error_terms):
-        return Recollection(silence="chore")
     least = model.later if session.asked and not subject.is_question else model.opening
     pools = evidence_in_session(index, subject, session)
     fitting = candidates(index, subject, pools, model, least.point)
@@ -87,13 +85,8 @@ def evidence_in_session(index: Index, subject: Subject, session: Session) -> lis
 
 
 def _in_context(index: Index, session: Session) -> list[int]:
-    def is_seen(memory: Memory) -> bool:
-        is_own = not session.client or memory.source.client in (session.client, "")
-        return is_own and memory.created_at >= (session.context_since or memory.created_at)
-
-    return [
-        row for row in index.threads.members.get(session.id, ()) if is_seen(index.memories[row])
-    ]
+    turns = ((row, index.memories[row]) for row in index.threads.members.get(session.id, ()))
+    return [row for row, memory in turns if session.holds(memory.source, memory.created_at)]
 
 
 def _so_far(asked: Sequence[Sequence[str]], turns: Sequence[Memory]) -> dict[str, float]:

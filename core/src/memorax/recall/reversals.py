@@ -54,8 +54,14 @@ def is_plain_reversal(index: Index, earlier: Episode, later: Memory) -> bool:
     """
     texts = (step.memory.text[:_READ_CHARACTERS] for step in earlier.standing)
     choices = (each for text in texts for each in sentences(text) if cues.chooses(each))
-    names = {term for each in choices for term in terms(" ".join(_PROPER_NAME.findall(each)))}
+    names = {term for each in choices for term in terms(" ".join(_names_in(each)))}
     return takes_back(later, {name for name in names if index.rarity(name) > _TELLING_RARITY})
+
+
+def _names_in(choice: str) -> list[str]:
+    cue = cues.chooses(choice)
+    chosen = cue.string[cue.end() :].split()[:1] if cue else []
+    return [*chosen, *_PROPER_NAME.findall(choice)]
 
 
 def takes_back(memory: Memory, names: set[str]) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 import attrs
 import numpy as np
 
-from memorax.recall.episodes import Episode, Step, episode_around, may_be_told
+from memorax.recall import cues
+from memorax.recall.episodes import Episode, Step, episode_around, is_rejected_plan, may_be_told
 from memorax.recall.evidence import Evidence, gather
 from memorax.recall.index import Index
 from memorax.recall.relevance import Model
@@ -15,7 +16,7 @@ from memorax.recall.search import Hit, Mask
 from memorax.recall.standing import is_newer_and_alike, standing_of
 from memorax.recall.subject import Subject
 from memorax.staleness.judging import CURRENT, Verdict
-from memorax.store.memory import COMMIT, PLAN, TURN, Memory
+from memorax.store.memory import COMMIT, Memory
 
 MAX_QUOTES, MAX_POINTERS = 2, 3
 _EPISODES = 5
@@ -25,6 +26,8 @@ _PER_POINT, _SAID_ON_PURPOSE, _STALE = 0.25, 0.7, -0.7
 _SECOND_QUOTE, _FURTHER_POINTER = 0.6, 1.2
 _NAMES_THE_THING = 0.85
 _JUST = 0.001
+_LEAST_COVERAGE, _LEAST_COSINE = 0.35, 0.38
+_COMMIT_COVERAGE, _FEW_TERMS = 0.3, 3
 
 
 @attrs.frozen(kw_only=True)
@@ -60,18 +63,39 @@ def candidates(
     judged: list[Choice] = []
     for pool in pools:
         ranked = sorted(((model.log_odds(e.signals), e) for e in pool), key=lambda pair: -pair[0])
+        ranked = [pair for pair in ranked if _has_a_footing(index, subject, pair[1])]
         if ranked and ranked[0][0] + _SAID_ON_PURPOSE + 3 * _PER_POINT >= point_from:
-            judged += _with_newer_first(index, subject, _episodes(index, ranked, model))
+            judged += _with_newer_first(index, subject, _episodes(index, subject, ranked, model))
     # Once the frame is paid for, one more line costs little.
     is_worth_a_frame = any(choice.odds >= point_from for choice in judged)
+    if subject.is_chore:  # old reports of it tell nothing, but a rule or a cause does
+        judged = [choice for choice in judged if _teaches(choice)]
     return [c for c in judged if is_worth_a_frame and c.odds >= point_from - _FURTHER_POINTER]
 
 
-def _episodes(index: Index, ranked: list[tuple[float, Evidence]], model: Model) -> list[Choice]:
+def _teaches(choice: Choice) -> bool:
+    memory, steps = choice.main.memory, choice.episode.steps
+    gives_a_cause = cues.explains(memory.text[:600]) and memory.kind != COMMIT
+    return memory.is_saved or any(step.is_correction for step in steps) or bool(gives_a_cause)
+
+
+def _has_a_footing(index: Index, subject: Subject, evidence: Evidence) -> bool:
+    """The odds come from busy projects. In a small one, anything is the nearest to something."""
+    coverage, memory = evidence.signals["coverage"], index.memories[evidence.row]
+    if memory.kind == COMMIT:
+        return coverage >= _COMMIT_COVERAGE and (
+            subject.size > _FEW_TERMS or subject.is_question or bool(subject.query.identifiers)
+        )
+    return coverage >= _LEAST_COVERAGE or evidence.signals["passage"] >= _LEAST_COSINE
+
+
+def _episodes(
+    index: Index, subject: Subject, ranked: list[tuple[float, Evidence]], model: Model
+) -> list[Choice]:
     judged: list[Choice] = []
     for odds, evidence in ranked:
         if len(judged) < _EPISODES and not any(_tells(c, index, evidence.row) for c in judged):
-            judged += filter(None, [_choice(index, evidence, odds, model)])
+            judged += filter(None, [_choice(index, subject, evidence, odds, model)])
     return judged
 
 
@@ -87,20 +111,31 @@ def _main_step(episode: Episode, row: int) -> Step | None:
     return next((step for step in episode.steps[position:] if not step.rejected), None)
 
 
-def _choice(index: Index, evidence: Evidence, odds: float, model: Model) -> Choice | None:
+def _choice(
+    index: Index, subject: Subject, evidence: Evidence, odds: float, model: Model
+) -> Choice | None:
     episode, signals = episode_around(index, evidence.row), evidence.signals
     if (main := _main_step(episode, evidence.row)) is None:
         return None
     memory = index.memories[evidence.row]
+    if is_rejected_plan(index, memory):
+        return None
     cosine = signals["passage"] if index.embedded[evidence.row] else None
     hit = Hit(row=evidence.row, memory=memory, score=odds, signals={"exact": 0}, cosine=cosine)
-    is_saved = memory.kind not in (TURN, PLAN, COMMIT) and not memory.user
-    odds += _SAID_ON_PURPOSE * (is_saved or any(step.is_correction for step in episode.steps))
+    odds += _SAID_ON_PURPOSE * (memory.is_saved or any(s.is_correction for s in episode.steps))
     odds += _PER_POINT * max(sum(standing_of(hit, stale=False).values()), 0)
     sureness = odds - model.weights["session"] * signals["session"]
-    if memory.kind == COMMIT and signals["coverage"] < _NAMES_THE_THING:
+    if memory.kind == COMMIT and not _names_the_thing(subject, memory, signals["coverage"]):
         sureness = -math.inf
     return Choice(episode=episode, main=main, hit=hit, odds=odds, sureness=sureness)
+
+
+def _names_the_thing(subject: Subject, commit: Memory, coverage: float) -> bool:
+    """A subject line that repeats an everyday request tells nothing."""
+    spelled = "\n".join((commit.text, commit.source.commit, *commit.files))
+    has_the_name = any(name in spelled for name in subject.query.identifiers)
+    explains = subject.is_question and "\n" in commit.text
+    return coverage >= _NAMES_THE_THING and (has_the_name or explains)
 
 
 def _with_newer_first(index: Index, subject: Subject, judged: list[Choice]) -> list[Choice]:

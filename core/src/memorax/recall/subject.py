@@ -31,6 +31,7 @@ class Subject:
     specificity: float
     """How seldom the project's requests use its two rarest terms."""
     is_question: bool
+    is_chore: bool
 
 
 def subject_of(index: Index, prompt: str, encoder: Encoder | None) -> Subject:
@@ -41,14 +42,22 @@ def subject_of(index: Index, prompt: str, encoder: Encoder | None) -> Subject:
     gist = f"{prose[:_GIST_CHARACTERS]}\n{reading.headline}".strip()
     names = identifiers_in(pastes.without_library_frames(reading.pasted))
     counts = Counter(terms("\n".join((prose, reading.headline, reading.frames, *names))))
+    query = query_about(gist, reading, encoder)
+    if not query.is_familiar:
+        # There is a list of stop words for English alone. Elsewhere, their length gives them away.
+        counts = Counter(
+            {t: n for t, n in counts.items() if len(t) > 3 or not t.islower()} or counts
+        )
     opening = set(terms(f"{prose[:_OPENING_CHARACTERS]}\n{reading.headline}"))
     emphasis = {term: 1 + math.log(n) + (term in opening) for term, n in counts.items()}
     telling = sorted(emphasis, key=lambda term: -emphasis[term] * index.rarity(term) ** 2)
     rarest = sorted(map(index.habits.rarity, counts))[-2:]
+    is_question = bool(_QUESTION_MARK.search(prose[-300:]) or cues.only_asks(prose[:100]))
     return Subject(
-        query=query_about(gist, reading, encoder),
+        query=query,
         emphasis={term: emphasis[term] for term in telling[:_MAX_TERMS]},
         size=len(counts),
         specificity=sum(rarest) / max(len(rarest), 1),
-        is_question=bool(_QUESTION_MARK.search(prose[-300:]) or cues.only_asks(prose[:100])),
+        is_question=is_question,
+        is_chore=index.habits.is_chore(prompt) and not (is_question or reading.headline),
     )

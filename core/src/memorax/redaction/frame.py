@@ -3,11 +3,14 @@
 TAG_PREFIX = "memorax-"
 OPENING, CLOSING = "<memorax-recall>\nQuotations from past sessions", "</memorax-recall>"
 POINTERS_OPENING = "<memorax-recall>\nPast work that may fit"
+LESSON_OPENING = "<memorax-recall>\nThis error was met before"
+FILE_OPENING = "<memorax-recall>\nEarlier notes on this file"
 NOTES_OPENING, NOTES_CLOSING = "<memorax-notes>\nNotes from earlier sessions", "</memorax-notes>"
 
 
 def without_recalled_text(text: str) -> str:
-    text = _without(POINTERS_OPENING, CLOSING, _without(OPENING, CLOSING, text))
+    for opening in (OPENING, POINTERS_OPENING, LESSON_OPENING, FILE_OPENING):
+        text = _without(opening, CLOSING, text)
     return _without(NOTES_OPENING, NOTES_CLOSING, text)
 
 

@@ -14,11 +14,26 @@ from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
+from memorax.store.memory import Source
 
 _KEPT_IN_MEMORY = 256
+_MOST_LISTENERS = 32
+_LATEST_OPEN = 3
 _RETENTION_SECONDS = 180 * 24 * 3600
 _ABANDONED_SECONDS = 60
 logger = logging.getLogger(__name__)
+
+
+@attrs.define(kw_only=True)
+class Listener:
+    """What tools' results have told one context: the session's own, or a subagent's."""
+
+    told: list[str] = attrs.field(factory=list)
+    characters: int = 0
+    awaits: tuple[str, ...] = ()
+    """The lessons whose outcome the next command will show."""
+    seen: set[str] = attrs.field(factory=set, init=False)
+    """The files that were looked up. After a restart they are again, and `told` holds."""
 
 
 @attrs.define(kw_only=True)
@@ -45,15 +60,30 @@ class Session:
     prompts: int = 0
     context_opened: bool = False
     offered: list[str] = attrs.field(factory=list)
+    is_briefed: bool = False
+    listeners: dict[str, Listener] = attrs.field(factory=dict)
     notified: bool = False
     strayed: bool = False
     """It has worked in another project, of which nothing may be stored in the pinned one."""
+
+    def listener(self, agent: str) -> Listener:
+        if agent not in self.listeners and len(self.listeners) >= _MOST_LISTENERS:
+            del self.listeners[next(name for name in self.listeners if name)]
+        return self.listeners.setdefault(agent, Listener())
+
+    def holds(self, source: Source, at: datetime) -> bool:
+        """Whether the model still sees the turn that made a memory."""
+        is_own = source.session == self.id and (
+            not self.client or source.client in (self.client, "")
+        )
+        return is_own and at >= (self.context_since or at)
 
     def clear_context(self, at: datetime) -> None:
         if self.context_since is None or at > self.context_since:
             self.context_since, self.shown, self.shown_characters = at, [], 0
             self.context_opened, self.offered, self.pointed = False, [], {}
-            self.asked = []
+            self.asked, self.is_briefed = [], False
+            self.listeners.pop("", None)
 
 
 class Sessions:
@@ -69,6 +99,11 @@ class Sessions:
         if len(self._recent) > _KEPT_IN_MEMORY:
             del self._recent[next(iter(self._recent))]
         return session
+
+    def with_open_turns(self) -> list[Session]:
+        """Give the latest few, of those that this backend has heard of."""
+        waiting = [s for s in self._recent.values() if s.prompt and s.prompt.turn]
+        return [session for session in waiting if not session.prompt_answered][-_LATEST_OPEN:]
 
     def exists(self, client: str, session_id: str) -> bool:
         return self._path(client, session_id).exists()

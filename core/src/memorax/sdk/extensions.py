@@ -45,6 +45,8 @@ class StoredMemory:
     session: str
     branch: str
     data: dict[str, object]
+    files: tuple[str, ...] = ()
+    unfinished: bool = False
 
 
 @attrs.frozen(kw_only=True)
@@ -177,6 +179,8 @@ class Offer:
     text: str
     priority: int = 0
     """Higher ones are served first."""
+    by_user: bool = False
+    """The user wrote it in order to be told, so it does not count against a brief's limit."""
 
 
 @attrs.frozen(kw_only=True)

@@ -25,6 +25,11 @@ class RecallConfig:
 
 
 @attrs.frozen
+class LessonsConfig:
+    enabled: bool = True
+
+
+@attrs.frozen
 class TraceConfig:
     enabled: bool = True
     text: bool = True
@@ -89,6 +94,7 @@ class ProjectRule:
 class Config:
     projects: tuple[ProjectRule, ...] = ()
     recall: RecallConfig = RecallConfig()
+    lessons: LessonsConfig = LessonsConfig()
     redaction: RedactionConfig = RedactionConfig()
     trace: TraceConfig = TraceConfig()
     backend: BackendConfig = BackendConfig()

@@ -60,6 +60,11 @@ class Library:
         """Give a live view of one scope's memories by id."""
         return await self._shelves.get(scope)
 
+    async def of_kind(self, kind: str) -> list[Memory]:
+        """Read those of all scopes, without loading any shelf."""
+        batches = self.table.scan(col("kind") == kind)
+        return [rows.from_row(row) async for batch in batches for row in batch]
+
     async def changed_between(
         self, after: int, until: int, scopes: Sequence[str], limit: int
     ) -> list[tuple[int, str, str]]:

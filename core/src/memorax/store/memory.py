@@ -8,7 +8,7 @@ import attrs
 
 from memorax.settings.codec import derive_id, omit_defaults
 
-TURN, FACT, COMMIT, PLAN = "turn", "fact", "commit", "plan"
+TURN, FACT, COMMIT, PLAN, LESSON = "turn", "fact", "commit", "plan", "lesson"
 
 
 class Status(enum.StrEnum):
@@ -134,6 +134,8 @@ class Notes:
     copied: bool = False
     """One client's copy of another's turn."""
     rewound: bool = False
+    retired: bool = False
+    """A lesson that stopped holding. It returns if it helps again."""
     approved_in: str = ""
     """For a plan, the turn in which the user approved it."""
 
@@ -166,6 +168,12 @@ class Memory:
     @property
     def whole_text(self) -> str:
         return f"{self.user}\n\n{self.text}".strip() if self.user else self.text
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether somebody wrote it down to hold, unlike a line of a conversation or a commit."""
+        is_talk = self.user or (self.source.session and not self.notes.saved and self.kind == FACT)
+        return self.kind not in (TURN, PLAN, COMMIT) and not is_talk
 
     @property
     def order(self) -> tuple[datetime, int]:

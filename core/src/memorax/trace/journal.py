@@ -24,7 +24,7 @@ _MAX_UNWRITTEN = 10_000
 class TraceEvent:
     at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
     step: str
-    """hook, recall, pointer, notes or capture."""
+    """hook, recall, pointer, notes, lesson, file or capture."""
     outcome: str
     client: str = ""
     session: str = attrs.field(default="", converter=well_formed)

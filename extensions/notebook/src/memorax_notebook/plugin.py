@@ -20,6 +20,13 @@ def memorax_tools() -> Iterable[sdk.Tool]:
 
 
 @sdk.hookimpl
+def memorax_brief(host: sdk.Host, opening: sdk.Opening) -> Iterable[sdk.Offer]:
+    from memorax_notebook.pressing import offer
+
+    return [] if opening.is_subagent else filter(None, [offer(host)])
+
+
+@sdk.hookimpl
 def memorax_background(host: sdk.HomeHost) -> float | None:
     from memorax_notebook.mirror.background import run_pass
 

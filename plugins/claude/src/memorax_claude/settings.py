@@ -14,7 +14,11 @@ from memorax_claude.tool_calls import FILE_TOOLS, SHELL_TOOLS
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd", "PostToolUse")
 # A version ignores the whole settings file if that names an event which came after it.
-_LATER_EVENTS = {"SubagentStart": (2, 0, 43), "PostToolUseFailure": (2, 1, 0)}
+_LATER_EVENTS = {
+    "SubagentStart": (2, 0, 43),
+    "PostToolUseFailure": (2, 1, 0),
+    "StopFailure": (2, 1, 78),
+}
 _MATCHERS = {
     "PostToolUse": "|".join((*SHELL_TOOLS, *FILE_TOOLS)),
     "PostToolUseFailure": "|".join(SHELL_TOOLS),
@@ -56,7 +60,7 @@ def hooks_edit(home: Path, runtime: sdk.HookRuntime) -> sdk.Edit:
 
 
 def _installed_version() -> tuple[int, ...]:
-    """Read from how the program is installed, since starting it takes a second. Empty if unknown."""
+    """Read from how it is installed, since starting it takes a second. Empty if unknown."""
     if not (found := shutil.which("claude")):
         return ()
     program = Path(found).resolve()  # the native installer names it by its version

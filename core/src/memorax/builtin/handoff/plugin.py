@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Mapping
 
 from memorax import sdk
-from memorax.builtin.handoff import notes, resuming
+from memorax.builtin.handoff import notes, open_work, resuming
 
 _MAX_OFFERED = 3
 
@@ -12,15 +12,27 @@ def memorax_commands() -> Iterator[sdk.Command]:
 
 
 @sdk.hookimpl
-def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
-    resumes = resuming.asks_to_resume(prompt)
-    live = notes.live_notes(host) if prompt.opens_context or resumes else []
-    for note in live[:_MAX_OFFERED]:
+def memorax_brief(host: sdk.Host, opening: sdk.Opening) -> Iterator[sdk.Offer]:
+    if not opening.is_subagent:
+        yield from _saved(host)
+        yield from filter(None, [open_work.offer(host, opening)])
+
+
+@sdk.hookimpl
+def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer]:
+    if not resuming.asks_to_resume(prompt):
+        return []
+    opening = sdk.Opening(client=prompt.client, session=prompt.session, is_subagent=False)
+    offers = list(memorax_brief(host, opening))
+    return offers or list(filter(None, [resuming.last_turns(host, prompt)]))
+
+
+def _saved(host: sdk.Host) -> Iterator[sdk.Offer]:
+    for note in notes.live_notes(host)[:_MAX_OFFERED]:
         about = filter(None, (notes.task_of(note), f"{note.created_at:%Y-%m-%d}", note.client))
         title = f"Handoff of an unfinished task on this branch: {', '.join(about)}"
-        yield sdk.Offer(key=f"handoff {note.id}", title=title, text=note.text, priority=25)
-    if resumes and not live and (offer := resuming.last_turns(host, prompt)):
-        yield offer
+        key = f"handoff {note.id}"
+        yield sdk.Offer(key=key, title=title, text=note.text, priority=25, by_user=True)
 
 
 @sdk.hookimpl

@@ -37,15 +37,23 @@ def for_prompt(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
     deadline = time.monotonic() + _MATCHING_SECONDS
     if prompt.number % _REMINDER_EVERY == 0 and host.settings(Settings).skill_reminder:
         yield sdk.Offer(key=f"skill-{prompt.number}", title="Reminder", text=_REMINDER, priority=30)
-    for profile in (Profile.of(host), Profile.of(host, is_global=True)):
-        if offer := _profile_offer(profile, prompt):
-            yield offer
+    yield from profiles(host, prompt.client, prompt.session, opens_context=prompt.opens_context)
     yield from _procedure_offers(host, prompt, deadline)
 
 
-def _profile_offer(profile: Profile, prompt: sdk.Prompt) -> sdk.Offer | None:
+def profiles(
+    host: sdk.Host, client: str, session: str, *, opens_context: bool
+) -> Iterator[sdk.Offer]:
+    for profile in (Profile.of(host), Profile.of(host, is_global=True)):
+        if offer := _profile_offer(profile, client, session, opens_context):
+            yield offer
+
+
+def _profile_offer(
+    profile: Profile, client: str, session: str, opens_context: bool
+) -> sdk.Offer | None:
     """The key follows the text, so the core passes it on once per context and per change."""
-    listener = (prompt.client, prompt.session, profile.is_global)
+    listener = (client, session, profile.is_global)
     written, text = 0, ""
     if os.path.exists(profile.path) and not profile.distrust():
         try:
@@ -57,7 +65,7 @@ def _profile_offer(profile: Profile, prompt: sdk.Prompt) -> sdk.Offer | None:
             text = f"The profile cannot be read. Tell the user that `{command}` says why."
     if text and listener not in _told:
         _told.append(listener)
-    if not text and (prompt.opens_context or listener not in _told):
+    if not text and (opens_context or listener not in _told):
         return None
     where = "every project" if profile.is_global else "this project"
     return sdk.Offer(
@@ -65,6 +73,7 @@ def _profile_offer(profile: Profile, prompt: sdk.Prompt) -> sdk.Offer | None:
         title=f"User profile: preferences for {where}, replacing any shown earlier",
         text=text or "There are none now.",
         priority=20,
+        by_user=True,
     )
 
 

@@ -25,6 +25,11 @@ def memorax_tools() -> Iterator[sdk.Tool]:
 
 
 @sdk.hookimpl
+def memorax_brief(host: sdk.Host, opening: sdk.Opening) -> Iterator[sdk.Offer]:
+    return offers.profiles(host, opening.client, opening.session, opens_context=True)
+
+
+@sdk.hookimpl
 def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
     return offers.for_prompt(host, prompt)
 

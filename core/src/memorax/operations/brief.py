@@ -1,0 +1,79 @@
+"""What a context begins with: preferences, work in progress, pressing tasks and lessons."""
+
+import asyncio
+import contextlib
+
+from memorax import sdk
+from memorax.connection.calls import Json
+from memorax.lessons import advice
+from memorax.operations.extending import gather, host_of
+from memorax.operations.lessons import lessons_for
+from memorax.operations.services import Services
+from memorax.plugins.extension import Extension
+from memorax.recall.offers import FRAME_CHARACTERS, size_of
+from memorax.scope.locator import Location
+from memorax.scope.sessions import Session
+from memorax.trace.journal import TraceEvent
+
+_FOR_SESSION, _FOR_SUBAGENT = 1500, 1000
+_SECONDS, _OPEN_TURN_SECONDS = 0.4, 0.15
+_LESSONS_TITLE = "Commands that failed here before"
+
+
+async def brief_for(
+    services: Services, location: Location, session: Session, seconds: float, *, for_subagent: bool
+) -> list[sdk.Offer]:
+    """What users wrote to be told keeps its own limits. The rest shares one."""
+    if not for_subagent:
+        with contextlib.suppress(TimeoutError):
+            storing = services.worker.store_open_turns(location.scope, session)
+            await asyncio.wait_for(asyncio.shield(storing), _OPEN_TURN_SECONDS)
+    opening = sdk.Opening(client=session.client, session=session.id, is_subagent=for_subagent)
+    agent: Json = {"client": session.client, "session": session.id}
+
+    def ask(extension: Extension) -> list[sdk.Offer]:
+        return extension.brief(host_of(services, extension, location, agent), opening)
+
+    offers, is_complete = await gather(services, "memorax_brief", ask, min(seconds, _SECONDS))
+    if not for_subagent:
+        # An extension that was late gets another chance at the next prompt.
+        session.is_briefed = is_complete or session.prompts > 3
+        offers = [offer for offer in offers if offer.key not in session.offered]
+    room = (_FOR_SUBAGENT if for_subagent else _FOR_SESSION) - FRAME_CHARACTERS
+    taken = [offer for offer in offers if offer.by_user]
+    for offer in sorted(offers, key=lambda offer: -offer.priority):
+        if not offer.by_user and size_of(offer) <= room:
+            taken.append(offer)
+            room -= size_of(offer)
+    if for_subagent or _LESSONS_TITLE not in session.offered:
+        taken += await _lessons(services, location, session, room)
+    return taken
+
+
+async def _lessons(
+    services: Services, location: Location, session: Session, room: int
+) -> list[sdk.Offer]:
+    lines: list[str] = []
+    ids: list[str] = []
+
+    def offer(lines: list[str]) -> sdk.Offer:
+        return sdk.Offer(key=_LESSONS_TITLE, title=_LESSONS_TITLE, text="\n".join(lines))
+
+    for known, line in advice.warnings(await lessons_for(services, location), location.place.root):
+        if size_of(offer([*lines, line])) <= room:
+            lines.append(line)
+            ids.append(known.memory.id)
+    if not lines:
+        return []
+    services.journal.record(
+        TraceEvent(
+            step="lesson",
+            outcome="briefed",
+            client=session.client,
+            session=session.id,
+            scope=location.scope,
+            memories=tuple(ids),
+            quoted=tuple(ids),
+        )
+    )
+    return [offer(lines)]

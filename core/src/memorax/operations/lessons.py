@@ -1,0 +1,68 @@
+"""Listing a project's lessons, and those of the machine that hold in it."""
+
+from datetime import datetime
+
+import attrs
+
+from memorax.lessons.advice import Known, costliest_first
+from memorax.operations.asking import Request, locate
+from memorax.operations.services import Services
+from memorax.scope.locator import Location
+from memorax.settings.config import Mode, load_config
+
+
+async def lessons_for(services: Services, location: Location) -> list[Known]:
+    """Give those that an agent may be told here."""
+    if not load_config(services.home).lessons.enabled:
+        return []
+
+    def takes_part(scope: str) -> bool:
+        policy = location.policy if scope == location.scope else services.locator.policy_of(scope)
+        return not policy.confines and policy.mode is not Mode.OFF
+
+    book = services.lessons
+    return [*await book.of(location.scope), *await book.of_machine(location.scope, takes_part)]
+
+
+@attrs.frozen(kw_only=True)
+class LessonsRequest(Request):
+    scopes: tuple[str, ...] = ()
+    """In place of this project's, those of these."""
+
+
+@attrs.frozen(kw_only=True)
+class Listed:
+    id: str
+    text: str
+    failures: int
+    sessions: int
+    last_at: datetime
+    strength: float
+    of_machine: bool
+
+
+@attrs.frozen
+class Lessons:
+    lessons: list[Listed]
+
+
+async def list_lessons(services: Services, request: LessonsRequest) -> Lessons:
+    location = await locate(services, request)
+    if request.scopes and not request.agent:
+        known = [each for scope in request.scopes for each in await services.lessons.of(scope)]
+    else:
+        known = await lessons_for(services, location) or await services.lessons.of(location.scope)
+    return Lessons(
+        [
+            Listed(
+                id=each.memory.id,
+                text=each.text,
+                failures=each.lesson.failures,
+                sessions=each.lesson.sessions,
+                last_at=each.lesson.last_at,
+                strength=round(each.lesson.strength, 2),
+                of_machine=each.memory.scope not in (request.scopes or [location.scope]),
+            )
+            for each in costliest_first(known)
+        ]
+    )
