@@ -1,7 +1,7 @@
 from tests.clients.machine import Machine
 
 
-def ask(machine: Machine, model_url: str, prompt: str) -> str:
+def ask(machine: Machine, model_url: str, prompt: str, *options: str) -> str:
     # Nothing here trusts a hook: that is setup's job.
     settings = {
         "model_provider": "mock",
@@ -13,4 +13,4 @@ def ask(machine: Machine, model_url: str, prompt: str) -> str:
         "features.plugins": "false",  # or Codex fetches its plugin catalogue at every start
     }
     overrides = [f"--config={key}={value}" for key, value in settings.items()]
-    return machine.run(["codex", "exec", *overrides, "--", prompt])
+    return machine.run(["codex", "exec", *overrides, *options, "--", prompt])
