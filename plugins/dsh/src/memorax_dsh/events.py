@@ -17,6 +17,7 @@ class Header:
     cwd: str | None = None
     origin: str | None = None
     delegation_depth: int = attrs.field(default=0, alias="delegationDepth")
+    parent: str | None = attrs.field(default=None, alias="parentSession")
     seed_length: int = attrs.field(default=0, alias="seedLength")
     """How many events at the start are copies from the session that this one was forked from."""
 
@@ -86,7 +87,7 @@ class AssistantMessage:
 
 
 @attrs.frozen
-class EditArguments:
+class Arguments:
     file_path: str | None = None
     path: str | None = None
     command: str | None = None
@@ -96,7 +97,7 @@ class EditArguments:
 class ToolCall:
     name: str
     call_id: str = attrs.field(alias="callId")
-    arguments: object = attrs.field(default=None, metadata={"read_as": EditArguments})
+    arguments: object = attrs.field(default=None, metadata={"read_as": Arguments})
     """Whatever the model wrote: JSON text in the log, an object in a payload."""
 
 
@@ -123,8 +124,10 @@ class _Output(_Verdict):
         return self.is_error or self._wrapped.is_error
 
     @property
-    def text(self) -> str:
-        return "".join(block.text for block in shaped(self._wrapped.content, list[Block]) or ())
+    def text(self) -> str | None:
+        """None if the transport left it out."""
+        blocks = shaped(self._wrapped.content, list[Block])
+        return "".join(block.text for block in blocks) if blocks else None
 
 
 @attrs.frozen(kw_only=True)
@@ -138,11 +141,11 @@ class ToolResult:
 
 
 @attrs.frozen(kw_only=True)
-class CodeDispatch(_Output):
-    """A finished tool call that was made by a program of the model's, in code mode."""
+class FinishedCall(_Output):
+    """A call with its result. The log has these for the calls that a model's program made."""
 
     name: str
-    arguments: object = attrs.field(default=None, metadata={"read_as": EditArguments})
+    arguments: object = attrs.field(default=None, metadata={"read_as": Arguments})
 
 
 @attrs.frozen
@@ -158,8 +161,8 @@ KINDS: dict[str, type] = {
     "assistant/message": AssistantMessage,
     "tool/call": ToolCall,
     "tool/result": ToolResult,
-    "tool/code-dispatch": CodeDispatch,
-    "tool/ptc-dispatch": CodeDispatch,
+    "tool/code-dispatch": FinishedCall,
+    "tool/ptc-dispatch": FinishedCall,
     TURN_END: TurnEnd,
     COMPACTION_END: CompactionEnd,
 }

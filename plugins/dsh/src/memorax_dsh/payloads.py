@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_dsh import events, turns
+from memorax_dsh import events, tool_calls, turns
 
 
 @attrs.frozen
@@ -17,21 +17,29 @@ class _Payload:
     messages: list[events.Message] = attrs.field(factory=list)
     logged: list[events.Event] = attrs.field(factory=list, alias="events")
     headless: bool = False
+    call: events.FinishedCall | None = None
+
+    @property
+    def prompt(self) -> str:
+        return "\n\n".join(filter(None, (each.typed_text for each in self.messages)))
 
 
-def decode(data: bytes) -> sdk.Event | sdk.Skipped:
+def decode(data: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
     payload = sdk.parse_json(data, _Payload)
     header = payload.header
     if not header.id:
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
-    if header.is_delegated:
-        return sdk.Skipped(sdk.SkipReason.SUBAGENT)
     session, cwd = header.id, Path(header.cwd) if header.cwd else None
+    if header.is_delegated:
+        moment = _moment(payload, header.parent, cwd, agent=session) if header.parent else None
+        return moment or sdk.Skipped(sdk.SkipReason.SUBAGENT)
+    if moment := _moment(payload, session, cwd, agent=""):
+        return moment
     match payload.hook:
         case "agent/session-start":
             return sdk.SessionStarted(session=session, cwd=cwd)
         case "agent/pre-step":
-            if prompt := "\n\n".join(filter(None, (each.typed_text for each in payload.messages))):
+            if prompt := payload.prompt:
                 return sdk.PromptSubmitted(session=session, cwd=cwd, prompt=prompt)
             return sdk.Skipped(sdk.SkipReason.NO_PROMPT)
         case events.COMPACTION_END:
@@ -43,6 +51,20 @@ def decode(data: bytes) -> sdk.Event | sdk.Skipped:
                 return turn
             return sdk.TurnsDelivered(session=session, cwd=cwd, turns=(turn,))
     return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
+
+
+def _moment(payload: _Payload, session: str, cwd: Path | None, agent: str) -> sdk.Moment | None:
+    hook = payload.hook
+    # A subagent's task is marked as the user's words.
+    if hook == "agent/pre-step" and agent and payload.prompt:
+        return sdk.SubagentStarted(session=session, cwd=cwd, hook=hook, agent=agent)
+    if hook == "tools/post-execute" and payload.call:
+        call = tool_calls.Call.of(payload.call)
+        if run := call.shell_run:
+            return sdk.CommandRan(session=session, cwd=cwd, hook=hook, agent=agent, run=run)
+        if file := call.used_file:
+            return sdk.FilesUsed(session=session, cwd=cwd, hook=hook, agent=agent, files=(file,))
+    return None
 
 
 def encode(reply: sdk.Reply) -> str:

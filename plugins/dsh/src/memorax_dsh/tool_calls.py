@@ -1,4 +1,4 @@
-"""What tool calls tell of a turn: the edited files, the user's decisions and the plan."""
+"""What tool calls tell of a turn: commands, edited files, the user's decisions and the plan."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from memorax import sdk
-from memorax_dsh import events
+from memorax_dsh import events, shell_results
 
 _ASK, _PRESENT_PLAN = "ask_user_question", "exit_plan_mode"
 DECIDING_TOOLS = (_ASK, _PRESENT_PLAN)
 """The only tools whose whole arguments and output are read."""
 _EDITING_TOOLS = ("edit", "write", "str_replace_editor")
+FILE_TOOLS = ("read", *_EDITING_TOOLS)
+SHELL_TOOLS = ("bash", "pwsh")
+"""The two ends of their output are read."""
 _FEEDBACK = re.compile(r"(?:Error: )?The user chose to keep planning; their feedback:(.*\S)", re.S)
 
 
@@ -49,15 +52,39 @@ class Call:
 
     name: str
     arguments: object
-    output: str
+    output: str | None
     failed: bool
+    """A command that exits with an error has not failed as a call, but a refused one has."""
+
+    @classmethod
+    def of(cls, finished: events.FinishedCall) -> "Call":
+        return cls(finished.name, finished.arguments, finished.text, finished.failed)
+
+    @property
+    def _given(self) -> events.Arguments:
+        return events.shaped(self.arguments, events.Arguments) or events.Arguments()
+
+    @property
+    def used_file(self) -> str | None:
+        if self.failed or self.name not in FILE_TOOLS:
+            return None
+        return self._given.file_path or self._given.path
 
     @property
     def edited_file(self) -> str | None:
-        if self.failed or self.name not in _EDITING_TOOLS:
+        is_edit = self.name in _EDITING_TOOLS and self._given.command != "view"
+        return self.used_file if is_edit else None
+
+    @property
+    def shell_run(self) -> sdk.ShellRun | None:
+        if self.failed or self.name not in SHELL_TOOLS or self.output is None:
             return None
-        edit = events.shaped(self.arguments, events.EditArguments)
-        return edit.file_path or edit.path if edit and edit.command != "view" else None
+        command = self._given.command
+        return shell_results.run_of(command, self.output) if command else None
+
+    @property
+    def step(self) -> sdk.ShellRun | sdk.FileEdit | None:
+        return sdk.FileEdit(path=path) if (path := self.edited_file) else self.shell_run
 
     @property
     def approved_plan(self) -> str | None:
@@ -67,7 +94,7 @@ class Call:
         return presented.plan.strip() if presented else None
 
     def decisions(self) -> Iterator[str]:
-        if self.name == _PRESENT_PLAN and (feedback := _FEEDBACK.match(self.output)):
+        if self.name == _PRESENT_PLAN and (feedback := _FEEDBACK.match(self.output or "")):
             yield sdk.refusal_of("the plan", feedback[1])
         elif self.name == _ASK:
             asked = events.shaped(self.arguments, _Asked) or _Asked(())
@@ -87,7 +114,7 @@ def paired(data: Iterable[object]) -> Iterator[object]:
                 waiting[each.call_id] = each
             case events.ToolResult(result) if call := waiting.pop(result.source.call_id, None):
                 yield Call(call.name, call.arguments, result.text, result.failed)
-            case events.CodeDispatch():
-                yield Call(each.name, each.arguments, each.text, each.failed)
+            case events.FinishedCall():
+                yield Call.of(each)
             case _:
                 yield each

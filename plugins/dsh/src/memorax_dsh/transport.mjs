@@ -3,7 +3,13 @@ import { spawn } from "node:child_process";
 
 // A hook ends by itself before this. The limit is for one that is stuck.
 const WAIT_MS = 6000;
+const TOOL_WAIT_MS = 3000;
 const KILL_MS = 30000;
+// What MemoraX keeps of each end, where a character may count as two, and DSH's status lines.
+const OUTPUT_END = 6000;
+// The output of very many commands must not make a turn too large to deliver.
+const SHORT_END = 600;
+const LONG_OUTPUTS = 150;
 
 export const name = "memorax";
 
@@ -12,8 +18,9 @@ export function apply(ctx) {
   const openTurns = new Map();
   const underWay = new Set();
 
-  function send(hook, session, fields, signal) {
-    const reply = runHook(JSON.stringify({ hook, header: session.header, ...fields }), signal);
+  function send(hook, session, fields, signal, waitMs = WAIT_MS) {
+    const payload = JSON.stringify({ hook, header: session.header, ...fields });
+    const reply = runHook(payload, signal, waitMs);
     underWay.add(reply);
     return reply.finally(() => underWay.delete(reply));
   }
@@ -28,13 +35,21 @@ export function apply(ctx) {
     if (!Object.hasOwn(SETTINGS.events, type)) return;
     const event = { type, time, data: pick(data, SETTINGS.events[type]) };
     if (SETTINGS.sentAlone.includes(type)) return send(type, session, { events: [event] });
-    if (type === "turn/start") openTurns.set(session, { events: new Map(), asking: new Set() });
+    if (type === "turn/start") {
+      openTurns.set(session, { events: new Map(), asking: new Set(), running: new Set(), long: 0 });
+    }
     const turn = openTurns.get(session);
     if (!turn) return;
     // Only a call that the user answers is sent whole, and its result too.
     const isDeciding = SETTINGS.decidingTools.includes(data.name);
     if (isDeciding && data.callId) turn.asking.add(data.callId);
     if (isDeciding || turn.asking.delete(data.message?.source?.callId)) event.data = data;
+    const isShell = SETTINGS.shellTools.includes(data.name);
+    if (isShell && data.callId) turn.running.add(data.callId);
+    else if (isShell) keepOutput(turn, event.data, data);
+    else if (turn.running.delete(data.message?.source?.callId)) {
+      keepOutput(turn, event.data.message, data.message);
+    }
     let key = seq;
     if (type === "assistant/message") {
       const { message } = event.data;
@@ -48,10 +63,23 @@ export function apply(ctx) {
   }
 
   async function withRecall({ agent, messages, signal }, decision) {
-    if (decision.kind !== "enter" || !messages.length) return decision;
+    const isPrompt = messages.some((message) => message.source?.kind === "user");
+    if (decision.kind !== "enter" || !isPrompt) return decision;
     const fields = { messages: pick(messages, SETTINGS.message) };
     const reply = JSON.parse(await send("agent/pre-step", agent.session, fields, signal));
     return { ...decision, messages: [...decision.messages, ...reply.messages] };
+  }
+
+  async function withAdvice({ name, arguments: given, agent, signal }, result, decision) {
+    const isShell = SETTINGS.shellTools.includes(name);
+    if (!isShell && !SETTINGS.fileTools.includes(name)) return decision;
+    if (result.isError || decision.kind !== "accept") return decision;
+    const content = isShell ? ends(result.content, OUTPUT_END) : undefined;
+    const call = { name, arguments: pick(given, SETTINGS.arguments), content };
+    const reply = await send("tools/post-execute", agent.session, { call }, signal, TOOL_WAIT_MS);
+    // These follow the result, which stays as it is: a program of the model's may be reading it.
+    const earlier = decision.additionalContexts ?? [];
+    return { ...decision, additionalContexts: [...earlier, ...JSON.parse(reply).messages] };
   }
 
   ctx.on("agent/session-start", (start) => {
@@ -63,6 +91,10 @@ export function apply(ctx) {
   ctx.on("agent/pre-step", async (step, next) => {
     const decision = await next();
     return (await quietly(() => withRecall(step, decision))) ?? decision;
+  });
+  ctx.on("tools/post-execute", async (call, result, next) => {
+    const decision = await next();
+    return (await quietly(() => withAdvice(call, result, decision))) ?? decision;
   });
   // A headless run exits right after its turn, and a signal ends one without a `turn/end`.
   ctx.effect(() => () => {
@@ -80,6 +112,20 @@ async function quietly(work) {
   }
 }
 
+// Copy content blocks, with only the two ends of each long text.
+function ends(blocks, length) {
+  const cut = (key, value) =>
+    key === "text" && value?.length > 2 * length
+      ? `${value.slice(0, length)}\n${value.slice(-length)}`
+      : value;
+  return JSON.parse(JSON.stringify(blocks ?? [], cut));
+}
+
+function keepOutput(turn, kept, { content }) {
+  kept.content = ends(content, turn.long < LONG_OUTPUTS ? OUTPUT_END : SHORT_END);
+  if (JSON.stringify(kept.content).length > 2 * SHORT_END) turn.long++;
+}
+
 // Copy the fields that `shape` names. Text where it expects fields is JSON, as in a tool call.
 function pick(value, shape) {
   if (shape === true || value == null) return value;
@@ -93,7 +139,7 @@ function pick(value, shape) {
 }
 
 // Give what the hook printed, or nothing if it is missing, late or no longer wanted.
-function runHook(payload, signal) {
+function runHook(payload, signal, waitMs) {
   return new Promise((resolve) => {
     const [program, ...args] = SETTINGS.argv;
     const child = spawn(program, args, {
@@ -105,7 +151,7 @@ function runHook(payload, signal) {
     const giveUp = () => resolve("");
     child.on("error", giveUp);
     const timers = [
-      setTimeout(giveUp, WAIT_MS).unref(),
+      setTimeout(giveUp, waitMs).unref(),
       setTimeout(() => child.kill("SIGKILL"), KILL_MS).unref(),
     ];
     signal?.addEventListener("abort", giveUp);

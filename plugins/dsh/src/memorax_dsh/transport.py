@@ -18,6 +18,9 @@ def module(runtime: sdk.HookRuntime) -> sdk.ManagedFile:
         "message": _shape(events.Message),
         "events": {name: _shape(kind) for name, kind in events.KINDS.items()},
         "decidingTools": tool_calls.DECIDING_TOOLS,
+        "shellTools": tool_calls.SHELL_TOOLS,
+        "fileTools": tool_calls.FILE_TOOLS,
+        "arguments": _shape(events.Arguments),
         "sentAlone": [events.COMPACTION_END],
     }
     code = Path(__file__).with_suffix(".mjs").read_text("utf-8")
@@ -26,7 +29,7 @@ def module(runtime: sdk.HookRuntime) -> sdk.ManagedFile:
 
 
 def _shape(kind: type) -> object:
-    """Name the fields that a class reads, so that tool output never enters a payload."""
+    """Name the fields that a class reads, so that nothing else enters a payload."""
     if typing.get_origin(kind) is list:
         return _shape(typing.get_args(kind)[0])
     if not attrs.has(kind):

@@ -44,6 +44,7 @@ def turn_of(interval: Sequence[events.Event], *, headless: bool = False) -> sdk.
         unfinished=not answer,
         plans=tuple(filter(None, (call.approved_plan for call in calls))),
         headless=headless,
+        steps=tuple(filter(None, (call.step for call in calls))),
     )
 
 
