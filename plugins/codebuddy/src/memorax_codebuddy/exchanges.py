@@ -26,6 +26,7 @@ class Progress:
     answers: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     plans: tuple[str, ...] = ()
+    steps: tuple[sdk.ShellRun | sdk.FileEdit, ...] = ()
 
 
 @attrs.frozen(kw_only=True)
@@ -87,6 +88,7 @@ class Exchange:
             files=tuple(dict.fromkeys(progress.files)),
             unfinished=ending is None,
             plans=progress.plans,
+            steps=progress.steps,
             undoes=tuple(turn_id(each, session) for each in rewound if each.id != self.opener.id),
         )
 
@@ -152,6 +154,7 @@ class Exchange:
             words=(*so_far.words, *decided),
             files=(*so_far.files, *tool_calls.edited_files(call, result)),
             plans=(*so_far.plans, *tool_calls.approved_plans(call, result)),
+            steps=(*so_far.steps, *tool_calls.steps(call, result)),
         )
 
     def _add_response(self, position: int, record: Assistant) -> None:

@@ -17,6 +17,8 @@ _T = TypeVar("_T")
 _REMINDER = r"<system-reminder\b(?:(?!</system-reminder>).)*</system-reminder>"
 _LEADING_REMINDERS = re.compile(rf"\A(?:\s*{_REMINDER})+", re.S)
 _REMINDER_LINES = re.compile(rf"^{_REMINDER}[ \t]*$", re.S | re.M)
+# Where the client puts what a tool hook said.
+_TOOL_HINT = '\n<system-reminder data-role="tool-hint">'
 _QUERY = re.compile(r"(?:^|>)[ \t]*<user_query>(.*?)</user_query>(?=\s*(?:<|\Z))", re.S | re.M)
 # For the versions that set no flag on what the client says in the user's role.
 _CLIENT_ENVELOPE = re.compile(
@@ -153,7 +155,10 @@ class Result(Node):
 
     @property
     def text(self) -> str:
-        return "\n".join(block.text for block in _blocks_of(self.output, "text"))
+        text = "\n".join(block.text for block in _blocks_of(self.output, "text"))
+        while text.endswith("</system-reminder>") and _TOOL_HINT in text:
+            text = text.rpartition(_TOOL_HINT)[0]
+        return text
 
 
 @attrs.frozen

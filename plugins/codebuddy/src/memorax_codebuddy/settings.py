@@ -7,8 +7,12 @@ import attrs
 
 from memorax import sdk
 from memorax_codebuddy.clients import WORKBUDDY, lacks_own_root
+from memorax_codebuddy.shell_results import SHELL_TOOLS
+from memorax_codebuddy.tool_calls import FILE_TOOLS
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+# A failed command fires PostToolUse too. What a SubagentStart hook says reaches no model.
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd", "PostToolUse")
+_MATCHERS = {"PostToolUse": f"^({'|'.join((*SHELL_TOOLS, *FILE_TOOLS))})$"}
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
 
 
@@ -41,7 +45,9 @@ def edits(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
         yield _SharedSettings(path)
         return
     handler = {"type": "command", "command": runtime.shell_command, "timeout": _TIMEOUT_SECONDS}
-    yield sdk.CommandHooks(path, dict.fromkeys(_EVENTS, handler), runtime.marker)
+    yield sdk.CommandHooks(
+        path, dict.fromkeys(_EVENTS, handler), runtime.marker, matchers=_MATCHERS
+    )
     command, *args = runtime.mcp_argv
     server = {"type": "stdio", "command": command, "args": args}
     for file in _mcp_files(client, runtime.marker):

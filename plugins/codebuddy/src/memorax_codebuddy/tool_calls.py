@@ -1,4 +1,4 @@
-"""What a call and its result tell of a turn: edited files, the user's decisions and the plan."""
+"""What a call and its result tell of a turn: commands, edits, the user's decisions and the plan."""
 
 import re
 
@@ -6,8 +6,10 @@ import attrs
 
 from memorax import sdk
 from memorax_codebuddy.records import Call, Result, shaped
+from memorax_codebuddy.shell_results import SHELL_TOOLS, Outcome, run_of
 
 _EDITING_TOOLS = {"Edit", "MultiEdit", "NotebookEdit", "Write"}
+FILE_TOOLS = ("Read", *sorted(_EDITING_TOOLS))
 _REFUSED = re.compile(r"No \(tell .+ what to do differently\)")
 _NO_REASON_GIVEN = ("The user doesn't want to proceed", "Permission denied by SDK")
 
@@ -28,8 +30,23 @@ class _Arguments:
 def edited_files(call: Call, result: Result) -> list[str]:
     if call.name not in _EDITING_TOOLS or not result.succeeded:
         return []
-    edit = _arguments(call)
-    return [path for path in (edit.file_path, edit.notebook_path) if path]
+    return named_files(call.arguments)
+
+
+def named_files(arguments: object) -> list[str]:
+    named = shaped(arguments, _Arguments) or _Arguments()
+    return [path for path in (named.file_path, named.notebook_path) if path]
+
+
+def steps(call: Call, result: Result) -> list[sdk.ShellRun | sdk.FileEdit]:
+    if call.name not in SHELL_TOOLS:
+        return [sdk.FileEdit(path=path) for path in edited_files(call, result)]
+    match result.flags.tool_result:
+        case {"rawResponse": response}:
+            outcome = Outcome.of(response)
+        case _:
+            outcome = Outcome()
+    return [run] if (run := run_of(call.arguments, result.text, outcome)) else []
 
 
 def approved_plans(call: Call, result: Result) -> list[str]:
