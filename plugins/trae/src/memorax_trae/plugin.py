@@ -41,7 +41,7 @@ def memorax_samples() -> sdk.Samples:
 
 
 @sdk.hookimpl
-def memorax_decode(payload: bytes) -> sdk.Event | sdk.Skipped:
+def memorax_decode(payload: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
     return payloads.decode(payload)
 
 

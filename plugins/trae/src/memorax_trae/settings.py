@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memorax import sdk
+from memorax_trae.payloads import FILE_TOOLS, SHELL_TOOL
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse")
+_MATCHERS = {"PostToolUse": "|".join((SHELL_TOOL, *FILE_TOOLS))}
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
 
 
@@ -29,8 +31,9 @@ def edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
     # which they start, and that folder would decide the scope.
     command = _powershell(runtime.argv) if sys.platform == "win32" else runtime.shell_command
     handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+    handlers = dict.fromkeys(_EVENTS, handler)
     for home in homes():
-        yield sdk.CommandHooks(home / "hooks.json", dict.fromkeys(_EVENTS, handler), runtime.marker)
+        yield sdk.CommandHooks(home / "hooks.json", handlers, runtime.marker, matchers=_MATCHERS)
         yield from sdk.skill_files(home / "skills", runtime)
 
 
