@@ -15,7 +15,10 @@ _TURNS = [
     [("user", "Try again."), ("plan", "Use CSV."), ("choice", "Commas"), ("answer", "Done."), DONE],
     [("editor", "Open: tax.py"), ("user", "Drop the table."), ("answer", "It is gone."), DONE],
     [("rewind", "turn-2"), ("user", "Port it."), ("answer", "I will beg"), ("end", "aborted")],
-    [("user", "Lint."), ("script", ""), ("answer", "Two faults."), ("answer", "Mended."), DONE],
+    [
+        *[("user", "Lint."), ("script", ""), ("refused", "sudo lint"), ("command", "lint")],
+        *[("answer", "Two faults."), ("answer", "Mended."), DONE],
+    ],
 ]
 _EXPECTED = {
     "about": "Every situation in one session.",
@@ -27,6 +30,7 @@ _EXPECTED = {
     "unfinished": [{"user": "Port it."}],
     "plans": ["Use CSV."],
     "rewound": ["Drop the table."],
+    "steps": [{"command": "lint"}],
     "never_stored": ["Open: tax.py", "Use XML.", "I will beg"],
     "record": "record.jsonl",
 }
@@ -39,6 +43,7 @@ def write_second_sample(folder):
         hook = {**ids, "cwd": "/home/dev/project", "transcript": "/home/dev/sample/record.jsonl"}
         hooks += [{**hook, "event": event} for event in ("prompt", "stop")[: 1 + (DONE in turn)]]
         entries += [{**ids, "kind": k, "text": t, "at": 1000 * number} for k, t in turn]
+    hooks.append({**hook, "event": "ran", "text": "lint"})
     (folder := folder / SECOND / "all").mkdir(parents=True)
     (folder / "record.jsonl").write_text(as_lines(entries))
     (folder / "hooks.jsonl").write_text(as_lines(hooks))
@@ -59,6 +64,9 @@ class SecondToy(Toy):
         event, hook = super().memorax_decode(client, payload), self.parse(payload)
         if isinstance(event, sdk.PromptSubmitted):
             return attrs.evolve(event, turn=hook.turn, record=hook.transcript)
+        if hook.event == "ran" and hook.session:
+            run = sdk.ShellRun(command=hook.text)
+            return sdk.CommandRan(session=hook.session, cwd=hook.cwd, hook="Ran", run=run)
         return event
 
     @sdk.hookimpl
@@ -89,4 +97,5 @@ class SecondToy(Toy):
             plans=tuple(texts(own, "plan")),
             undoes=tuple(texts(own, "rewind")),
             headless=bool(texts(own, "script")),
+            steps=tuple(sdk.ShellRun(command=each) for each in texts(own, "command")),
         )

@@ -296,6 +296,47 @@ class OverlooksAScript(Misreads):
     mistake = ("script", "context")
 
 
+@breaks("typed-steps", "sudo lint", client=SECOND)
+class TakesARefusedCommandForARun(Misreads):
+    mistake = ("refused", "command")
+
+
+@breaks("typed-steps", "import: ()", client=SECOND)
+class ImportsNoSteps(SecondToy):
+    @sdk.hookimpl
+    def memorax_history(self, session):
+        return [attrs.evolve(turn, steps=()) for turn in super().memorax_history(session)]
+
+
+@breaks("missing-identity", "still gave CommandRan", client=SECOND)
+class DefaultsTheSessionOfAMoment(SecondToy):
+    def parse(self, payload):
+        hook = super().parse(payload)
+        return attrs.evolve(hook, session=hook.session or "default" * (hook.event == "ran"))
+
+
+@breaks("any-payload", "IndexError", client=SECOND)
+class ExpectsACommand(SecondToy):
+    def parse(self, payload):
+        hook = super().parse(payload)
+        return attrs.evolve(hook, text=hook.text.split()[0]) if hook.event == "ran" else hook
+
+
+@breaks("valid-reply", "to Ran names the hook 'UserPromptSubmit'", client=SECOND)
+class AnswersAllAsAPrompt(SecondToy):
+    @sdk.hookimpl
+    def memorax_reply(self, reply):
+        return sdk.command_hook_reply(attrs.evolve(reply, hook=""))
+
+
+@breaks("valid-reply", "to Ran decides a permission", client=SECOND)
+class AllowsTheTool(SecondToy):
+    @sdk.hookimpl
+    def memorax_reply(self, reply):
+        output = {"additionalContext": reply.context, "permissionDecision": "allow"}
+        return json.dumps({"hookSpecificOutput": output})
+
+
 @breaks("any-version", "unknown fields and lines", client=SECOND)
 @breaks("damaged-line", "when line 2 is damaged", client=SECOND)
 class GivesUpAtTheFirstOddLine(SecondToy):

@@ -116,8 +116,10 @@ def test_a_launcher_that_is_gone_broken_or_stuck_does_not_fail_the_turn(tmp_path
         script(hook, body)
     install(tmp_path / ".config/opencode", hook)
 
-    with model_answering(FACT) as model:
-        assert opencode.ask(machine, model.url, QUESTION).strip() == FACT
+    with model_answering(FACT, after=[NativeCall("bash", {"command": "echo $((6 * 7))"})]) as model:
+        assert opencode.ask(machine, model.url, QUESTION, "--title", "Titled").strip() == FACT
+
+    assert "42\n" in model.tool_output().splitlines(keepends=True)
 
 
 def test_a_payload_holds_only_its_own_turn_and_stays_small(tmp_path):

@@ -12,7 +12,7 @@ from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
 from memorax_contracts.breach import Breach
 from memorax_contracts.home import Home
-from memorax_contracts.samples import Sample, Stored, Unfinished
+from memorax_contracts.samples import Sample, Stored, TurnStep, Unfinished
 
 Outcome = tuple[sdk.Turn, ...] | sdk.NotYet | sdk.Skipped | sdk.Unreadable
 
@@ -29,7 +29,7 @@ class Step:
 
     @property
     def session(self) -> str | None:
-        return self.event.session if isinstance(self.event, sdk.Event) else None
+        return self.event.session if isinstance(self.event, sdk.Event | sdk.Moment) else None
 
 
 @attrs.frozen
@@ -68,6 +68,16 @@ class Replay:
     @property
     def plans(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(plan for c in self._in_order() for plan in c.turn.plans))
+
+    @property
+    def turn_steps(self) -> tuple[TurnStep, ...]:
+        return tuple(
+            TurnStep(edit=self._in_project(each.path, self.folder_of(capture.step.session)))
+            if isinstance(each, sdk.FileEdit)
+            else TurnStep(each.command, each.output, each.exit_code)
+            for capture in self._in_order()
+            for each in capture.turn.steps
+        )
 
     def _in_order(self) -> list[Capture]:
         return [
@@ -144,13 +154,15 @@ class Replay:
     def as_stored(self, turn: sdk.Turn, cwd: Path | None) -> Stored | Unfinished | None:
         if is_blank(turn):
             return None
-        project = self.home.project
-        paths = [Path(os.path.normpath((cwd or project) / file)) for file in turn.files]
-        paths = [p.relative_to(project) if p.is_relative_to(project) else p for p in paths]
-        files = tuple(path.as_posix() for path in paths)
+        files = tuple(self._in_project(file, cwd) for file in turn.files)
         if turn.unfinished:
             return Unfinished(turn.user, files)
         return Stored(turn.user, turn.assistant, files, turn.headless)
+
+    def _in_project(self, file: str, cwd: Path | None) -> str:
+        project = self.home.project
+        path = Path(os.path.normpath((cwd or project) / file))
+        return (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
 
     def folder_of(self, session: str | None) -> Path | None:
         events = (step.event for step in self.steps if step.session == session)

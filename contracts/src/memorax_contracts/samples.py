@@ -30,6 +30,16 @@ class Unfinished:
 
 
 @attrs.frozen
+class TurnStep:
+    """A command with what came of it, or else an edited file."""
+
+    command: str = ""
+    output: str = ""
+    exit_code: int | None = None
+    edit: str = ""
+
+
+@attrs.frozen
 class Expected:
     about: str
     covers: tuple[str, ...]
@@ -38,6 +48,7 @@ class Expected:
     unfinished: tuple[Unfinished, ...] = ()
     plans: tuple[str, ...] = ()
     rewound: tuple[str, ...] = ()
+    steps: tuple[TurnStep, ...] | None = None
     record: str | None = None
     record_lines: tuple[int, ...] | None = None
 

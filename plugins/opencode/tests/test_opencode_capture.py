@@ -304,3 +304,24 @@ def test_a_script_that_continues_a_session_is_headless():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("status", "metadata", "runs"),
+    [
+        pytest.param("completed", {"exit": 0, "output": "(no output)"}, [("", 0)], id="silent"),
+        pytest.param("completed", {"exit": 2, "output": "...\n\nend"}, [("end", 2)], id="cut"),
+        pytest.param(
+            "completed", {"exit": 1, "stdout": "a", "stderr": "b"}, [("a\nb", 1)], id="old"
+        ),
+        pytest.param("completed", {"exit": None, "output": "half"}, [], id="aborted"),
+        pytest.param("completed", {}, [], id="from an earlier transport"),
+        pytest.param("error", {"exit": 1}, [], id="refused"),
+    ],
+)
+def test_only_a_command_with_an_exit_code_is_a_step(status, metadata, runs):
+    call = tool(status, input={"command": "make"}, metadata=metadata)
+
+    [turn] = idle(user(1, text("Build")), step(1, 2, "tool-calls", call)).turns
+
+    assert [(run.output, run.exit_code) for run in turn.steps] == runs

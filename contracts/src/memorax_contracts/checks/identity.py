@@ -55,12 +55,18 @@ def _needs_session(replay: Replay, step: Step, session: str) -> None:
     for value in _NO_ID:
         replay.how = f"with {json_values.spell(places[0])} {json_values.spell_change(value)}"
         payload = json_values.changed(step.payload, [(keys, value) for keys in places])
-        if isinstance(event := replay.decode(step.line, payload).event, sdk.Event):
+        event = replay.decode(step.line, payload).event
+        if isinstance(event, sdk.Event | sdk.Moment) and not _is_the_subagents(event.session, step):
             raise Breach(
                 f"{replay}, line {step.line} of hooks.jsonl, still gave {event!r}.",
                 "return Skipped(SkipReason.MISSING_IDENTITY) from memorax_decode.",
             )
     replay.how = ""
+
+
+def _is_the_subagents(session: str, step: Step) -> bool:
+    """A subagent's session that names no parent cannot be told from a user's."""
+    return bool(session) and isinstance(step.event, sdk.Moment) and session == step.event.agent
 
 
 def _guesses_no_turn(replay: Replay, step: Step, turn: str) -> None:

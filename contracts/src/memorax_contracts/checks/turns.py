@@ -104,7 +104,7 @@ def _expect(replay: Replay, expected: tuple[Stored, ...], fix: str) -> None:
     outcomes = [
         f"line {step.line} of hooks.jsonl gave {outcome!r}"
         for step in replay.steps
-        if not isinstance(outcome := step.outcome or step.event, tuple | sdk.Event)
+        if not isinstance(outcome := step.outcome or step.event, tuple | sdk.Event | sdk.Moment)
         and outcome != sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     ]
     heading = f"{replay} stored other turns than it should (- expected, + stored):"

@@ -20,6 +20,7 @@ _REPLIES = (
     sdk.Reply(context="", notice="A line for the user alone"),
 )
 _BLOCKING = (("decision", "block"), ("decision", "deny"), ("continue", False))
+_DECIDING_KEYS = ("decision", "permission", "permissionDecision", "updatedInput")
 _GARBAGE = (
     *(b"", b"\n", b"\0", b"\xff\xfe\xfd", b"plain text", b"{", b"{}{}", b"[" * 100_000),
     *(b"null", b"true", b"7", b"NaN", b'"text"', b"[]", b"[{}]", b"{}", b'{"unknown": {"a": []}}'),
@@ -33,12 +34,15 @@ _PARSE_AT_THE_EDGE = (
 
 def valid_reply(trial: Trial) -> None:
     speaks_json = trial.adapter.reply(_REPLIES[0]).lstrip().startswith((b"{", b"["))
-    for reply in _REPLIES:
+    events = (step.event for replay in trial.replays() for step in replay.steps)
+    hooks = {event.hook for event in events if isinstance(event, sdk.Event | sdk.Moment)}
+    for reply in (attrs.evolve(r, hook=hook) for hook in sorted({"", *hooks}) for r in _REPLIES):
         printed = trial.adapter.reply(reply)
         if fault := (_json_fault if speaks_json and printed else _text_fault)(reply, printed):
             raise Breach(
                 f"the reply {fault}.\ncontext: {reply.context[:200]!r}\nprinted: {printed[:400]!r}",
-                "build it with command_hook_reply or json.dumps, from the unchanged context.",
+                "build it with command_hook_reply or json.dumps, from the unchanged context "
+                "and Reply.hook.",
             )
 
 
@@ -81,6 +85,10 @@ def _json_fault(reply: sdk.Reply, printed: bytes) -> str | None:
     for keys, value in values:
         if len(keys) == 1 and (keys[0], value) in _BLOCKING:
             return f"blocks the user's prompt with {keys[0]!r}"
+        if reply.hook and keys and keys[-1] in _DECIDING_KEYS:
+            return f"to {reply.hook} decides a permission with {keys[-1]!r}"
+        if reply.hook and keys[-1:] == ("hookEventName",) and value != reply.hook:
+            return f"to {reply.hook} names the hook {value!r}"
     if reply.context and reply.context not in [value for _, value in values]:
         return "does not hold the context unchanged"
     return None

@@ -1,4 +1,4 @@
-"""What tool calls tell of a turn: the commands, the edited files, the user's decisions and the plan."""
+"""What tool calls tell of a turn: commands, edited files, the user's decisions and the plan."""
 
 import re
 
