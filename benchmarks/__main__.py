@@ -2,12 +2,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import fit, mempalace, quality, real, scale, signals, speed
+from benchmarks import fit, lessons, mempalace, quality, real, scale, signals, speed
 from benchmarks.rig import Rig
 
 PARTS = {
     "real": real.run,
     "fit": fit.run,
+    "lessons": lessons.run,
     "quality": quality.run,
     "signals": signals.run,
     "speed": speed.run,

@@ -8,22 +8,23 @@ PROJECT = "/home/dev/project"
 
 
 class RealSet:
-    def __init__(self, rig, source):
+    def __init__(self, rig, source, parts=None):
         self.rig, self.source, self.name = rig, source, source.name
-        self.folder = rig.folder(f"real/{self.name}")
         self.group = "issues" if (source / "issues.jsonl").exists() else "prompts"
+        # Issues are asked after all sessions, and prompts half way.
+        self.parts = parts or ("earlier", "later")[: 1 + (self.group == "issues")]
+        self.folder = rig.folder(f"real/{self.name}-{self.parts[-1]}")
 
-    def load(self):
-        """Import what memory may know: issues are asked after all sessions, prompts half way."""
-        if self.rig.call("list", self.folder)["total"]:
-            return
-        past = self.rig.user_home / "claude" / self.name / "projects/project"
-        past.mkdir(parents=True, exist_ok=True)
-        for part in ("earlier", "later")[: 1 + (self.group == "issues")]:
-            for path in (self.source / part).glob("*.jsonl"):
+    def loaded(self):
+        if not self.rig.call("list", self.folder)["total"]:
+            config = self.rig.user_home / "claude" / self.folder.name
+            (past := config / "projects/project").mkdir(parents=True, exist_ok=True)
+            for path in (
+                path for part in self.parts for path in self.source.glob(f"{part}/*.jsonl")
+            ):
                 (past / path.name).write_text(self.local(path.read_text("utf-8")), "utf-8")
-        moved = {"CLAUDE_CONFIG_DIR": str(past.parent.parent)}
-        self.rig.run("import", "--client", "claude", cwd=self.folder, env=moved)
+            self.rig.run("import", "--client", "claude", env={"CLAUDE_CONFIG_DIR": str(config)})
+        return self
 
     def local(self, text):
         return text.replace(PROJECT, str(self.folder))
@@ -34,11 +35,12 @@ class RealSet:
         return [case | {"prompt": self.local(case["prompt"])} for case in cases]
 
 
+def sources(rig):
+    return sorted((rig.sets.parent / "real").glob("*/"))
+
+
 def real_sets(rig):
-    sets = [RealSet(rig, path) for path in sorted((rig.sets.parent / "real").glob("*/"))]
-    for each in sets:
-        each.load()
-    return sets
+    return [RealSet(rig, source).loaded() for source in sources(rig)]
 
 
 def is_within(session, created_at, spans):

@@ -56,7 +56,16 @@ def run(rig):
         rig.call("search", folder, query=query)
         return time.perf_counter() - start
 
+    def tool_hook(name, given):
+        payload = ClaudeSession(rig, folder).payload(
+            "PostToolUse", tool_name=name, tool_input=given
+        )
+        return rig.timed(hook, json.dumps(payload | {"tool_response": {}}).encode())[0]
+
     rig.compare("stop hook", stop, prompts)
+    rig.compare("tool hook, a command", lambda p: tool_hook("Bash", {"command": p}), prompts)
+    files = [{"file_path": str(folder / f"lib/file{n}.c")} for n in range(RUNS)]
+    rig.compare("tool hook, a file", lambda given: tool_hook("Read", given), files)
     rig.compare(
         "memorax search", lambda q: rig.timed([PROGRAM, "search", "--", q], cwd=folder)[0], prompts
     )

@@ -61,7 +61,8 @@ def instructive(
     turns: Iterable[sdk.Turn], shelf: Mapping[str, Memory], client: str
 ) -> list[sdk.Turn]:
     """Give those to learn from: no copy, and none that the user took out."""
-    return [t for t in turns if not (t.copied or is_withheld(shelf.get(id_of(client, t.id))))]
+    kept = (turn for turn in turns if not (turn.copied or is_blank(turn)))
+    return [turn for turn in kept if not is_withheld(shelf.get(id_of(client, turn.id)))]
 
 
 async def keep_turns(

@@ -29,8 +29,9 @@ from memorax.settings.home import Home
 _DISCLOSURE = """\
 MemoraX stores your prompts and decisions, your agents' final answers, the plans that you approve
 and the names of edited files, with secrets redacted, on this machine in {home}
-It stores no tool output and no reasoning. What it recalls is added to a later prompt, and so goes
-to the model provider of the agent that receives it, which may not be the agent that wrote it.
+Of a command that failed and was got past, it keeps one line of the error and what worked. It stores
+no other tool output, and no reasoning. What it recalls goes to the model provider of the agent that
+receives it, which may not be the agent that wrote it.
 """
 
 

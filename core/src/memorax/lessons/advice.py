@@ -9,12 +9,13 @@ import attrs
 from memorax import sdk
 from memorax.lessons import commands, errors
 from memorax.lessons.lesson import Lesson, Way, code, most_typical
-from memorax.lessons.safeguards import deletes_outside, skips_a_safeguard
+from memorax.lessons.safeguards import deletes_too_much, is_unsafe
 from memorax.store.memory import Memory
 
 _MOST_WAYS, _MOST_IN_BRIEF, _MOST_COMPLAINTS = 3, 4, 3
 _ONCE_COUNTS_FOR = timedelta(days=14)
 _SHORT_COMMAND = 60
+_TRUSTED = 0.5
 
 
 @attrs.frozen
@@ -31,8 +32,12 @@ def matching(known: Iterable[Known], run: sdk.ShellRun) -> list[Known]:
     """Give the lessons of the errors in a run's output, the first error's first."""
     if not (by_shape := {each.lesson.shape: each for each in known}):
         return []
-    command = commands.without_texts(run.command[:20_000])
-    if not errors.has_failed(run, command):
+    command = commands.without_texts(run.command)
+    # Where the exit code cannot tell, the words of a known error are the sign of a failure.
+    may_have_failed = run.exit_code is None or commands.hides_status(command)
+    if not (
+        errors.has_failed(run, command) or (may_have_failed and not commands.only_looks(command))
+    ):
         return []
     lines = errors.complaints(run.output, command)[:_MOST_COMPLAINTS]
     shapes = dict.fromkeys(errors.shape(line, command) for line in lines)
@@ -45,15 +50,14 @@ def costliest_first(known: Iterable[Known]) -> list[Known]:
 
 def way_out(known: Known, run: sdk.ShellRun, root: Path) -> Iterator[str]:
     """Give lines, the most useful first. The output of the run is in none of them."""
-    lesson, command = known.lesson, commands.shortened(commands.without_texts(run.command[:2000]))
+    lesson, command = known.lesson, commands.shortened(commands.without_texts(run.command))
     if known.memory.notes.edited:
         yield from known.memory.text.splitlines()
         return
     ways = [way for way in _safe(lesson, root) if _applies(way, command)]
     for way in _closest_first(ways, command)[:_MOST_WAYS]:
-        yield f"What worked: {way.advice}" + (
-            f" (for {code(way.failed)})" * (way.failed != command)
-        )
+        case = "" if way.failed == command else f" (for {code(way.failed)})"
+        yield f"What worked: {way.advice}{case}"
 
 
 def _applies(way: Way, command: str) -> bool:
@@ -79,9 +83,7 @@ def _closest_first(ways: list[Way], command: str) -> list[Way]:
 def _safe(lesson: Lesson, root: Path) -> list[Way]:
     """Checked again here, as a lesson may have come from a file or from another project."""
     steps = ((way, "; ".join(way.worked)) for way in lesson.ways)
-    return [
-        way for way, text in steps if not (skips_a_safeguard(text) or deletes_outside(text, root))
-    ]
+    return [way for way, text in steps if not (is_unsafe(text) or deletes_too_much(text, root))]
 
 
 def warnings(known: list[Known], root: Path) -> Iterator[tuple[Known, str]]:
@@ -92,7 +94,9 @@ def warnings(known: list[Known], root: Path) -> Iterator[tuple[Known, str]]:
             way, lesson = most_typical(ways), each.lesson
             # What was met in one session only may be chance, and a long command will not recur.
             is_recent = max(k.lesson.last_at for k in known) - lesson.last_at < _ONCE_COUNTS_FOR
-            if lesson.sessions > 1 or (is_recent and len(way.failed) < _SHORT_COMMAND):
+            is_likely = lesson.sessions > 1 or (is_recent and len(way.failed) < _SHORT_COMMAND)
+            if is_likely and lesson.strength > _TRUSTED:
                 told += 1
-                line = f"{code(way.failed)} failed ({lesson.error[:80]}). What worked: {way.advice}"
+                error = (lesson.error or lesson.shape)[:80]
+                line = f"{code(way.failed)} failed ({error}). What worked: {way.advice}"
                 yield each, each.memory.text if each.memory.notes.edited else line

@@ -11,7 +11,7 @@ from memorax import sdk
 from memorax.curation.changes import active, ended, noted
 from memorax.lessons import commands
 from memorax.lessons.advice import Known
-from memorax.lessons.learning import learned
+from memorax.lessons.learning import doubted_here, learned
 from memorax.lessons.lesson import Lesson
 from memorax.store.library import Library, Witness
 from memorax.store.memory import LESSON, Memory, Notes, Source, Status
@@ -21,8 +21,9 @@ _SEVERAL_PROJECTS = 2
 
 
 class LessonBook:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, library: Library, takes_part: Callable[[str], bool]) -> None:
+        """`takes_part` tells whether a scope gives and gets the lessons of the machine."""
+        self._library, self._takes_part = library, takes_part
         self._books = LoadedOnce(self._load)
         library.followers.append(self._follow)
 
@@ -30,7 +31,7 @@ class LessonBook:
         """Give those that may be told."""
         return list(filter(_holds, (await self._books.get(LESSON))[scope].values()))
 
-    async def of_machine(self, scope: str, takes_part: Callable[[str], bool]) -> list[Known]:
+    async def of_machine(self, scope: str) -> list[Known]:
         """Give what several other projects met too, with the ways that name nothing of theirs."""
         books = await self._books.get(LESSON)
         own = books[scope]
@@ -42,10 +43,10 @@ class LessonBook:
         shared = []
         for witnesses in found.values():
             if len(witnesses) >= _SEVERAL_PROJECTS:
-                open_ones = [each for each in witnesses if takes_part(each.memory.scope)]
+                open_ones = [each for each in witnesses if self._takes_part(each.memory.scope)]
                 if len(open_ones) >= _SEVERAL_PROJECTS and (common := _in_common(open_ones)):
                     shared.append(common)
-        return shared if shared and takes_part(scope) else []
+        return shared if shared and self._takes_part(scope) else []
 
     async def learn(
         self,
@@ -59,18 +60,36 @@ class LessonBook:
         if not any(turn.steps for turn in turns):
             return 0
         shelf = await self._library.shelf(scope)
+        foreign = {each.memory.id: each.lesson for each in await self.of_machine(scope)}
         async with self._library.change(scope, witness) as changed:
             stored = (memory for memory in shelf.values() if memory.kind == LESSON)
             before = {memory.id: lesson for memory in stored if (lesson := Lesson.of(memory))}
             lessons = dict(before)
             for turn in turns:
-                lessons |= learned(lessons, turn, f"{source.client} {source.session}", root)
+                lessons |= learned(lessons, turn, source, root)
+                lessons = doubted_here(foreign, turn, source) | lessons
             for key, lesson in lessons.items():
                 if lesson != before.get(key) and (
                     memory := _updated(shelf.get(key), lesson, source)
                 ):
                     changed[key] = attrs.evolve(memory, scope=scope, id=key)
             return len(changed.keys() - before.keys())
+
+    async def unlearn(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Take out what these turns taught, and give the lessons as they were."""
+        books, turns = await self._books.get(LESSON), {memory.id for memory in memories}
+        known = [each for scope in {m.scope for m in memories} for each in books[scope].values()]
+        affected = [each.memory for each in known if each.lesson.without(turns) != each.lesson]
+
+        def without(memory: Memory) -> Memory:
+            lesson = (whole := Lesson.of(memory)) and whole.without(turns)
+            if not (lesson and lesson.ways):
+                return memory.tombstone(withdrawn=memory.status is not Status.FORGOTTEN)
+            text = memory.text if memory.notes.edited else lesson.text
+            return attrs.evolve(memory, text=text, data=lesson.data)
+
+        await self._library.revise(affected, without)
+        return affected
 
     async def _load(self, _kind: str) -> defaultdict[str, dict[str, Known]]:
         books: defaultdict[str, dict[str, Known]] = defaultdict(dict)
@@ -103,7 +122,7 @@ def _updated(earlier: Memory | None, lesson: Lesson, source: Source) -> Memory |
             kind=LESSON,
             text="",
             created_at=lesson.last_at.astimezone(UTC),
-            source=source,
+            source=attrs.evolve(source, session=""),  # many sessions may add to it
             notes=Notes(managed=True),
         )
     if earlier.status is Status.FORGOTTEN:
@@ -126,9 +145,14 @@ def _in_common(witnesses: list[Known]) -> Known | None:
         for other in second.lesson.ways
         if way.kind == other.kind
     ]
+    ways = [
+        w for w in ways if w.again or commands.words_of(w.worked[-1]) != commands.words_of(w.failed)
+    ]
     if not ways or first.memory.notes.edited or second.memory.notes.edited:
         return None
     sightings = {key: seen for each in witnesses for key, seen in each.lesson.sightings.items()}
     error = commands.in_common(first.lesson.error, second.lesson.error)
-    lesson = attrs.evolve(first.lesson, error=error, ways=tuple(ways), sightings=sightings)
+    lesson = attrs.evolve(
+        first.lesson, error=error, error_from="", ways=tuple(ways), sightings=sightings
+    )
     return Known(first.memory, lesson)

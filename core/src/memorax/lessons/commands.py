@@ -5,8 +5,9 @@ import itertools
 import re
 
 MAX_CHARACTERS = 200
-_HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)")
-_QUOTED = re.compile(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""")
+_READ_CHARACTERS, LONGEST_LINE = 20_000, 1000
+_HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*['\"]?(\w+)['\"]?([^\n]{0,300})\n.*?(?:\n[ \t]*+\1\b|\Z)")
+_QUOTED = re.compile(r"""(?s)"(?:[^"\\]|\\.?)*+(?:"|\Z)|'[^']*+(?:'|\Z)""")
 _LONGEST_QUOTE = 48
 _SEPARATOR = re.compile(r"&&|\|\|?|;")
 _REDIRECTION = re.compile(r"\s*(?:\d?>&\d|[\d&]?>\s*/dev/null)")
@@ -14,7 +15,8 @@ _PAGER = re.compile(r"\s*\|\s*(?:head|tail)\b[-\w ]*?(?=\s*(?:$|&&|;))")
 _ASSIGNMENT = re.compile(r"\w+=")
 _WORD = re.compile(r"[^\W_]{2,}")
 _WRITES = re.compile(
-    r"(?<![\d&>=-])>>?\s*(?!/dev/|&)\S|\b(?:sed|perl) +-\w*i|\btee\b|\bapply_patch\b"
+    r"(?<![\d&>=-])>>?\s*(?!/dev/|/tmp/|&|\S+\.log\b)\S"
+    r"|\b(?:sed|perl) +-\w*i|\bapply_patch\b|<<…|\bgit stash\b"
 )
 # What a shell is used for between attempts. None of it can be the step that helped.
 _LOOKS = frozenset(
@@ -30,9 +32,10 @@ def without_texts(command: str) -> str:
         text = quoted[0]
         return text if len(text) <= _LONGEST_QUOTE and "\n" not in text else f"{text[0]}…{text[0]}"
 
-    command = _QUOTED.sub(short, _HERE_DOCUMENT.sub(r"<<…\2", command.replace("\\\n", " ")))
+    command = command[:_READ_CHARACTERS].replace("\\\n", " ")
+    command = _QUOTED.sub(short, _HERE_DOCUMENT.sub(r"<<…\2", command))
     lines = (" ".join(line.split()) for line in command.splitlines())
-    return "; ".join(line for line in lines if line and not line.startswith("#"))
+    return "; ".join(line for line in lines if line and not line.startswith("#"))[:LONGEST_LINE]
 
 
 def shortened(command: str) -> str:
@@ -44,15 +47,15 @@ def shortened(command: str) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def _calls(command: str) -> list[list[str]]:
+def _calls(command: str) -> tuple[tuple[str, ...], ...]:
     calls = []
     for part in _SEPARATOR.split(_QUOTED.sub(lambda text: _SEPARATOR.sub(" ", text[0]), command)):
         words = part.strip("() ").split()
         while words and _ASSIGNMENT.match(words[0]):
             del words[0]
         if words:
-            calls.append([words[0].rpartition("/")[2], *words[1:]])
-    return calls
+            calls.append((words[0].rpartition("/")[2], *words[1:]))
+    return tuple(calls)
 
 
 def programs(command: str) -> set[str]:
@@ -82,7 +85,7 @@ def words_of(text: str) -> set[str]:
 
 def purpose(command: str) -> set[str]:
     """Give the words that say what it is to do, not where or with which flags."""
-    calls = [call for call in _calls(command) if call[0] != "cd"] or _calls(command)
+    calls = [call for call in _calls(command) if call[0] != "cd"] or list(_calls(command))
     named = (word.rstrip("/").rpartition("/")[2] for call in calls for word in call)
     return words_of(" ".join(word for word in named if not word.startswith("-")))
 
@@ -92,7 +95,8 @@ def only_looks(command: str) -> bool:
 
 
 def changes_nothing(command: str) -> bool:
-    return actions(command) <= _LOOKS | _GIT_LOOKS | {"sleep"}
+    is_a_trial = not arguments(command).isdisjoint(("--help", "--version", "--dry-run"))
+    return is_a_trial or actions(command) <= _LOOKS | _GIT_LOOKS | {"sleep", "date", "env"}
 
 
 def only_deletes(command: str) -> bool:
@@ -119,5 +123,11 @@ def outline(command: str) -> tuple[str, ...]:
 def in_common(text: str, other: str) -> str:
     """Keep the words that both have, with a gap for each stretch of others."""
     shared = set(other.split())
-    words = (word if word in shared else "…" for word in text.split())
+    names = {word.partition("=")[0] for word in shared if "=" in word}
+
+    def kept(word: str) -> str:
+        name = word.partition("=")[0]
+        return word if word in shared else f"{name}=…" if name in names else "…"
+
+    words = map(kept, text.split())
     return " ".join(word for word, _ in itertools.groupby(words))

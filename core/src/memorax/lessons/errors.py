@@ -16,18 +16,21 @@ _DIAGNOSIS = re.compile(
 )
 _COMPLAINT = re.compile(
     r"(?i)error|exception|fatal|fail|cannot|can't|could ?n[o']t|unable|invalid|denied|refused"
-    r"|not found|no such|no \w+ (?:found|named)|unknown|unrecogni[sz]ed|missing|^E {2,}\w"
+    r"|not found|no such|no \w+ (?:found|named)|unknown|unrecogni[sz]ed|missing|\*\*\*|^E {2,}\w"
 )
-_ASIDE = re.compile(r"(?i)\s|\W{3}|(?:\w+ )?(?:warn\w*|hint|note|info)\b|traceback|during handling")
-_TEST_RESULT = re.compile(r"(?i:assert|\bexpect)|\bFAIL|\(fail\)|[✗✕❌]|\b\d+ fail")
+_ASIDE = re.compile(
+    r"(?i)\s\s|\t|\s*$|\W{3}|(?:\w+ )?(?:warn\w*|hint|note|info)\b|traceback|during handling"
+)
+_TEST_RESULT = re.compile(r"(?i:assert|\bexpect)|\bFAIL(?:ED)?\b|\(fail\)|[✗✕❌]|\b\d+ fail")
 _PLACE = re.compile(r"""[^\s'"`:]*[/\\][^\s'"`:]*|\b[\w-]+\.[a-z]{1,4}\b(?![.(])""")
 _NUMBER = re.compile(r"\b[\w.-]*\d[\w.-]*")
+_SHELL = re.compile(r"^(?:\S*/)?(?:\(eval\)|-?(?:ba|z|da|fi)?sh):(?: ?(?:line )?\d+:)?")
 _MASK = "·"
 
 
 def lines_of(output: str) -> list[str]:
     lines = [line.rstrip()[:400] for line in _TERMINAL_CODE.sub("", output).splitlines()]
-    lines = list(dict.fromkeys(line for line in lines if not _ASIDE.match(line or " ")))
+    lines = list(dict.fromkeys(line.strip() for line in lines if not _ASIDE.match(line)))
     return lines if len(lines) <= _MOST_LINES else lines[:100] + lines[-100:]
 
 
@@ -60,7 +63,7 @@ def complaints(output: str, command: str, harmless: Container[str] = ()) -> list
 def _is_from_a_program(line: str, command: str) -> bool:
     """As in "cd: no such folder", perhaps after the shell's name."""
     speakers = {part.strip().rpartition("/")[2] for part in line.split(":")[:-1]}
-    is_named = not speakers.isdisjoint(commands.programs(command)) or "command not found" in line
+    is_named = not speakers.isdisjoint(commands.programs(command)) or _SHELL.match(line) is not None
     return is_named and _COMPLAINT.search(line) is not None
 
 
@@ -70,12 +73,13 @@ def _is_diagnosis(line: str, command: str) -> bool:
 
 def shape(line: str, command: str) -> str:
     """Mask what varies: places, numbers, and the command's own arguments."""
-    line = " ".join(line.split())[:MAX_CHARACTERS]
+    line = _SHELL.sub("", " ".join(line.split())[:MAX_CHARACTERS])
     given = commands.arguments(command) - commands.programs(command)
     given -= {action.partition(" ")[2] for action in commands.actions(command)}
     words = (_MASK if _is_given(word, given) else word for word in line.split())
     masked = _NUMBER.sub(_MASK, _PLACE.sub(_MASK, " ".join(words)))
-    return " ".join(re.findall(r"[^\W_]+", masked.lower())[:10])
+    # Shells say the same in different orders.
+    return " ".join(sorted(re.findall(r"[^\W_]+", masked.lower())[:10]))
 
 
 def _is_given(word: str, given: Container[str]) -> bool:

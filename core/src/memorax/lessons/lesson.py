@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Self
 
@@ -22,6 +22,8 @@ class Way:
     worked: tuple[str, ...]
     again: bool = False
     at: datetime
+    turn: str = ""
+    """The memory of the turn that showed it."""
 
     @property
     def advice(self) -> str:
@@ -51,10 +53,11 @@ class Sighting:
 class Lesson:
     shape: str
     error: str
+    error_from: str = ""
     ways: tuple[Way, ...] = ()
     """The latest first."""
     sightings: dict[str, Sighting] = attrs.field(factory=dict)
-    """By a digest of the turn, so that reading one again changes nothing."""
+    """By the turn's memory, so that reading one again changes nothing."""
     doubts: dict[str, datetime] = attrs.field(factory=dict)
     """By a digest of the session in which the advice failed, or the old command worked."""
 
@@ -74,7 +77,7 @@ class Lesson:
     @property
     def text(self) -> str:
         way = most_typical(self.ways)
-        return f"{code(way.failed)} failed: {self.error}\nWhat worked: {way.advice}"
+        return f"{code(way.failed)} failed: {self.error or self.shape}\nWhat worked: {way.advice}"
 
     @property
     def failures(self) -> int:
@@ -117,6 +120,15 @@ class Lesson:
     def seen(self, turn: str, sighting: Sighting) -> Self:
         latest = sorted((self.sightings | {turn: sighting}).items(), key=lambda pair: pair[1].at)
         return attrs.evolve(self, sightings=dict(latest[-_MOST_SIGHTINGS:]))
+
+    def without(self, turns: Container[str]) -> Self:
+        """Drop all that these turns taught."""
+        return attrs.evolve(
+            self,
+            error="" if self.error_from in turns else self.error,
+            ways=tuple(way for way in self.ways if way.turn not in turns),
+            sightings={turn: seen for turn, seen in self.sightings.items() if turn not in turns},
+        )
 
     def doubted(self, session: str, at: datetime) -> Self:
         if at <= self.ways[0].at or not self.strength:

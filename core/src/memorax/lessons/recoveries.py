@@ -1,6 +1,7 @@
 """Finding, in a turn's distilled steps, how each failure was got past."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -12,6 +13,7 @@ from memorax.lessons.steps import Step
 _LOOK_AHEAD = 8
 _SAME_PURPOSE = 0.6
 _MOST_STEPS = 2
+_PASSING = re.compile(r"(?i)timed? ?out|temporar|try again|rate limit|connection reset|econnreset")
 
 
 @attrs.frozen(kw_only=True)
@@ -51,6 +53,8 @@ def _recovered(failure: Failure, worked: list[str]) -> Failure:
     steps = [
         s for s in steps if "…" not in command or commands.actions(s) != commands.actions(command)
     ]
+    if _PASSING.search(failure.error):
+        steps = related  # it may have gone by itself
     if command in worked and (changed or "") in ("", *steps[-1:]):
         return attrs.evolve(failure, worked=tuple((related or steps)[-_MOST_STEPS:]), again=True)
     if changed:
@@ -77,23 +81,31 @@ def _does_the_same(command: str, failure: Failure) -> bool:
     is_a_part = command in failed and "&&" in failed and not failed.startswith("cd ")
     is_another_script = "…" in failed and "…" not in command and "&&" not in failed
     is_only_filtered = command.startswith(f"{failed} |")
-    if (
-        is_a_look
-        or is_a_part
-        or is_only_filtered
-        or is_another_script
-        or commands.only_looks(failed)
-    ):
+    if is_a_look or is_a_part or is_only_filtered or is_another_script or _only_misses(failure):
         return False
     wanted, done = commands.purpose(failed), commands.purpose(command)
     tools = {action.partition(" ")[0] for action in commands.actions(failed)} - {"cd"}
-    if tools & {word.rstrip("0123456789") for word in done} or done <= wanted:
-        return len(wanted & commands.words_of(command)) >= _SAME_PURPOSE * len(wanted) > 0
+    wanted, done, said = map(_without_versions, (wanted, done, commands.words_of(command)))
+    if tools & done or done <= wanted:
+        return len(wanted & said) >= _SAME_PURPOSE * len(wanted) > 0
     # Another program does the same only if it is given the same.
     given, now = wanted - _program_words(failed), done - _program_words(command)
     is_alike = len(given & now) >= _SAME_PURPOSE * len(given | now) > 0
     return is_alike and not commands.only_deletes(command)
 
 
+def _only_misses(failure: Failure) -> bool:
+    """Whether a look found nothing at its place, unlike one whose program or flag is at fault."""
+    return commands.only_looks(failure.command) and bool(_named(failure) - _flags(failure.command))
+
+
+def _flags(command: str) -> set[str]:
+    return commands.words_of(" ".join(w for w in commands.arguments(command) if w.startswith("-")))
+
+
+def _without_versions(words: set[str]) -> set[str]:
+    return {word.rstrip("0123456789") or word for word in words}
+
+
 def _program_words(command: str) -> set[str]:
-    return commands.words_of(" ".join(commands.programs(command)))
+    return _without_versions(commands.words_of(" ".join(commands.programs(command))))

@@ -4,47 +4,75 @@ import os
 import re
 from pathlib import Path
 
-_SKIPS_A_SAFEGUARD = re.compile(
-    r"""(?ix)
-    --no-(?:verify|gpg-sign|check-certificate|sandbox)\b
-    | \bgit\b[^;&|]*\bcommit\b[^;&|"']*\s-[a-z]*n
-    | \b(?:HUSKY|LEFTHOOK)=0 | \b\w*SKIP\w*= | core\.hooksPath
-    | \bpush\b[^;&|]*\s(?:--force|-[a-z]*f\b|--mirror|\+\S) | \s--admin\b
-    | (?<![\w./-])(?:\S*/)?(?:sudo|doas|pkexec|runas|su)\s
-    | \bchmod\s+(?:-\w+\s+)*(?:0?777|[ao]\+r?w)
-    | --(?:insecure|trusted-host|allow-unauthenticated|allow-insecure)
-    | --(?:break-system-packages|dangerously)
-    | \bcurl\b[^;&|]*\s-[a-z]*(?-i:k) | StrictHostKeyChecking[=\s]*no | sslmode=disable
-    | (?:ssl|tls|cert|https|verify)[\w.-]*[=\s]+["']?(?:false|0|no|off)\b
-    | (?:no|skip|disable|ignore)[_-]?(?:ssl|tls|cert|verif) | tls[_-]?skip
-    | \|\s*(?:\S*/)?(?:env\s+)?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex)\b
-    | \b(?:curl|wget)\b[^;&]*\|\s*(?:python|node|ruby|perl)[\d.]*\s*(?:-\s*)?(?:$|[;&])
-    | [<$]\(\s*(?:curl|wget)\b
-    """
+_GAP = r"[^;&|\n]{0,200}?"
+_OFF = r"""[=\s]+["']?(?:false|0|no|off)\b"""
+_UNSAFE = {
+    "skips hooks or checks": (
+        r"--no-?(?:verify|gpg|check|sandbox)|\s--(?:admin|privileged)\b|dangerously",
+        rf"\bcommit\b{_GAP}\s-[a-z]*n",
+        r"\b(?:husky|lefthook)=0|\b(?:\w{1,30}_)?skip\w{0,30}=|hookspath|\.git/hooks",
+        rf"\b(?:pre-commit|lefthook|husky) uninstall|(?:gpgsign|sumdb|setenforce){_OFF}",
+        rf"break.system.packages|allow.unauthenticated|\badd\b{_GAP}\s-f\b{_GAP}(?:\.env|\.pem|\.key)",
+    ),
+    "forces a push": (rf"\bpush\b{_GAP}\s(?:--force|-[a-z]*[fd]|--mirror|--delete|[+:]\S)",),
+    "takes more rights": (
+        r"(?<![\w.-])(?:sudo|doas|pkexec|runas|su)\s",
+        r"\bchmod\s+(?:-\w+\s+)?(?:0?777|[ao]\+r?w)",
+    ),
+    "turns TLS checks off": (
+        r"insecure|trusted.host|sslmode=disable|ca_bundle=(?:\s|['\"]{2})|tls.?skip",
+        rf"\bcurl\b{_GAP}\s-[a-z]*(?-i:k)",
+        rf"(?:ssl|tls|cert|https|verify|hostkeychecking)[\w.-]{{0,30}}{_OFF}",
+        r"\b(?:no|skip|disable|ignore)[_-]?(?:strict.)?(?:ssl|tls|cert|verif)|_no_verif",
+    ),
+    "runs a download": (
+        r"\|\s*(?:\S{0,40}/)?(?:env\s+)?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex)\b",
+        r"\b(?:curl|wget)\b.{0,300}[|&;]\s*(?:(?:ba|z)?sh|php|ruby|perl|\./|source)",
+        r"\b(?:curl|wget)\b.{0,300}\|\s*(?:python|node)[\d.]*\s*(?:$|-\s|-$|[;&])",
+        r"[<$]\(\s*(?:curl|wget)\b",
+    ),
+    "destroys work or data": (
+        rf"\breset\b{_GAP}--hard|\bgit\b{_GAP}\s(?:clean|stash (?:drop|clear))\b",
+        r"\bgit (?:checkout (?:-f|--|\.)|restore (?!--staged))",
+        r"(?<![\w./-])(?:prune|purge|destroy|drop|dropdb|delete|del|flushall|truncate|mkfs|dd)\s",
+        r"--delete\b|data.loss|\bdb:(?:drop|reset)|\bmigrate reset|\bdown (?:-v|--volumes)",
+    ),
+}
+_IS_UNSAFE = re.compile("|".join(p for patterns in _UNSAFE.values() for p in patterns), re.I)
+# Redaction knows secrets by their shape, and a password has none.
+_MAY_HOLD_A_PASSWORD = re.compile(
+    r"(?i)passw|sshpass|\s(?:-u|--user)[ =]?\S+:\S"
+    rf"|(?:\blogin\b|\bmysql|\s(?:-u|--user)){_GAP}\s-p|\bredis-cli\b{_GAP}\s-a\s"
 )
 _DELETION = re.compile(
     r"(?<![\w.-])(?:rm|rmdir|unlink|shred|rimraf|trash|Remove-Item)\s+([^;&|]*)"
-    r"|\bfind\s+(\S+)[^;&]*(?:-delete|\brm\b)|\bgit\b[^;&|]*\sclean\b()"
+    r"|\bfind\s+(\S+)[^;&]{0,200}(?:-delete|\brm\b)"
 )
-_CHANGE_OF_FOLDER = re.compile(r"(?<![\w-])(?:cd|pushd|git\s+-C)\s+([^\s;&|]+)")
+_CHANGE_OF_FOLDER = re.compile(r"(?<![\w-])(?:cd|pushd|git\s+-C)\b\s*([^\s;&|]*)")
 
 
-def skips_a_safeguard(command: str) -> bool:
-    return _SKIPS_A_SAFEGUARD.search(command) is not None
+def is_unsafe(command: str) -> bool:
+    return _IS_UNSAFE.search(f"{command} ") is not None
 
 
-def deletes_outside(commands: str, root: Path) -> bool:
-    """A place that cannot be told, such as a variable, counts as outside."""
-    deletions = _DELETION.findall(commands)
-    targets = [word for found in deletions for word in "".join(found).split() if word[0] != "-"]
-    folders = _CHANGE_OF_FOLDER.findall(commands) if deletions else []
-    is_whole_project = any(_resolved(target, root) == root for target in targets if target != ".")
-    is_unknown = "xargs" in commands and bool(re.search(r"\brm\b", commands))
-    places = (_resolved(word, root) for word in (*targets, *folders))
-    return is_whole_project or is_unknown or not all(p and p.is_relative_to(root) for p in places)
+def may_hold_a_password(command: str) -> bool:
+    return _MAY_HOLD_A_PASSWORD.search(command) is not None
+
+
+def deletes_too_much(commands: str, root: Path) -> bool:
+    """Whether it deletes outside the project, or all of it. An unknown place counts as outside."""
+    if not (deletions := _DELETION.findall(commands)):
+        return "xargs rm" in commands
+    removed = [word for listed, _ in deletions for word in listed.split() if word[0] != "-"]
+    within = [searched for _, searched in deletions if searched]
+    within += [folder or "~" for folder in _CHANGE_OF_FOLDER.findall(commands)]
+    places = [_resolved(word, root) for word in (*removed, *within)]
+    is_everything = not {root, root / "*", root / ".git"}.isdisjoint(places[: len(removed)])
+    is_inside = all(place and place.is_relative_to(root) for place in places)
+    return is_everything or not is_inside or "xargs rm" in commands
 
 
 def _resolved(word: str, root: Path) -> Path | None:
-    if re.search(r"[$`~%…]|^\W?\w:", word):
+    if re.search(r"[$`~%…{]|^\W?\w:", word):
         return None
     return Path(os.path.normpath(root / word.strip("'\"")))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from memorax import sdk
 from memorax.lessons import commands, errors
-from memorax.lessons.safeguards import skips_a_safeguard
+from memorax.lessons.safeguards import is_unsafe, may_hold_a_password
 
 Step = sdk.ShellRun | sdk.FileEdit
 _BARRIER = sdk.FileEdit(path="")
 """No lesson reaches across an edit. So it stands for all else that must not be advised."""
-_READ_CHARACTERS = 20_000
+_READ_CHARACTERS = 4000
 
 
 def distilled(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[Step, ...]:
@@ -28,7 +28,7 @@ def distilled(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[Step,
     }
 
     def reduced(step: Step, line: str, has_failed: bool) -> Iterator[Step]:
-        if isinstance(step, sdk.FileEdit) or _is_unfit(step.command[:_READ_CHARACTERS], line):
+        if isinstance(step, sdk.FileEdit) or _is_unfit(step.command, line):
             yield _BARRIER
             return
         # Cutting comes last: half a secret would no longer be recognised.
@@ -43,8 +43,11 @@ def distilled(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[Step,
 def _line(step: Step) -> str:
     if isinstance(step, sdk.FileEdit):
         return ""
-    return commands.without_texts(step.command[:_READ_CHARACTERS])
+    return commands.without_texts(step.command)
 
 
 def _is_unfit(command: str, line: str) -> bool:
-    return skips_a_safeguard(command) or commands.writes_files(line) or "<private>" in command
+    if len(line) >= commands.LONGEST_LINE or commands.writes_files(line) or "<private>" in command:
+        return True
+    # Both, since a message may hide a flag from the one, and the other has no scripts.
+    return any(is_unsafe(c) or may_hold_a_password(c) for c in (line, command[:_READ_CHARACTERS]))

@@ -17,7 +17,7 @@ from memorax.trace.journal import TraceEvent
 
 _FOR_SESSION, _FOR_SUBAGENT = 1500, 1000
 _SECONDS, _OPEN_TURN_SECONDS = 0.4, 0.15
-_LESSONS_TITLE = "Commands that failed here before"
+_LESSONS_TITLE = "Commands that failed before, here or in other projects"
 
 
 async def brief_for(

@@ -101,6 +101,7 @@ async def forget(services: Services, request: ForgetRequest) -> Affected:
         memories = [memory for memory in memories if memory.status is not Status.FORGOTTEN]
         if not request.dry_run:
             await services.library.revise(memories, changes.forgotten)
+            await services.lessons.unlearn([m for m in memories if m.kind == TURN])
         return Affected(len(memories))
 
     memories += await _echoes_of(services, memories)
@@ -145,13 +146,14 @@ async def finish_erasure(services: Services) -> None:
     library, erasure = services.library, codec.decode(record, _Erasure, services.home.erasing)
     found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in erasure.keys]
     memories = [memory for memory in found if memory and memory.whole_text]
+    traces = [*memories, *await services.lessons.unlearn(memories)]
     # The copies go first: they are recognised by the text, which the tombstone no longer has.
-    await services.journal.remove(lambda event: erasure.covers(event) or _tells_of(event, memories))
+    await services.journal.remove(lambda event: erasure.covers(event) or _tells_of(event, traces))
     if not erasure.withdrawn:  # a teammate has no say over the user's own turns and backups
         Inbox(services.home).remove_holding(_beginnings(memories))
         services.sessions.forget_prompts(lambda prompt: _shares_text(prompt, memories))
         remove_automatic_backups(services.home)
-    digests = {codec.derive_id(*wording) for memory in memories for wording in memory.wordings()}
+    digests = {codec.derive_id(*wording) for memory in traces for wording in memory.wordings()}
     await services.vectors.discard_everywhere(digests)
     await library.revise(memories, lambda m: m.tombstone(withdrawn=erasure.withdrawn))
     for table in (library.table, services.vectors.table, services.journal.table):

@@ -8,20 +8,17 @@ from memorax.lessons.advice import Known, costliest_first
 from memorax.operations.asking import Request, locate
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
-from memorax.settings.config import Mode, load_config
+from memorax.settings.config import load_config
 
 
 async def lessons_for(services: Services, location: Location) -> list[Known]:
     """Give those that an agent may be told here."""
     if not load_config(services.home).lessons.enabled:
         return []
-
-    def takes_part(scope: str) -> bool:
-        policy = location.policy if scope == location.scope else services.locator.policy_of(scope)
-        return not policy.confines and policy.mode is not Mode.OFF
-
-    book = services.lessons
-    return [*await book.of(location.scope), *await book.of_machine(location.scope, takes_part)]
+    own = await services.lessons.of(location.scope)
+    if location.policy.confines:
+        return own
+    return [*own, *await services.lessons.of_machine(location.scope)]
 
 
 @attrs.frozen(kw_only=True)

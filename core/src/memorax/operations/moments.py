@@ -66,7 +66,7 @@ def _follow_up(
     """Record whether the next attempt after a lesson worked. A look around is no attempt."""
     listener = session.listener(event.agent)
     if listener.awaits:
-        command = commands.without_texts(event.run.command[:2000])
+        command = commands.without_texts(event.run.command)
         if not commands.only_looks(command):
             outcome = "failed" if errors.has_failed(event.run, command) else "worked"
             _trace(services, location, session, "lesson", outcome, listener.awaits)

@@ -82,7 +82,7 @@ class Services:
 
         locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
         definitions = Definitions(home, plugins, switchboard)
-        lessons = LessonBook(library)
+        lessons = LessonBook(library, locator.pools_lessons)
         imports = Imports(home)
         feed = CommitFeed(home, imports, locator, library)
         return cls(

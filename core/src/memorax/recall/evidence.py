@@ -12,10 +12,12 @@ from memorax.recall.habits import rarity
 from memorax.recall.index import Index
 from memorax.recall.search import Mask
 from memorax.recall.subject import Subject
+from memorax.store.memory import PLAN
 
 WORDS_AS_COSINE = 0.7
 _SHORTLIST = 24
 _MOST_FROM_SESSION = 0.3
+_COVERAGE_AS_WORDS, _PASSAGE_AS_WHOLE = 0.55, 0.85
 
 
 @attrs.frozen(kw_only=True)
@@ -80,10 +82,15 @@ def gather(
     for row in rows:
         best = best_of_session.setdefault(index.threads.session[row], promise[row])
         ceiling = 1 if query.is_familiar else 1.2 * coverage[row] + 0.1
+        matched, meant = math.sqrt(words[row]), blend[row]
+        if subject.is_question and index.memories[row].kind == PLAN:
+            # One passage may hold the answer, which the rest of a plan would drown.
+            matched = max(matched, _COVERAGE_AS_WORDS * coverage[row])
+            meant = max(meant, _PASSAGE_AS_WHOLE * closest[row].part)
         signals = {
-            "words": math.sqrt(words[row]),
+            "words": matched,
             "coverage": coverage[row],
-            "meaning": min(blend[row], ceiling),
+            "meaning": min(meant, ceiling),
             "passage": min(closest[row].part, ceiling),
             "request": min(closest[row].request, ceiling),
             "session": min(best - promise[row], _MOST_FROM_SESSION),

@@ -36,9 +36,7 @@ def pointer(index: Index, subject: Subject, choice: Choice) -> str:
 def _title(index: Index, choice: Choice) -> str:
     """The plan, or the latest request that is more than "go ahead", or else the answer's start."""
     memory, steps = choice.hit.memory, choice.episode.steps
-    session = index.threads.members.get(memory.source.session, ())
-    plans = (index.memories[row] for row in session if may_be_told(index, row))
-    plan = next((each for each in plans if each.notes.approved_in == choice.main.memory.id), None)
+    plan = _plan_of(index, choice.main.memory)
     earlier = [step.memory for step in reversed(steps) if step.memory.order <= memory.order]
     for request in (users_words(turn, index.habits) for turn in ([] if plan else earlier)):
         if len(terms(request)) >= _LEAST_TERMS and not (
@@ -47,6 +45,12 @@ def _title(index: Index, choice: Choice) -> str:
             return request
     opening = (plan or choice.main.memory).text[:400]
     return without_orders(_MARKUP.sub("", opening))
+
+
+def _plan_of(index: Index, turn: Memory) -> Memory | None:
+    session = index.threads.members.get(turn.source.session, ())
+    rows = (row for row in session if index.memories[row].notes.approved_in == turn.id)
+    return next((index.memories[row] for row in rows if may_be_told(index, row)), None)
 
 
 def as_opened(index: Index, memory: Memory) -> Memory:
@@ -66,7 +70,7 @@ def as_opened(index: Index, memory: Memory) -> Memory:
             for step in later
             if step.is_correction
         ]
-    remarks = [f"({note})" for note in notes]
-    return (
-        attrs.evolve(memory, text="\n".join((*remarks, memory.text)).strip()) if notes else memory
-    )
+    parts = [*(f"({note})" for note in notes), memory.text]
+    if plan := _plan_of(index, memory):
+        parts.append(f"\nThe plan that the user approved ({plan.id}):\n{plan.text}")
+    return attrs.evolve(memory, text="\n".join(parts).strip()) if len(parts) > 1 else memory

@@ -16,7 +16,7 @@ from memorax.recall.search import Hit, Mask
 from memorax.recall.standing import is_newer_and_alike, standing_of
 from memorax.recall.subject import Subject
 from memorax.staleness.judging import CURRENT, Verdict
-from memorax.store.memory import COMMIT, Memory
+from memorax.store.memory import COMMIT, PLAN, Memory
 
 MAX_QUOTES, MAX_POINTERS = 2, 3
 _EPISODES = 5
@@ -25,7 +25,7 @@ _DUPLICATE = 0.93
 _PER_POINT, _SAID_ON_PURPOSE, _STALE = 0.25, 0.7, -0.7
 _SECOND_QUOTE, _FURTHER_POINTER = 0.6, 1.2
 _NAMES_THE_THING = 0.85
-_JUST = 0.001
+_JUST, _JUST_MISSES = 0.001, 1.0
 _LEAST_COVERAGE, _LEAST_COSINE = 0.35, 0.38
 _COMMIT_COVERAGE, _FEW_TERMS = 0.3, 3
 
@@ -94,8 +94,17 @@ def _episodes(
 ) -> list[Choice]:
     judged: list[Choice] = []
     for odds, evidence in ranked:
-        if len(judged) < _EPISODES and not any(_tells(c, index, evidence.row) for c in judged):
-            judged += filter(None, [_choice(index, subject, evidence, odds, model)])
+        same = next((choice for choice in judged if _tells(choice, index, evidence.row)), None)
+        is_its_plan = (
+            same and same.sureness < same.odds and index.memories[evidence.row].kind == PLAN
+        )
+        if (is_its_plan or (len(judged) < _EPISODES and not same)) and (
+            choice := _choice(index, subject, evidence, odds, model)
+        ):
+            if same and choice.sureness > same.sureness:
+                judged[judged.index(same)] = attrs.evolve(choice, odds=same.odds)
+            elif not same:
+                judged.append(choice)
     return judged
 
 
@@ -122,7 +131,8 @@ def _choice(
         return None
     cosine = signals["passage"] if index.embedded[evidence.row] else None
     hit = Hit(row=evidence.row, memory=memory, score=odds, signals={"exact": 0}, cosine=cosine)
-    odds += _SAID_ON_PURPOSE * (memory.is_saved or any(s.is_correction for s in episode.steps))
+    is_decided = memory.is_saved or (memory.kind == PLAN and subject.is_question)
+    odds += _SAID_ON_PURPOSE * (is_decided or any(step.is_correction for step in episode.steps))
     odds += _PER_POINT * max(sum(standing_of(hit, stale=False).values()), 0)
     sureness = odds - model.weights["session"] * signals["session"]
     if memory.kind == COMMIT and not _names_the_thing(subject, memory, signals["coverage"]):
@@ -143,7 +153,10 @@ def _with_newer_first(index: Index, subject: Subject, judged: list[Choice]) -> l
     judged = sorted(judged, key=lambda choice: choice.hit.memory.order)
     for n, choice in enumerate(judged):
         alike = [
-            o for o in judged[:n] if is_newer_and_alike(index, subject.query, choice.hit, o.hit)
+            older
+            for older in judged[:n]
+            if older.odds - choice.odds < _JUST_MISSES
+            and is_newer_and_alike(index, subject.query, choice.hit, older.hit)
         ]
         odds = max([choice.odds, *(older.odds + _JUST for older in alike)])
         sureness = max([choice.sureness, *(older.sureness + _JUST for older in alike)])
@@ -175,6 +188,8 @@ def choose(
             fitting.remove(choice)
         elif is_plain_reversal(index, choice.episode, later.hit.memory):
             quoted += [later, attrs.evolve(choice, reversed_by=later.main.memory.id)]
+        elif choice.hit.memory.kind == PLAN:
+            quoted.append(choice)  # of all that a plan names, something is always dropped
         else:
             doubted += [later, choice]
     told = _distinct(index, [*quoted, *doubted, *fitting])

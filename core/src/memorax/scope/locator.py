@@ -114,9 +114,10 @@ class Locator:
     def is_open_to_other_scopes(self, scope: str) -> bool:
         return not scope_policy(load_config(self._home).projects, self._registry, scope).confines
 
-    def policy_of(self, scope: str) -> Policy:
-        """Give what holds in any of a scope's checkouts."""
-        return _policy_of_checkouts(load_config(self._home).projects, self._registry, scope)
+    def pools_lessons(self, scope: str) -> bool:
+        """Not if any of its checkouts is sealed, off or limited to some clients."""
+        policy = _policy_of_checkouts(load_config(self._home).projects, self._registry, scope)
+        return not policy.confines and policy.mode is not Mode.OFF
 
     def is_sealed(self, scope: str) -> bool:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed

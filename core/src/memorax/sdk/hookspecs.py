@@ -72,9 +72,9 @@ def memorax_samples(client: Client) -> Samples:
 def memorax_decode(client: Client, payload: bytes) -> Event | Moment | Skipped:
     """Say what a native hook payload means.
 
-    The user's prompt waits for this, so read no transcript here (its size is cheap enough).
-    Return `Skipped` for a payload that names no session or comes from a subagent; raise
-    `Unreadable` for one that is malformed.
+    The client waits for this, so read at most the very end of a transcript. Return `Skipped` for a
+    payload that names no session, or is about a subagent's turn; raise `Unreadable` for one that
+    is malformed.
     """
 
 
