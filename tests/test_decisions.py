@@ -106,7 +106,7 @@ def test_an_interrupted_turn_is_stored_when_the_session_goes_on_or_ends(memorax,
         ("Port the ledger.", "unfinished")
     ]
     told = ClaudeSession(memorax).context("Let's continue where we left off.")
-    assert "User: Port the ledger." in told
+    assert "Unfinished request: Port the ledger." in told
 
 
 def test_the_open_turn_of_a_forgotten_session_is_not_stored_later(memorax):

@@ -19,8 +19,7 @@ def test_a_note_opens_each_context_on_its_branch_until_the_task_is_done(memorax,
         f"> Goal: {GOAL}\n> Next step: Convert the API, password=[REDACTED:CREDENTIAL]\n" in first
     )
     assert session.context(f"how do we {GOAL}?") == ""
-    session.fire("SessionStart", source="compact")
-    assert GOAL in session.context("go on")
+    assert GOAL in session.told("SessionStart", source="compact")
     assert ClaudeSession(memorax, repo.add_worktree("other")).context("hello") == ""
     assert [hit["kind"] for hit in memorax.search("invoice totals")] == ["handoff"]
 

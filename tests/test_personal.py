@@ -306,9 +306,9 @@ def test_the_profile_opens_a_context_and_returns_when_it_changes(memorax, repo):
     assert "heron" in session.context("one")
     assert session.context("two") == ""
 
-    session.fire("SessionStart", source="compact")
+    assert "heron" in session.told("SessionStart", source="compact")
     memorax.settle()
-    assert "heron" in session.context("three")
+    assert session.context("three") == ""
     user.profile("update", "--id", name, "--description", "Call me egret.")
     assert "egret" in session.context("four")
     user.profile("delete", "--id", name)

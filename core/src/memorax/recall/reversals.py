@@ -52,8 +52,9 @@ def is_plain_reversal(index: Index, earlier: Episode, later: Memory) -> bool:
 
     Work on one area removes and replaces code all the time, so anything less proves nothing.
     """
+    is_saved = earlier.steps[0].memory.is_saved
     texts = (step.memory.text[:_READ_CHARACTERS] for step in earlier.standing)
-    choices = (each for text in texts for each in sentences(text) if cues.chooses(each))
+    choices = (each for text in texts for each in sentences(text) if is_saved or cues.chooses(each))
     names = {term for each in choices for term in terms(" ".join(_names_in(each)))}
     return takes_back(later, {name for name in names if index.rarity(name) > _TELLING_RARITY})
 

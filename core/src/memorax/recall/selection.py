@@ -155,7 +155,7 @@ def _with_newer_first(index: Index, subject: Subject, judged: list[Choice]) -> l
         alike = [
             older
             for older in judged[:n]
-            if older.odds - choice.odds < _JUST_MISSES
+            if (choice.hit.memory.is_saved or older.odds - choice.odds < _JUST_MISSES)
             and is_newer_and_alike(index, subject.query, choice.hit, older.hit)
         ]
         odds = max([choice.odds, *(older.odds + _JUST for older in alike)])

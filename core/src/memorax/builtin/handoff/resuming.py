@@ -10,9 +10,6 @@ _ASKS_TO_RESUME = re.compile(
     r"|\b(?:continue|resume|carry on|pick up)\b.{0,30}"
     r"\b(?:(?:last|previous) (?:session|time)|yesterday)"
 )
-_GOES_ON = re.compile(
-    r"(?i)(?:\w+,? )?(?:carry on|continue|go on|keep going|resume)(?:,? please)?\W*"
-)
 _LOOKED_AT, _TURNS = 60, 3
 _EARLIER_CHARACTERS, _LAST_CHARACTERS = 400, 1200
 
@@ -20,8 +17,7 @@ _EARLIER_CHARACTERS, _LAST_CHARACTERS = 400, 1200
 def asks_to_resume(prompt: sdk.Prompt) -> bool:
     # Later in a context, the words point to that context.
     is_early = prompt.opens_context or prompt.number <= 3
-    is_bare = prompt.number == 1 and _GOES_ON.fullmatch(prompt.typed.strip())
-    return bool(is_bare or (is_early and _ASKS_TO_RESUME.search(prompt.typed)))
+    return is_early and bool(_ASKS_TO_RESUME.search(prompt.typed))
 
 
 def last_turns(host: sdk.Host, prompt: sdk.Prompt) -> sdk.Offer | None:
