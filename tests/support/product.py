@@ -136,7 +136,8 @@ class Product:
     def kill(self):
         for process in self.backends():
             process.kill()
-        eventually(lambda: not self.backends())
+        # A dying process loses its name before it lets go of its lock.
+        eventually(lambda: not (self.backends() or backend_port(self.home)))
 
     def everything_written(self):
         """The home's files as text. Tables are decoded, since compression can hide a string."""

@@ -453,6 +453,7 @@ def test_the_backend_keeps_in_step_and_finds_edits_made_while_it_was_down(fresh,
     fresh.add("Tea at four")
     file = tmp_path / "vault" / "tea-at-four.md"
     eventually(file.exists)
+    fresh.run("mirror", tmp_path / "vault")  # waits until that pass has noted the file
     fresh.kill()
     file.write_text(file.read_text().replace("\nTea at four", "\nTea at five [[milk]]"))
     os.utime(file, (0, 0))

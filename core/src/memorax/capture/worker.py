@@ -185,7 +185,8 @@ class Worker:
         """
         for session in self._sessions.with_open_turns():
             prompt = session.prompt
-            if prompt and session is not newcomer and self._locator.pinned_scope(session) == scope:
+            is_here = session is not newcomer and self._locator.pinned_scope(session) == scope
+            if is_here and prompt and prompt.record:
                 with contextlib.suppress(MemoraxError, OSError):
                     adapter, end = self._plugins.adapter(session.client), abandoned(prompt)
                     location = await self._locator.session(session, end.cwd, adapter)
