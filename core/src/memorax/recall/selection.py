@@ -26,7 +26,7 @@ _PER_POINT, _SAID_ON_PURPOSE, _STALE = 0.25, 0.7, -0.7
 _SECOND_QUOTE, _FURTHER_POINTER = 0.6, 1.2
 _NAMES_THE_THING = 0.85
 _JUST, _JUST_MISSES = 0.001, 1.0
-_LEAST_COVERAGE, _LEAST_COSINE = 0.35, 0.38
+_FOOTING, _FOOTING_IF_SHORT, _SHORT = (0.35, 0.38), (0.55, 0.46), 7
 _COMMIT_COVERAGE, _FEW_TERMS = 0.3, 3
 
 
@@ -86,7 +86,9 @@ def _has_a_footing(index: Index, subject: Subject, evidence: Evidence) -> bool:
         return coverage >= _COMMIT_COVERAGE and (
             subject.size > _FEW_TERMS or subject.is_question or bool(subject.query.identifiers)
         )
-    return coverage >= _LEAST_COVERAGE or evidence.signals["passage"] >= _LEAST_COSINE
+    # In a few words, one that is shared by chance weighs much.
+    least_coverage, least_cosine = _FOOTING_IF_SHORT if subject.size <= _SHORT else _FOOTING
+    return coverage >= least_coverage or evidence.signals["passage"] >= least_cosine
 
 
 def _episodes(
