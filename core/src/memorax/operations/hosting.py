@@ -1,10 +1,11 @@
 """What an extension's `Host` asks of the backend."""
 
-import heapq
+import itertools
 import json
 from datetime import UTC, datetime
 
 import attrs
+import numpy as np
 
 from memorax import sdk
 from memorax.capture.cleaning import Cleaner
@@ -40,13 +41,17 @@ async def of_kind(services: Services, request: KindRequest) -> Stored:
 
     def is_wanted(row: int) -> bool:
         source, notes = index.memories[row].source, index.memories[row].notes
+        if request.this_branch and (source.branch, source.checkout) != (here.branch, here.checkout):
+            return False
         if request.attended and notes.headless:
             return False
-        is_here = (source.checkout, source.branch) == (here.checkout, here.branch)
         is_open = request.attended and notes.unfinished and index.listed[row] and not notes.wrong
-        return (may_be_told(index, row) or bool(is_open)) and (is_here or not request.this_branch)
+        return may_be_told(index, row) or bool(is_open)
 
-    wanted = (index.memories[row] for row in index.of_kind.get(request.kind, ()) if is_wanted(row))
+    # A session's start waits for this, so only the newest are looked at closely.
+    rows = np.array(index.of_kind.get(request.kind, ()), np.intp)
+    newest_first = rows[np.argsort(np.array(index.time)[rows], kind="stable")][::-1].tolist()
+    wanted = itertools.islice(filter(is_wanted, newest_first), max(request.limit, 0))
     return Stored(
         [
             sdk.StoredMemory(
@@ -61,7 +66,7 @@ async def of_kind(services: Services, request: KindRequest) -> Stored:
                 files=memory.files,
                 unfinished=memory.notes.unfinished,
             )
-            for memory in heapq.nlargest(request.limit, wanted, key=lambda memory: memory.order)
+            for memory in map(index.memories.__getitem__, wanted)
         ]
     )
 

@@ -4,14 +4,15 @@ from datetime import timedelta
 
 from memorax import sdk
 from memorax_notebook import entries
-from memorax_notebook.board import Board
-from memorax_notebook.stored import Entry
 
-_MOST, _TITLE_CHARACTERS = 3, 80
+_LOOKED_AT, _MOST, _TITLE_CHARACTERS = 1000, 3, 80
+_HIGH = ("critical", "high")
+_NEVER = "9999"
 
 
 def offer(host: sdk.Host) -> sdk.Offer | None:
-    tasks = sorted(filter(_presses, Board(host).select("open")), key=lambda t: not t.is_overdue)
+    # Not from the board, which reads the whole scope: the session waits for this.
+    tasks = sorted(filter(_presses, host.memories(entries.TASK, limit=_LOOKED_AT)), key=_urgency)
     if not tasks:
         return None
     lines = [_line(task) for task in tasks[:_MOST]]
@@ -21,11 +22,24 @@ def offer(host: sdk.Host) -> sdk.Offer | None:
     return sdk.Offer(key="pressing-tasks", title=title, text="\n".join(lines), priority=15)
 
 
-def _presses(task: Entry) -> bool:
-    is_due = task.due is not None and task.due <= entries.today() + timedelta(days=1)
-    return is_due or task.priority in ("critical", "high")
+def _due(task: sdk.StoredMemory) -> str:
+    """ISO dates sort as text."""
+    return str(task.data.get("due") or _NEVER)
 
 
-def _line(task: Entry) -> str:
-    marks = filter(None, (task.id, task.priority, f"due {task.due}" if task.due else ""))
-    return f"- {entries.split(task.text)[0][:_TITLE_CHARACTERS]} ({', '.join(marks)})"
+def _presses(task: sdk.StoredMemory) -> bool:
+    is_due = _due(task) <= (entries.today() + timedelta(days=1)).isoformat()
+    is_open = task.data.get("status") not in entries.CLOSED
+    return is_open and (is_due or task.data.get("priority") in _HIGH)
+
+
+def _urgency(task: sdk.StoredMemory) -> tuple[bool, str]:
+    return task.data.get("priority") != "critical", _due(task)
+
+
+def _line(task: sdk.StoredMemory) -> str:
+    marks = [task.id, str(task.data.get("priority") or "")]
+    if _due(task) != _NEVER:
+        marks.append(f"due {_due(task)}")
+    title = entries.split(task.text)[0][:_TITLE_CHARACTERS]
+    return f"- {title} ({', '.join(filter(None, marks))})"

@@ -8,9 +8,10 @@ _PLAN_CHARACTERS, _REQUEST_CHARACTERS = 420, 160
 
 def offer(host: sdk.Host, opening: sdk.Opening) -> sdk.Offer | None:
     """Only if the latest turn on this branch did not finish: any later one has moved on."""
-    turns = host.memories("turn", limit=_LOOKED_AT, this_branch=True, attended=True)
-    if not turns or not (last := turns[0]).unfinished or last.session == opening.session:
+    latest = host.memories("turn", limit=1, this_branch=True, attended=True)
+    if not latest or not (last := latest[0]).unfinished or last.session == opening.session:
         return None
+    turns = host.memories("turn", limit=_LOOKED_AT, this_branch=True, attended=True)
     where = (last.client, last.session)
     session = [turn for turn in turns if (turn.client, turn.session) == where]
     plans = host.memories("plan", limit=_LOOKED_AT, attended=True)
