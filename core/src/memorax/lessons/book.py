@@ -1,5 +1,6 @@
 """The lessons of all projects, kept at hand: a tool hook cannot wait for a scope to load."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC
@@ -25,6 +26,7 @@ class LessonBook:
         """`takes_part` tells whether a scope gives and gets the lessons of the machine."""
         self._library, self._takes_part = library, takes_part
         self._books = LoadedOnce(self._load)
+        self._common: dict[tuple[str, ...], Known | None] = {}
         library.followers.append(self._follow)
 
     async def of(self, scope: str) -> list[Known]:
@@ -40,13 +42,13 @@ class LessonBook:
             for key, known in book.items() if other != scope else ():
                 if key not in own and _holds(known) and not known.memory.source.author:
                     found[key].append(known)
-        shared = []
+        shared, takes_part = [], functools.cache(self._takes_part)
         for witnesses in found.values():
             if len(witnesses) >= _SEVERAL_PROJECTS:
-                open_ones = [each for each in witnesses if self._takes_part(each.memory.scope)]
-                if len(open_ones) >= _SEVERAL_PROJECTS and (common := _in_common(open_ones)):
+                open_ones = [each for each in witnesses if takes_part(each.memory.scope)]
+                if len(open_ones) >= _SEVERAL_PROJECTS and (common := self._shared(open_ones)):
                     shared.append(common)
-        return shared if shared and self._takes_part(scope) else []
+        return shared if shared and takes_part(scope) else []
 
     async def learn(
         self,
@@ -91,6 +93,13 @@ class LessonBook:
         await self._library.revise(affected, without)
         return affected
 
+    def _shared(self, witnesses: list[Known]) -> Known | None:
+        """Cached, since every command of every agent asks."""
+        key = (witnesses[0].memory.id, *(each.memory.scope for each in witnesses))
+        if key not in self._common:
+            self._common[key] = _in_common(witnesses)
+        return self._common[key]
+
     async def _load(self, _kind: str) -> defaultdict[str, dict[str, Known]]:
         books: defaultdict[str, dict[str, Known]] = defaultdict(dict)
         for memory in await self._library.of_kind(LESSON):
@@ -102,6 +111,7 @@ class LessonBook:
         shelf = await self._library.shelf(scope)
         if lessons := [shelf[key] for key in ids if key in shelf and shelf[key].kind == LESSON]:
             book = (await self._books.get(LESSON))[scope]
+            self._common.clear()
             for memory in lessons:
                 if lesson := Lesson.of(memory):
                     book[memory.id] = Known(memory, lesson)
