@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.rig import report
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax_code.indexing.listing import Listing
 from memorax_code.parsing import parse
 from memorax_code.service import registry
@@ -100,7 +100,7 @@ def main(source, folder):
         # The process and its imports are not what is measured.
         product.run("code", "index", cwd=Repo.create(folder / "first").path)
         (process,) = [p for p in product.backends()[0].children() if p.cmdline()[-1] == "serve"]
-        host = PluginHomeHost(product.home, "code").at(repo.path)
+        host = home_host(product.home, "code").at(repo.path)
         files = measure_index(host, process)
         measure_saves(host, process, files)
         measure_find(host, files)

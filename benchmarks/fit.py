@@ -21,7 +21,7 @@ from memorax.recall.recollection import evidence_in_session, recollect
 from memorax.recall.relevance import MODEL
 from memorax.recall.subject import subject_of
 from memorax.scope.sessions import Session
-from memorax.staleness.judging import CURRENT
+from memorax.staleness.verdicts import CURRENT
 
 RELATED = 0.4
 """What a related memory is worth beside a useful one."""

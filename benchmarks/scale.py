@@ -11,7 +11,7 @@ import shutil
 import time
 
 from benchmarks.rig import Rig, read_lines, report
-from memorax.recall.meaning import RECIPE
+from memorax.recall.memory_vectors import RECIPE
 from memorax.settings.codec import derive_id
 from memorax.store.vectors import VectorStore
 

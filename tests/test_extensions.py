@@ -8,7 +8,7 @@ from types import ModuleType, SimpleNamespace
 import pytest
 
 from memorax import sdk
-from memorax.operations.extending import offers_for
+from memorax.operations.prompt import _offers
 from memorax.plugins.discovery import _manager_for
 from memorax.plugins.extension import Extension
 from memorax.recall.offers import with_offers
@@ -32,11 +32,12 @@ def test_a_stuck_or_raising_extension_harms_no_other():
     ]
     with ThreadPoolExecutor(3) as threads:
         plugins = SimpleNamespace(extensions=extensions)
+        location = SimpleNamespace(place=SimpleNamespace(folder="/"))
         services = SimpleNamespace(
-            home=None, switchboard=None, plugins=plugins, extension_threads=threads
+            home=None, in_process=None, plugins=plugins, extension_threads=threads
         )
 
-        offers = asyncio.run(offers_for(services, None, Session(client="c", id="s"), "prompt", 1))
+        offers = asyncio.run(_offers(services, location, Session(client="c", id="s"), "prompt", 1))
         released.set()
 
     assert offers == [offer]

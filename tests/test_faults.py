@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from memorax import sdk
+from memorax.api.records import Source
 from memorax.capture.intake import queue_event
 from memorax.connection.wire import backend_port, post
 from memorax.inbox import queue
@@ -24,7 +25,7 @@ from memorax.settings.home import Home
 from memorax.settings.log import MAX_LOG_BYTES
 from memorax.store.library import Library
 from memorax.store.memory import FACT as FACT_KIND
-from memorax.store.memory import Memory, Source
+from memorax.store.memory import Memory
 from tests.support.claude_session import ClaudeSession
 from tests.support.mcp_client import mcp
 from tests.support.network import destinations_of

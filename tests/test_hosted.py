@@ -13,7 +13,7 @@ from memorax import sdk
 from memorax.builtin.hosted import accounts, commands, memorax_code, plugin, searching, sending
 from memorax.builtin.hosted import service as wire
 from memorax.builtin.hosted.workspaces import workspace_of
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from tests.support.claude_session import ClaudeSession
 from tests.support.hosted_service import KEY, HostedService
 from tests.support.product import eventually
@@ -25,7 +25,7 @@ class Account:
 
     def __init__(self, product, service):
         self.service = service
-        self.host = PluginHomeHost(product.home, "hosted")
+        self.host = home_host(product.home, "hosted")
 
     def run(self, *args, stdin=""):
         done = CliRunner().invoke(
@@ -177,7 +177,7 @@ def test_a_memorax_code_configuration_is_taken_over(unconnected, service, tmp_pa
 def test_a_project_has_the_name_that_memorax_code_gave_it(memorax, tmp_path, remote, slug):
     repo = Repo.create(tmp_path / "my work@２", remote)
     for folder in (repo.path, repo.add_worktree("fix")):
-        project = PluginHomeHost(memorax.home, "hosted").at(folder).project
+        project = home_host(memorax.home, "hosted").at(folder).project
         workspace = workspace_of(project.scope, project.remote, project.root, is_repository=True)
         assert workspace.user_id("ada") == f"ada@{slug}"
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from memorax.capture.dates import parse_date
 from memorax.capture.import_file import read_records
 from memorax.settings.errors import MemoraxError
+from memorax.text.dates import parse_date
 from tests.support.repository import Repo
 
 LINES = [

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from memorax import sdk
-from memorax.lessons.learning import learned
+from memorax.api.records import Source
 from memorax.lessons.steps import distilled
-from memorax.store.memory import Source
+from memorax.lessons.updates import learned
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 from tests.test_decisions import turn

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from memorax import sdk
 from memorax.cli.main import memorax as command
 from memorax.hook import relay
-from memorax.lifecycle import control, launcher, unattended
-from memorax.lifecycle.completion import connected_clients
+from memorax.lifecycle import automatic_updates, control, launcher
 from memorax.lifecycle.integration import Integration, apply_all
+from memorax.lifecycle.setup_record import connected_clients
 from memorax.lifecycle.status import read_status
 from memorax.plugins.discovery import discover
 from memorax.settings.home import Home
@@ -342,21 +342,21 @@ def test_without_its_parts_a_hook_is_silent_and_status_says_so(machine, monkeypa
 def test_automatic_updates_are_opt_in_and_daily(machine):
     home = machine.home
     home.create()
-    assert unattended.due_work(home, automatic=False) is None
-    assert unattended.due_work(home, automatic=True) == "update"
+    assert automatic_updates.due_work(home, automatic=False) is None
+    assert automatic_updates.due_work(home, automatic=True) == "update"
 
     Path(home.update_tried).touch()
-    assert unattended.due_work(home, automatic=True) is None
+    assert automatic_updates.due_work(home, automatic=True) is None
 
     os.utime(home.update_tried, (0, 0))
-    assert unattended.due_work(home, automatic=True) == "update"
+    assert automatic_updates.due_work(home, automatic=True) == "update"
 
 
 def test_an_update_that_nobody_runs_any_more_is_reported_and_due_for_recovery(machine):
     with control.one_at_a_time(machine.home):
         Path(machine.home.updating).touch()
-        assert unattended.due_work(machine.home, automatic=False) is None
+        assert automatic_updates.due_work(machine.home, automatic=False) is None
 
-    assert unattended.due_work(machine.home, automatic=False) == "recover"
+    assert automatic_updates.due_work(machine.home, automatic=False) == "recover"
     assert "an update did not finish" in machine.problems()
     assert "update --recover" in machine.run("setup", "--yes", "--client", "claude", status=1)

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from memorax import sdk
 from memorax.builtin.personal import commands, plugin, repository
 from memorax.builtin.personal.tool import TOOL
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import location_here, project_host
 from memorax.settings.home import Home
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import Product, eventually
@@ -58,7 +58,7 @@ class User:
 
     @property
     def host(self):
-        return PluginHost(self.home, "personal", location_here(self.home, self.folder))
+        return project_host(self.home, "personal", location_here(self.home, self.folder))
 
     def invoke(self, command, *args):
         done = CliRunner().invoke(command, args, obj=self.host, catch_exceptions=False)

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorax import sdk
-from memorax.capture.cleaning import Cleaner
 from memorax.plugins.discovery import discover
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.remotes import normalise, remote_urls
 from memorax_contracts.home import scratch_home
 from memorax_contracts.replay import Replay

@@ -2,15 +2,20 @@
 
 import inspect
 import re
+import typing
 from pathlib import Path
 
+import attrs
 import click
+import pytest
 
 import memorax_contracts
-from memorax import sdk
+from memorax import connect, sdk
+from memorax.api.request import Caller, Request
 from memorax.cli import compatible
 from memorax.cli.main import memorax
-from memorax.connection.calls import EXTENSION_OPERATIONS, PUBLIC_OPERATIONS, route_of
+from memorax.connection.calls import PUBLIC_OPERATIONS, route_of
+from memorax.hosts.plugin_host import CALLED_BY_NAME
 from memorax.mcp.tools import TOOLS, schema_of
 from memorax.operations.table import OPERATIONS
 from memorax.plugins.discovery import discover
@@ -39,12 +44,14 @@ def commands(title, group):
             yield from commands(f"{title} {name}", command)
 
 
-def row_of(operation):
-    """Of an operation's request, only what the docs list is public."""
-    page = (SNAPSHOT.parent.parent / "docs/extensions.md").read_text().partition("## Operations")[2]
-    rows = [line.split("|") for line in page.splitlines() if line.startswith("| `")]
-    [request] = [row[2] for row in rows if f"`{operation.name}`" in row[1]]
-    return request
+def values_in(kind):
+    """Give a response's class, and all that can be reached from it."""
+    for part in typing.get_args(kind):
+        yield from values_in(part)
+    if attrs.has(kind):
+        yield f"value {kind.__name__}", parameters(kind)
+        for field in attrs.fields(kind):
+            yield from values_in(field.type)
 
 
 def surface():
@@ -60,12 +67,16 @@ def surface():
         yield f"tool {tool.name}", list(schema_of(tool)["properties"])
     for operation in OPERATIONS:
         if operation.name in PUBLIC_OPERATIONS:
-            yield f"route {route_of(operation.name)}", parameters(operation.request_type)
-        if operation.name in EXTENSION_OPERATIONS:
-            listed = [
-                key for key in parameters(operation.request_type) if f"`{key}`" in row_of(operation)
-            ]
-            yield f"operation {operation.name}", listed
+            keys = parameters(Caller) + parameters(operation.request_type)
+            yield f"route {route_of(operation.name)}", keys
+        if operation.name in CALLED_BY_NAME:
+            yield f"operation {operation.name}", parameters(operation.request_type)
+        if hasattr(sdk.Connection, operation.name):
+            yield from values_in(operation.request_type.response_type())
+    for name, method in inspect.getmembers(sdk.Host, inspect.isfunction):
+        if not name.startswith("_"):
+            yield f"method {name}", parameters(method)[1:]
+    yield "memorax.connect", parameters(connect)
     for table, keys in codec.converter.unstructure(Config()).items():
         yield f"config {table}", parameters(ProjectRule) if table == "projects" else list(keys)
     for extension in discover().extensions:
@@ -74,9 +85,23 @@ def surface():
 
 
 def test_the_public_api_is_the_snapshot():
-    lines = sorted(" ".join([name, *parts]) for name, parts in surface())
+    lines = sorted({" ".join([name, *parts]) for name, parts in surface()})
 
     assert lines == SNAPSHOT.read_text().splitlines()
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.name)
+def test_a_handler_gives_the_response_that_its_request_declares(operation):
+    request = operation.request_type
+
+    assert typing.get_type_hints(operation.handler)["return"] is request.response_type()
+    assert attrs.fields_dict(request).keys().isdisjoint(attrs.fields_dict(Caller))
+
+
+def test_every_request_has_one_handler():
+    declared = {kind.operation() for kind in Request.__subclasses__()}
+
+    assert sorted(operation.name for operation in OPERATIONS) == sorted(declared)
 
 
 def test_the_core_names_no_client():

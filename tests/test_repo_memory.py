@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from memorax import sdk
 from memorax.builtin.repo_memory.commands import repo_memory
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import location_here, project_host
 from memorax.settings.home import Home
 from tests.support.repository import Repo
 
@@ -44,7 +44,7 @@ class Wiki:
 
     def run(self, *args, status=0):
         self.monkeypatch.chdir(self.repo.path)
-        host = PluginHost(self.home, "repo_memory", location_here(self.home, self.repo.path))
+        host = project_host(self.home, "repo_memory", location_here(self.home, self.repo.path))
         done = CliRunner().invoke(repo_memory, [*args, "--json"], obj=host, catch_exceptions=False)
         assert done.exit_code == status, done.output
         return json.loads(done.stdout)

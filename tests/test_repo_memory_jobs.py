@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from memorax import sdk
 from memorax.builtin.repo_memory import commands, jobs
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import location_here, project_host
 from memorax.settings.home import Home
 from tests.support.product import eventually
 from tests.support.repository import Repo
@@ -45,11 +45,11 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
-def host_in(folder, kind=PluginHost, settings='job_client = "claude"'):
+def host_in(folder, settings='job_client = "claude"'):
     home = Home(str(Path.home() / "memorax home"))
     home.create()
     Path(home.config).write_text(f"[extensions.repo_memory]\n{settings}\n")
-    return kind(home, "repo_memory", location_here(home, folder))
+    return project_host(home, "repo_memory", location_here(home, folder))
 
 
 def stand_in(script):
@@ -140,12 +140,10 @@ def test_a_failed_job_says_why_and_changes_nothing(repo, bundle, script, reason)
     assert contents(bundle) == before
 
 
-def test_the_time_limit_ends_the_whole_process_group(repo, bundle):
-    class Impatient(PluginHost):
-        def settings(self, kind):
-            return SimpleNamespace(job_client="claude", job_minutes=0.03, jobs_per_day=1)
-
-    host = host_in(repo.path, Impatient)
+def test_the_time_limit_ends_the_whole_process_group(repo, bundle, monkeypatch):
+    host = host_in(repo.path)
+    impatient = SimpleNamespace(job_client="claude", job_minutes=0.03, jobs_per_day=1)
+    monkeypatch.setattr(type(host), "settings", lambda *_: impatient)
     stand_in(WRITE_PAGE + '(trap "" TERM; exec sleep 100) & echo $! > "$HOME/child"; wait')
 
     jobs.start(host, "build")

@@ -13,7 +13,7 @@ import lancedb
 import pytest
 from click.testing import CliRunner
 
-from memorax.cli.safekeeping import backup
+from memorax.cli.backups import backup
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home

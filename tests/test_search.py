@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorax.recall import pastes
-from memorax.recall.passages import passages
 from memorax.recall.periods import periods_named
 from memorax.recall.query import parse_query
+from memorax.text.passages import passages
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
 

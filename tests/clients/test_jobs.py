@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memorax.builtin.repo_memory import jobs
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import location_here, project_host
 from memorax.settings.home import Home
 from tests.clients.machine import Machine
 from tests.clients.model.calls import NativeCall
@@ -135,7 +135,7 @@ def test_a_job_writes_only_its_page_though_the_user_allows_more(machine, name):
         client.configure(project.parent, model.url)
         machine.run(["memorax", "setup", "--yes", "--client", name])
         machine.run(["memorax", "config", "set", "extensions.repo_memory.job_client", name])
-        host = PluginHost(home, "repo_memory", location_here(home, project))
+        host = project_host(home, "repo_memory", location_here(home, project))
         folder = jobs._folder(host)
         model.calls += [
             client.read(source),

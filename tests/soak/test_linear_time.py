@@ -6,7 +6,7 @@ import timeit
 
 import pytest
 
-from memorax.capture.cleaning import Cleaner
+from memorax.redaction.cleaner import Cleaner
 from memorax.redaction.frame import OPENING
 from memorax.scope.remotes import normalise, remote_urls
 from tests.test_redaction import PIECES

@@ -6,9 +6,9 @@ import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memorax.operations.opening import open_library
 from memorax.settings.home import Home
 from memorax.store.memory import FACT, Memory
+from memorax.store.startup import open_library
 
 SAMPLES = Path(__file__).parent.parent / "samples/stores"
 

@@ -6,7 +6,7 @@ import uuid
 from click.testing import CliRunner
 
 from memorax.builtin.team.commands import team
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import location_here, project_host
 from tests.support.repository import Repo
 
 
@@ -22,7 +22,7 @@ class Member:
     @property
     def host(self):
         home = self.product.home
-        return PluginHost(home, "team", location_here(home, self.folder))
+        return project_host(home, "team", location_here(home, self.folder))
 
     def team(self, *args, env=None):
         """Run the command in this process, which spares starting one."""

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax_code.commands.code import code as code_group
 
 
@@ -11,7 +11,7 @@ def code(memorax, monkeypatch):
 
     def run(*arguments, cwd=None):
         monkeypatch.chdir(cwd := cwd or memorax.cwd)
-        host = PluginHomeHost(memorax.home, "code").at(cwd)
+        host = home_host(memorax.home, "code").at(cwd)
         return CliRunner().invoke(code_group, arguments, obj=host, catch_exceptions=False).stdout
 
     return run

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from memorax import sdk
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax_code.service import channel, registry
 from memorax_code.service.indexes import Indexes
 from tests.support.mcp_client import mcp
@@ -128,7 +128,7 @@ def test_other_projects_are_seen_only_where_rules_allow(memorax, code, repo, tmp
         code("index", cwd=folder)
     memorax.run("rules", "add", "--path", others["sealed"], "--sealed")
     memorax.run("off", cwd=others["off"])
-    indexes = Indexes(PluginHomeHost(memorax.home, "code"))
+    indexes = Indexes(home_host(memorax.home, "code"))
 
     seen = [root for root in indexes.allowed_from(repo.path) if root.is_relative_to(tmp_path)]
 
@@ -136,7 +136,7 @@ def test_other_projects_are_seen_only_where_rules_allow(memorax, code, repo, tmp
 
 
 def test_the_channel_turns_away_a_wrong_key(results, memorax):
-    address = channel.published(PluginHomeHost(memorax.home, "code"))
+    address = channel.published(home_host(memorax.home, "code"))
 
     assert Path(address.name).parent.stat().st_mode & 0o077 == 0
     with pytest.raises(AuthenticationError):
@@ -197,7 +197,7 @@ def test_workers_end_with_a_killed_index_process(fresh, repo):
 
 @pytest.mark.slow
 def test_doctor_names_a_failing_index_and_a_deleted_work_tree_loses_its_own(fresh, repo):
-    host = PluginHomeHost(fresh.home, "code")
+    host = home_host(fresh.home, "code")
     fresh.run("code", "index")
     repo.write({".git/index": "garbage", "a.py": ""})
     fresh.run("restart")

@@ -7,7 +7,7 @@ import lancedb
 import pytest
 
 from memorax import sdk
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import _HomeHost, home_host
 from memorax.settings.home import Home
 from memorax_code.indexing import listing, storage
 from memorax_code.indexing.index import Index
@@ -24,7 +24,7 @@ def function(name):
 
 @pytest.fixture
 def host(tmp_path):
-    return PluginHomeHost(Home(str(tmp_path / "home")), "code")
+    return home_host(Home(str(tmp_path / "home")), "code")
 
 
 @pytest.fixture
@@ -198,9 +198,9 @@ def test_no_secret_of_the_source_is_stored(repo, opened, tmp_path):
 
 
 def test_only_changed_symbols_are_embedded_again(model, repo, opened, monkeypatch):
-    embedded, embed = [], PluginHomeHost.embed
+    embedded, embed = [], _HomeHost.embed
     monkeypatch.setattr(
-        PluginHomeHost, "embed", lambda host, texts: embedded.extend(texts) or embed(host, texts)
+        _HomeHost, "embed", lambda host, texts: embedded.extend(texts) or embed(host, texts)
     )
     for source in (
         function("purchase_automobile") + function("one"),

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from memorax.builtin.hosted.commands import account
-from memorax.capture.host import PluginHomeHost
 from memorax.connection.token import rotate_token
+from memorax.hosts.plugin_host import home_host
 from tests.support.claude_session import ClaudeSession
 from tests.support.hosted_service import KEY, HostedService
 from tests.support.product import eventually
@@ -193,7 +193,7 @@ def test_the_board_reads_any_data(memorax, visitor):
 
 
 def test_typing_spends_no_quota_of_a_hosted_account(memorax, visitor):
-    service, host = HostedService(), PluginHomeHost(memorax.home, "hosted")
+    service, host = HostedService(), home_host(memorax.home, "hosted")
     connect = ["connect", "--endpoint", service.url, "--user", "me", "--search-only", "--yes"]
     try:
         CliRunner().invoke(account, connect, input=KEY, obj=host, env={"MEMORAX_API_KEY": None})

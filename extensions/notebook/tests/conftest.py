@@ -4,7 +4,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax_notebook import commands
 from memorax_notebook.tools import TOOLS
 
@@ -16,7 +16,7 @@ class Notebook:
         self.product = product
 
     def host(self, cwd=None):
-        return PluginHomeHost(self.product.home, "notebook").at(cwd or self.product.cwd)
+        return home_host(self.product.home, "notebook").at(cwd or self.product.cwd)
 
     def text(self, name, *arguments, cwd=None, stdin=None):
         with contextlib.chdir(cwd or self.product.cwd):

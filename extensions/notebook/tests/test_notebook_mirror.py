@@ -9,7 +9,7 @@ import yaml
 from click.testing import CliRunner
 
 from memorax import sdk
-from memorax.capture.host import PluginHost, location_here
+from memorax.hosts.plugin_host import _Host, location_here, project_host
 from memorax_notebook.mirror import background, checks, commands, comparing, ledger
 from tests.support.product import eventually
 from tests.support.repository import Repo
@@ -27,7 +27,7 @@ class User:
     @property
     def host(self):
         home = self.memorax.home
-        return PluginHost(home, self.plugin, location_here(home, self.project))
+        return project_host(home, self.plugin, location_here(home, self.project))
 
     def invoke(self, *args):
         return CliRunner().invoke(commands.mirror, [*map(str, args), "--json"], obj=self.host)
@@ -329,7 +329,7 @@ def test_a_kill_after_any_step_loses_and_doubles_nothing(user, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(sdk, "write_file", fatal(sdk.write_file))
-        patch.setattr(PluginHost, "call", fatal(PluginHost.call))
+        patch.setattr(_Host, "call", fatal(_Host.call))
         for kills in count():
             assert kills < 20
             try:

@@ -8,16 +8,18 @@ from pathlib import Path
 
 import attrs
 
-from memorax.capture.cleaning import Cleaner
+from memorax.api.imports import Import
 from memorax.capture.commits import commit_id, list_commits, read_listed
-from memorax.capture.keeping import keep
+from memorax.capture.records import memory_of
 from memorax.capture.rewrites import without_rewrites
+from memorax.capture.versions import keep
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location, Locator
 from memorax.settings.config import Mode
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.staleness.anchoring import anchored
-from memorax.store.imports import Import, Imports
+from memorax.staleness.anchors import anchored
+from memorax.store.imports import Imports
 from memorax.store.library import Library
 from memorax.store.memory import Memory
 from memorax.store.table import Unwritable
@@ -96,5 +98,7 @@ class CommitFeed:
 
     def _memories(self, location: Location, commits: Sequence[str]) -> list[Memory]:
         clean, records = Cleaner.of(self._home), read_listed(location.place.root, commits)
-        memories = (each.to_memory(location.scope, location.checkout.id, clean) for each in records)
+        memories = (
+            memory_of(each, location.scope, location.checkout.id, clean) for each in records
+        )
         return anchored((memory for memory in memories if memory.whole_text), location)

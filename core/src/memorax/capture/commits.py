@@ -1,16 +1,14 @@
 """A repository's commits as records to import."""
 
-import os
 import re
-import subprocess
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memorax.capture.cleaning import MAX_TEXT_CHARACTERS
-from memorax.capture.records import Record
+from memorax import sdk
+from memorax.api.records import MAX_TEXT_CHARACTERS, Record, Source
 from memorax.settings.errors import MemoraxError
-from memorax.store.memory import COMMIT, Source
+from memorax.store.memory import COMMIT
 
 # Fields end in NUL, which no message or path can hold; an empty one marks a new commit.
 _DETAILS = ("--name-only", "--no-renames", "-z", "--format=%x00%H%x00%at%x00%B")
@@ -41,32 +39,19 @@ def read_listed(folder: Path, commits: Sequence[str]) -> list[Record]:
 
 
 def _log(folder: Path, *arguments: str, unattended: bool = True) -> str:
-    # Inside a git hook, git's own variables may name another repository.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
-    }
-    environment |= {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": str(int(unattended))}
-    command = ["git", "-C", str(folder), "-c", "diff.relative=false", "log"]
+    log = ("-c", "diff.relative=false", "log", "--no-show-signature", "--encoding=UTF-8")
+    seconds = _UNATTENDED_SECONDS if unattended else None
     try:
-        done = subprocess.run(
-            [*command, "--no-show-signature", "--encoding=UTF-8", *arguments, "--"],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_UNATTENDED_SECONDS if unattended else None,
+        output = sdk.run_git(
+            folder, *log, *arguments, "--", seconds=seconds, may_fetch=not unattended
         )
-    except FileNotFoundError as error:
-        raise MemoraxError("git was not found.", "install it, or put it on PATH.") from error
-    except subprocess.TimeoutExpired as error:
-        raise MemoraxError(f"git log took over {_UNATTENDED_SECONDS} s.") from error
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip()
-        if "not a git repository" in cause:
-            raise MemoraxError(f"{folder} is not in a git repository.", "run this in one.")
-        raise MemoraxError(f"git log failed: {cause}", "see `git fsck`.")
-    return done.stdout.decode(errors="replace")
+    except sdk.GitFailed as error:
+        if "not a git repository" in error.cause:
+            raise MemoraxError(
+                f"{folder} is not in a git repository.", "run this in one."
+            ) from None
+        raise
+    return output.decode(errors="replace")
 
 
 def _is_since(seconds: str, since: datetime | None) -> bool:

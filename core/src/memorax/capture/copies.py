@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from memorax.api.records import Status
 from memorax.capture.turns import is_withheld
 from memorax.store.library import Library
-from memorax.store.memory import TURN, Memory, Status
+from memorax.store.memory import TURN, Memory
 
 _COMPARED_CHARACTERS = 200
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import cattrs
 
-from memorax.capture.dates import parse_date
-from memorax.capture.records import Record
+from memorax.api.records import Record
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
+from memorax.text.dates import parse_date
 
 _MAX_LINE_CHARACTERS = 4_000_000
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import Cleaner
+from memorax.capture.turns import cleaned
 from memorax.inbox.queue import MAX_ENTRIES, Entry, Inbox
 from memorax.recall.pastes import ends_of, surely_typed
+from memorax.redaction.cleaner import Cleaner
 from memorax.redaction.private import without_private
 from memorax.scope.places import read_place
 from memorax.scope.rules import policy_at
@@ -74,6 +75,6 @@ def _with_authorised_text(
             raise MemoraxError(f"{client.id} delivered turns, but declares another authority.")
         case sdk.TurnsDelivered():
             return attrs.evolve(
-                event, turns=() if withheld else tuple(map(clean.turn, event.turns))
+                event, turns=() if withheld else tuple(cleaned(turn, clean) for turn in event.turns)
             )
     return event

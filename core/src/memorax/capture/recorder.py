@@ -1,4 +1,4 @@
-"""Storing the turns that a hook's event led to, and noting why there were none."""
+"""The way of a turn: from the event that ends it to its memories and lessons."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,23 +6,24 @@ from collections.abc import Sequence
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import Cleaner
-from memorax.capture.definitions import Definitions
-from memorax.capture.keeping import source_now
+from memorax.api.trace import TraceEvent
 from memorax.capture.misses import clear_misses, note_miss
-from memorax.capture.turns import id_of, instructive, keep_turns, memories_of
+from memorax.capture.turns import cleaned, id_of, instructive, keep_turns, memories_of
 from memorax.curation.echoes import with_echoes
+from memorax.hosts.definitions import Definitions
 from memorax.lessons.book import LessonBook
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.turns import following, is_blank, is_follow_up
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Locator
 from memorax.scope.registry import USER_SCOPE
-from memorax.scope.sessions import Session
+from memorax.scope.sessions import Session, Sessions
+from memorax.scope.sources import source_now
 from memorax.settings.home import Home
-from memorax.staleness.anchoring import anchored
+from memorax.staleness.anchors import anchored
 from memorax.store.library import Library
 from memorax.store.memory import TURN
-from memorax.trace.journal import Journal, TraceEvent
+from memorax.trace.journal import Journal
 
 _EXPECTED = (
     sdk.SkipReason.SUBAGENT,
@@ -35,47 +36,78 @@ _EXPECTED = (
 @attrs.frozen
 class Recorder:
     _home: Home
+    _sessions: Sessions
     _locator: Locator
     _library: Library
     _journal: Journal
     _definitions: Definitions
     _lessons: LessonBook
 
-    async def store(
+    async def capture(
         self,
         adapter: Adapter,
         session: Session,
         event: sdk.TurnEnded | sdk.TurnsDelivered,
-        turns: Sequence[sdk.Turn],
-        revisions: Sequence[sdk.Turn] = (),
-    ) -> None:
+        prompt: sdk.PromptSubmitted | None = None,
+        *,
+        only_if_open: bool = False,
+    ) -> bool:
+        """False while the client's record is not yet written. Project rules have been asked."""
+        # 1. Read the turn, and the earlier ones that it revises, from the client's own record.
+        turns: Sequence[sdk.Turn]
+        revisions: Sequence[sdk.Turn] = ()
+        if isinstance(event, sdk.TurnsDelivered):
+            turns = event.turns
+        else:
+            found = await asyncio.to_thread(adapter.materialize, event, prompt)
+            is_open = isinstance(found, tuple) and found[-1].unfinished
+            if isinstance(found, sdk.NotYet) or (only_if_open and not is_open):
+                return False
+            if isinstance(found, sdk.Skipped):
+                self.skip(session, event, found.reason)
+                return True
+            turns, revisions = found[-1:], () if only_if_open else found[:-1]
+
+        # 2. Find its project. An earlier turn that is not stored there may have been kept out.
         location = await self._locator.session(session, event.cwd, adapter)
         if location is None:
-            return self.skip(session, event, "no_folder")
+            self.skip(session, event, "no_folder")
+            return True
         shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
-        # An earlier turn that is not stored may have been kept out.
         revisions = [turn for turn in revisions if id_of(session.client, turn.id) in shelves[0]]
-        clean = await asyncio.to_thread(
-            list, map(Cleaner.of(self._home).turn, [*revisions, *turns])
-        )
+
+        # 3. Redact it.
+        clean = Cleaner.of(self._home)
+        turns = await asyncio.to_thread(list, (cleaned(t, clean) for t in [*revisions, *turns]))
         if is_follow_up(adapter.client, event):
-            earlier = shelves[0].get(id_of(session.client, clean[-1].id))
-            clean[-1] = following(earlier.text if earlier else "", clean[-1])
-        source = source_now(location, session.client, session.id)
-        memories = memories_of(clean, location, source, event.cwd or location.place.root)
-        if any(map(is_blank, clean)):
+            earlier = shelves[0].get(id_of(session.client, turns[-1].id))
+            turns = [*turns[:-1], following(earlier.text if earlier else "", turns[-1])]
+        if any(map(is_blank, turns)):
             self._trace(session, "skipped", "blank")
+
+        # 4. Make memories of it, noting what they only restate and which code they speak of.
+        source = source_now(location, session.client, session.id)
+        memories = memories_of(turns, location, source, event.cwd or location.place.root)
         shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
         memories = [with_echoes(m, shown) if m.kind == TURN else m for m in memories]
         memories = await asyncio.to_thread(anchored, memories, location, self._definitions)
-        outcomes = await keep_turns(self._library, location.scope, memories, clean, session.client)
+
+        # 5. Commit them, which makes them searchable, and learn from the commands that failed.
+        outcomes = await keep_turns(self._library, location.scope, memories, turns, session.client)
         for memory_id, outcome in outcomes.items():
             self._trace(session, outcome, memory=memory_id)
-        teaching = instructive(clean, shelves[0], session.client)
+        teaching = instructive(turns, shelves[0], session.client)
         await self._lessons.learn(location.scope, teaching, source, location.place.root)
-        if all(turn.unfinished for turn in clean):
-            return self._note_miss(session, event, sdk.SkipReason.NO_ANSWER)
-        return clear_misses(self._home, session.client)
+
+        # 6. Note how it ended, for the session's next event and for `status`.
+        if all(turn.unfinished for turn in turns):
+            self._note_miss(session, event, sdk.SkipReason.NO_ANSWER)
+        else:
+            clear_misses(self._home, session.client)
+        if isinstance(event, sdk.TurnEnded) and not only_if_open:
+            session.prompt_answered |= _ends(event, prompt) and prompt == session.prompt
+            self._sessions.write(session)
+        return True
 
     def skip(self, session: Session, event: sdk.Event, reason: str) -> None:
         self._trace(session, "skipped", reason)
@@ -100,3 +132,8 @@ class Recorder:
                 memories=(memory,) if memory else (),
             )
         )
+
+
+def _ends(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> bool:
+    """A background task's report may end while the latest prompt is still without an answer."""
+    return not (prompt and prompt.turn and event.turn) or prompt.turn == event.turn

@@ -7,13 +7,18 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.capture.keeping import Outcome, file_names, keep
+from memorax.api.imports import Outcome
+from memorax.api.records import NO_NOTES, Notes, Source, Status
+from memorax.capture.versions import keep
 from memorax.curation.changes import active, ended, noted
+from memorax.lessons.steps import distilled
 from memorax.plugins.turns import is_blank
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location
+from memorax.scope.sources import file_names
 from memorax.settings.codec import derive_id
 from memorax.store.library import Library, Witness
-from memorax.store.memory import NO_NOTES, PLAN, TURN, Memory, Notes, Source, Status
+from memorax.store.memory import PLAN, TURN, Memory
 
 
 def id_of(client: str, turn_id: str) -> str:
@@ -105,3 +110,11 @@ def _approved_again(shelf: Mapping[str, Memory], plans: list[Memory]) -> Iterato
         is_undone = earlier and earlier.notes.rewound and earlier.status is Status.ARCHIVED
         if earlier and is_undone and earlier.notes.approved_in != turn:
             yield noted(active(earlier), rewound=False, approved_in=turn)
+
+
+def cleaned(turn: sdk.Turn, clean: Cleaner) -> sdk.Turn:
+    answer, plans = "" if turn.unfinished else turn.assistant, tuple(map(clean, turn.plans))
+    steps = distilled(turn.steps, clean) if clean.keeps_steps else ()
+    return attrs.evolve(
+        turn, user=clean(turn.user), assistant=clean(answer), plans=plans, steps=steps
+    )

@@ -1,4 +1,4 @@
-"""Working through the inbox. An entry goes only once its turn is committed, or proven useless."""
+"""Work through the inbox. An entry goes only once its turn is committed, or proven useless."""
 
 import asyncio
 import contextlib
@@ -8,24 +8,23 @@ import time
 import attrs
 
 from memorax import sdk
-from memorax.capture.cleaning import Cleaner
+from memorax.api.client import Transport
+from memorax.api.trace import TraceEvent
 from memorax.capture.commit_feed import CommitFeed
-from memorax.capture.definitions import Definitions
-from memorax.capture.host import Caller, PluginHost
 from memorax.capture.recorder import Recorder
+from memorax.hosts.plugin_host import project_host
 from memorax.inbox.queue import Entry, Inbox
-from memorax.lessons.book import LessonBook
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
 from memorax.plugins.turns import abandoned, abandoned_by
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location, Locator
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store.library import Library
 from memorax.store.table import Unwritable
-from memorax.trace.journal import Journal, TraceEvent
+from memorax.trace.journal import Journal
 
 _PATIENCE_SECONDS = 10
 _OVERDUE_PATIENCE_SECONDS = 1
@@ -47,11 +46,9 @@ class Worker:
     _plugins: Plugins
     _sessions: Sessions
     _locator: Locator
-    _library: Library
     _journal: Journal
-    _caller: Caller
-    _definitions: Definitions
-    _lessons: LessonBook
+    _transport: Transport
+    _recorder: Recorder
     _commit_feed: CommitFeed
     _wake: asyncio.Event = attrs.field(factory=asyncio.Event, init=False)
     _retries: dict[str, _Retry] = attrs.field(factory=dict, init=False)
@@ -60,17 +57,6 @@ class Worker:
     @property
     def _inbox(self) -> Inbox:
         return Inbox(self._home)
-
-    @property
-    def _recorder(self) -> Recorder:
-        return Recorder(
-            self._home,
-            self._locator,
-            self._library,
-            self._journal,
-            self._definitions,
-            self._lessons,
-        )
 
     def wake(self) -> None:
         self._wake.set()
@@ -165,12 +151,12 @@ class Worker:
         if entry.withheld or not allowed:
             self._recorder.skip(session, event, "project_rule")
         elif isinstance(event, sdk.TurnsDelivered):
-            await self._recorder.store(adapter, session, event, event.turns)
+            await self._recorder.capture(adapter, session, event)
         else:
             prompt = entry.prompt if entry.paired else _prompt_for(event, session, adapter.client)
             done = False
             try:
-                done = await self._materialize(adapter, session, event, prompt)
+                done = await self._recorder.capture(adapter, session, event, prompt)
             finally:
                 if not done and not entry.paired:
                     paired = attrs.evolve(entry, paired=True, prompt=prompt)
@@ -190,10 +176,10 @@ class Worker:
                 with contextlib.suppress(MemoraxError, OSError):
                     adapter, end = self._plugins.adapter(session.client), abandoned(prompt)
                     location = await self._locator.session(session, end.cwd, adapter)
-                    found = await asyncio.to_thread(adapter.materialize, end, prompt)
-                    is_allowed = location and location.policy.captures(session.client)
-                    if is_allowed and isinstance(found, tuple) and found[-1].unfinished:
-                        await self._recorder.store(adapter, session, end, found[-1:])
+                    if location and location.policy.captures(session.client):
+                        await self._recorder.capture(
+                            adapter, session, end, prompt, only_if_open=True
+                        )
 
     async def _close_open_turn(self, adapter: Adapter, session: Session, event: sdk.Event) -> None:
         """No hook tells of an interrupt, so the session's next event stands in for one."""
@@ -202,7 +188,7 @@ class Worker:
             return
         is_done = False
         with contextlib.suppress(sdk.Unreadable, PluginFailed):
-            is_done = await self._materialize(adapter, session, end, prompt)
+            is_done = await self._recorder.capture(adapter, session, end, prompt)
         if not is_done:  # tried at once to keep the order, and from now on like any other end
             entry = Entry(
                 client=session.client, event=end, paired=True, prompt=prompt, overdue=True
@@ -214,40 +200,17 @@ class Worker:
     async def _remember(self, location: Location, text: str) -> None:
         text = Cleaner.of(self._home)(text)
         for extension in self._plugins.extensions:
-            host = PluginHost(self._home, extension.name, location, caller=self._caller)
+            host = project_host(self._home, extension.name, location, transport=self._transport)
             try:
                 await asyncio.to_thread(extension.remember, host, text)
             except MemoraxError as error:
                 # As a plugin's failure, the entry is kept for the next start.
                 raise PluginFailed(f"a `remember:` line was not saved: {error}") from error
 
-    async def _materialize(
-        self,
-        adapter: Adapter,
-        session: Session,
-        event: sdk.TurnEnded,
-        prompt: sdk.PromptSubmitted | None,
-    ) -> bool:
-        match await asyncio.to_thread(adapter.materialize, event, prompt):
-            case (*earlier, own):
-                await self._recorder.store(adapter, session, event, [own], earlier)
-                session.prompt_answered |= _ends(event, prompt) and prompt == session.prompt
-                self._sessions.write(session)
-            case sdk.Skipped(reason):
-                self._recorder.skip(session, event, reason)
-            case sdk.NotYet():
-                return False
-        return True
-
     def _set_aside(self, name: str, error: MemoraxError) -> None:
         logger.warning("inbox entry %s waits for the next start: %s", name, error)
         self._journal.record(TraceEvent(step="capture", outcome="failed", detail=str(error)))
         self._inbox.set_aside(name)
-
-
-def _ends(event: sdk.TurnEnded, prompt: sdk.PromptSubmitted | None) -> bool:
-    """A background task's report may end while the latest prompt is still without an answer."""
-    return not (prompt and prompt.turn and event.turn) or prompt.turn == event.turn
 
 
 def _prompt_for(

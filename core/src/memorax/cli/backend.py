@@ -1,14 +1,16 @@
-"""Starting and stopping."""
+"""`memorax start`, `stop`, `restart`, `token`, `mcp` and `hook`."""
 
 import click
 
-from memorax.cli.client_option import adapters_named, client_option
-from memorax.cli.output import json_option, plain, print_json
+from memorax.cli.clients import adapters_named, client_option
+from memorax.cli.output import print_json, report
 from memorax.connection.calls import ensure_running
+from memorax.connection.token import ensure_token, rotate_token
 from memorax.connection.wire import backend_port
 from memorax.lifecycle import control
 from memorax.plugins.discovery import discover
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 
 def _start(home: Home, as_json: bool) -> None:
@@ -83,3 +85,15 @@ hook = click.Command(
     params=[click.Argument(["client"], metavar="ID")],
     help="Answer a client's hook: its payload on stdin, the reply on stdout.",
 )
+
+
+@click.command()
+@click.option("--rotate", is_flag=True, help="Replace it. The old one stops working at once.")
+@json_option
+@click.pass_obj
+def token(home: Home, rotate: bool, as_json: bool) -> None:
+    """Name the file that holds the backend's token."""
+    home.create()
+    (rotate_token if rotate else ensure_token)(home)
+    message = f"{'A new' if rotate else 'The'} token is in {plain(home.token)}"
+    report({"token_file": home.token, "rotated": rotate}, message, as_json=as_json)

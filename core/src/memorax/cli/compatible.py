@@ -2,7 +2,6 @@
 
 import getpass
 import html
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,14 +10,18 @@ from typing import TextIO, TypeVar
 import click
 
 from memorax import __version__
-from memorax.cli.output import json_option, local_time, plain, print_json, survive_any_encoding
-from memorax.connection.calls import Json, call
+from memorax.api.memories import AddRequest
+from memorax.api.request import Agent, Request, Response
+from memorax.api.search import Result, SearchRequest
+from memorax.cli.output import local_time, print_json, survive_any_encoding
+from memorax.connection.client import ask
 from memorax.lifecycle.status import read_status
 from memorax.scope.places import read_place
 from memorax.settings import codec
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 _MAX_MEMORY_CHARACTERS = 2000
 _BLOCK_CHARACTERS, _ITEM_CHARACTERS = 4000, 1000
@@ -30,7 +33,7 @@ def _shared_options(command: _Command) -> _Command:
     return json_option(click.option("--session-id", default="", metavar="ID")(command))
 
 
-def _envelope(verb: str) -> Json:
+def _envelope(verb: str) -> dict[str, object]:
     place, user = read_place(Path.cwd()), getpass.getuser()
     remote = place.repository.remote if place.repository else ""
     workspace = remote.rpartition("/")[2] or place.main_root.name
@@ -48,11 +51,9 @@ def _envelope(verb: str) -> Json:
     }
 
 
-def _ask(operation: str, session: str, **request: object) -> Json:
+def _ask(request: Request[Response], session: str) -> Response:
     # Agents run this command, so project rules hold for it.
-    return call(
-        Home.find(), operation, {"cwd": os.getcwd(), "agent": {"session": session}, **request}
-    )
+    return ask(Home.find(), request, Agent(session=session))
 
 
 def _text(flag: str, given: str | None, file: TextIO | None) -> str:
@@ -62,7 +63,7 @@ def _text(flag: str, given: str | None, file: TextIO | None) -> str:
     return text
 
 
-def _receipt(name: str, summary: str) -> Json:
+def _receipt(name: str, summary: str) -> dict[str, object]:
     return {"accepted": True, "receipt_id": f"memorax:{name}", "summary": summary}
 
 
@@ -91,7 +92,7 @@ def status(config_only: bool, as_json: bool) -> None:
             "userId": envelope["baseUserId"],
             "searchEnabled": is_open and found.scope.mode == "on",
             "addEnabled": is_open and found.scope.mode != "off",
-            "config": codec.converter.unstructure(load_config(home).recall),
+            "config": load_config(home).recall,
         }
     )
 
@@ -106,17 +107,18 @@ def search(
 ) -> None:
     """Search this project's memory."""
     query = _text("--query", query, query_file)
+    results = _ask(SearchRequest(query, limit), session_id).results
     items = [
         {
-            "id": result["id"],
-            "memory": result["text"],
-            "score": result["score"],
-            "created_at": result["created_at"],
-            "metadata": {"memory_type": _type_of(result), "remarks": result["remarks"]},
+            "id": result.id,
+            "memory": result.text,
+            "score": result.score,
+            "created_at": result.created_at,
+            "metadata": {"memory_type": _type_of(result), "remarks": result.remarks},
         }
-        for result in _ask("search", session_id, query=query, limit=limit)["results"]
+        for result in results
     ]
-    answer = _block(items)
+    answer = _block(results)
     if not as_json:
         return click.echo(plain(answer) or "No memory context returned.")
     receipt = _receipt(codec.derive_id(query), f"{len(items)} found")
@@ -131,21 +133,20 @@ def search(
     )
 
 
-def _type_of(result: Json) -> str:
+def _type_of(result: Result) -> str:
     return str(
-        result["data"].get("memory_type")
-        or ("unclassified" if result["kind"] == "fact" else "episodic")
+        result.data.get("memory_type") or ("unclassified" if result.kind == "fact" else "episodic")
     )
 
 
-def _block(items: list[Json]) -> str:
+def _block(items: list[Result]) -> str:
     groups: dict[str, list[str]] = {kind: [] for kind in _TYPES}
     for item in items:
         room = min(max(_BLOCK_CHARACTERS // len(items), 100), _ITEM_CHARACTERS)
-        text = " ".join(item["memory"].split())
+        text = " ".join(item.text.split())
         text = html.escape(text[:room] + "..." * (len(text) > room), quote=False)
-        line = f"-[{local_time(item['created_at'], '%Y-%m-%d %H:%M')}] {text}\n"
-        groups.setdefault(item["metadata"]["memory_type"], []).append(line)
+        line = f"-[{local_time(item.created_at, '%Y-%m-%d %H:%M')}] {text}\n"
+        groups.setdefault(_type_of(item), []).append(line)
     facts = (
         f'<facts memory_type="{html.escape(kind)}">\n{"".join(lines)}</facts>\n'
         for kind, lines in groups.items()
@@ -176,8 +177,8 @@ def add(
         raise MemoraxError(
             f"the memory is over {_MAX_MEMORY_CHARACTERS} characters.", "shorten it."
         )
-    added = _ask("add", session_id, text=text, data={"memory_type": memory_type, "reason": reason})
-    print_json({**_envelope("add"), "receipt": _receipt(added["id"], "stored")})
+    added = _ask(AddRequest(text, data={"memory_type": memory_type, "reason": reason}), session_id)
+    print_json({**_envelope("add"), "receipt": _receipt(added.id, "stored")})
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Finding out what happened."""
+"""`memorax trace`, `logs` and `plugins`."""
 
 import os
 import textwrap
@@ -6,10 +6,12 @@ from collections import deque
 
 import click
 
-from memorax.cli.output import dim, json_option, local_time, one_line, plain, print_json
-from memorax.connection.calls import call
+from memorax.api.trace import TraceRequest
+from memorax.cli.output import dim, local_time, one_line, print_json
+from memorax.connection.client import ask
 from memorax.settings.config import load_config
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 _REASONS = {
     "missing_identity": "the payload names no session or turn",
@@ -41,21 +43,20 @@ _REASONS = {
 @click.pass_obj
 def trace(home: Home, all_scopes: bool, session: str, limit: int, as_json: bool) -> None:
     """Show what each prompt was told, and why a turn was or was not stored."""
-    request = {"cwd": os.getcwd(), "all_scopes": all_scopes, "session": session, "limit": limit}
-    found = call(home, "trace", request)
+    found = ask(home, TraceRequest(all_scopes=all_scopes, session=session, limit=limit))
     if as_json:
         return print_json(found)
-    for event in found["events"]:
-        when = local_time(event["at"], "%m-%d %H:%M:%S")
-        origin = f"{when}  {event['client']:9} {event['session'][-8:]:8}"
-        outcome = f"{event['step']:7} {event['outcome']:9}"
-        about = _REASONS.get(event["detail"], event["detail"])
-        if subject := event["prompt"] or " ".join(event["memories"]):
+    for event in found.events:
+        when = local_time(event.at, "%m-%d %H:%M:%S")
+        origin = f"{when}  {event.client:9} {event.session[-8:]:8}"
+        outcome = f"{event.step:7} {event.outcome:9}"
+        about = _REASONS.get(event.detail, event.detail)
+        if subject := event.prompt or " ".join(event.memories):
             about = f"{about}: " * bool(about) + one_line(subject, 58 + len(about))
         click.echo(f"{dim(origin)}  {outcome} {plain(about)}")
-        if event["context"]:
-            click.echo(dim(textwrap.indent(event["context"], "    ")))
-    if found["events"]:
+        if event.context:
+            click.echo(dim(textwrap.indent(event.context, "    ")))
+    if found.events:
         click.echo(dim("A prompt with no capture after it is running, was interrupted or failed."))
     elif not load_config(home).trace.enabled:
         click.echo("The trace is switched off. See `memorax config list`.")

@@ -1,16 +1,19 @@
+"""`memorax doctor`."""
+
 from collections.abc import Iterator
 
 import click
 
 from memorax import sdk
-from memorax.capture.host import PluginHomeHost
-from memorax.cli.output import counted, json_option, plain, print_json, warn
-from memorax.lifecycle.doctoring import Examination, examine, mend
+from memorax.cli.output import print_json, warn
+from memorax.hosts.plugin_host import home_host
+from memorax.lifecycle.doctor import Examination, examine, mend
 from memorax.lifecycle.status import finding_of
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.store.repairs import dismiss_repairs, repairs
+from memorax.text.display import counted, json_option, plain
 
 
 @click.command()
@@ -51,7 +54,7 @@ def doctor(home: Home, fix: bool, as_json: bool) -> None:
 def _extension_findings(home: Home) -> Iterator[sdk.Finding]:
     for extension in discover().extensions:
         try:
-            yield from extension.check(PluginHomeHost(home, extension.name))
+            yield from extension.check(home_host(home, extension.name))
         except MemoraxError as error:
             yield finding_of(error)
 

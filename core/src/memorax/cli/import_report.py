@@ -5,9 +5,7 @@ from collections import Counter
 import attrs
 
 from memorax import sdk
-from memorax.cli.output import counted
-from memorax.connection.calls import Json
-from memorax.settings import codec
+from memorax.text.display import counted
 
 _REASONS: dict[str, str] = {
     sdk.SkipReason.ROLLED_BACK: "rewound",
@@ -50,10 +48,10 @@ class ImportReport:
         undo = f"`memorax import --undo {self.id}` takes this import back." * bool(self.id)
         return "New commits arrive by themselves; --no-follow stops that. " * self.follows + undo
 
-    def json(self) -> Json:
+    def json(self) -> dict[str, object]:
         return {
             **{name: self.outcomes[name] for name in ("stored", "replaced", "unchanged")},
-            "damaged": codec.converter.unstructure(self.damaged),
+            "damaged": self.damaged,
             "damaged_lines": self.damaged_lines,
             "sessions": {"read": self.sessions, "empty": self.empty, "withheld": self.withheld},
             "turns": {"read": self.turns, "left_out": dict(self.left_out)},

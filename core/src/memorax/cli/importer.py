@@ -1,32 +1,40 @@
 """Feeding an import to the backend. Reading happens here, so the backend stays free for prompts."""
 
-import os
 import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
+from memorax.api.backend import ProgressRequest
+from memorax.api.imports import (
+    FollowCommitsRequest,
+    Import,
+    Imported,
+    ImportRecordsRequest,
+    ImportTurnsRequest,
+)
+from memorax.api.records import Record
 from memorax.capture.commits import read_commits
-from memorax.capture.records import Record
 from memorax.cli.import_report import ImportReport
-from memorax.cli.output import counted, warn
-from memorax.cli.progress import progress_bar
-from memorax.connection.calls import Json, call
-from memorax.lifecycle.readers import history_wanted_until
+from memorax.cli.output import progress_bar, warn
+from memorax.connection.client import ask
+from memorax.lifecycle.reader_revisions import history_wanted_until
 from memorax.plugins.adapter import Adapter
 from memorax.scope.places import read_place
-from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import counted
 
 _BATCH_ITEMS = 200
 _BATCH_CHARACTERS = 2_000_000
 _STALL_SECONDS = 120
+_Item = TypeVar("_Item", Record, sdk.Turn)
 
 
 @attrs.define
@@ -37,17 +45,16 @@ class Importer:
     only_missed: bool = False
     report: ImportReport = attrs.field(factory=ImportReport)
     scopes: set[str] = attrs.field(factory=set)
-    _begun: Json = attrs.field(init=False)
+    _begun: Import = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
         folder = str(read_place(Path.cwd()).main_root)
-        self._begun = {"id": secrets.token_hex(4), "source": self.source, "folder": folder}
+        self._begun = Import(id=secrets.token_hex(4), source=self.source, folder=folder)
 
     def commits(self, since: datetime | None, *, follow: bool) -> None:
         self.records(read_commits(Path.cwd(), since), from_git=True)
-        request = {"cwd": os.getcwd(), "begun": self._begun, "follow": follow}
-        request["since"] = since and since.isoformat()
-        if follower := call(self.home, "follow-commits", request)["id"]:
+        request = FollowCommitsRequest(begun=self._begun, since=since, follow=follow)
+        if follower := ask(self.home, request).id:
             self.report.id, self.report.follows = follower, True
 
     def records(
@@ -55,8 +62,9 @@ class Importer:
     ) -> None:
         with progress_bar("Storing", len(records)) as show:
             for batch in _batches(records):
-                request = {"cwd": os.getcwd(), "records": batch, "own_scopes": own_scopes}
-                self._send("import-records", {**request, "from_git": from_git})
+                self._send(
+                    ImportRecordsRequest(records=batch, own_scopes=own_scopes, from_git=from_git)
+                )
                 show(self.report.outcomes.total())
 
     def sessions(self, sessions: Iterable[tuple[Adapter, sdk.PastSession]], into: str = "") -> None:
@@ -79,9 +87,7 @@ class Importer:
 
     def wait_for_vectors(self) -> None:
         def missing() -> int:
-            return int(
-                call(self.home, "progress", {"scopes": list(self.scopes)})["missing_vectors"]
-            )
+            return ask(self.home, ProgressRequest(list(self.scopes))).missing_vectors
 
         total = left = missing()
         last_change = time.monotonic()
@@ -121,36 +127,43 @@ class Importer:
     def _store(
         self, adapter: Adapter, session: sdk.PastSession, turns: list[sdk.Turn], into: str
     ) -> None:
-        about: Json = {"client": adapter.client.id, "session": session.id, "into": into}
-        about |= {"session_folder": str(session.cwd or ""), "remote": session.remote}
-        if self.only_missed:
-            until = history_wanted_until(self.home, adapter.client.id, session.id)
-            about |= {"only_missed": True, "history_until": until and until.isoformat()}
+        client = adapter.client.id
+        until = history_wanted_until(self.home, client, session.id) if self.only_missed else None
+        request = ImportTurnsRequest(
+            client=client,
+            session=session.id,
+            session_folder=str(session.cwd or ""),
+            into=into,
+            remote=session.remote,
+            only_missed=self.only_missed,
+            history_until=until,
+            turns=[],
+        )
         for batch in _batches(turns):
-            if self._send("import-turns", {**about, "turns": batch})["withheld"]:
+            if self._send(attrs.evolve(request, turns=batch)).withheld:
                 self.report.withheld += 1
                 self.report.left_out["project_rule"] += len(turns)
                 return
 
-    def _send(self, operation: str, request: Json) -> Json:
-        response = call(self.home, operation, {**request, "begun": self._begun})
-        if response.get("can_be_undone"):
-            self.report.id = self._begun["id"]
-        self.scopes.update(response["scopes"])
-        self.report.outcomes.update(response["outcomes"])
-        self.report.left_out.update(response.get("left_out", {}))
-        self.report.unfinished += response.get("unfinished", 0)
-        self.report.plans += response.get("plans", 0)
-        self.report.lessons += response.get("lessons", 0)
+    def _send(self, request: ImportRecordsRequest | ImportTurnsRequest) -> Imported:
+        response = ask(self.home, attrs.evolve(request, begun=self._begun))
+        if response.can_be_undone:
+            self.report.id = self._begun.id
+        self.scopes.update(response.scopes)
+        self.report.outcomes.update({str(k): count for k, count in response.outcomes.items()})
+        self.report.left_out.update(response.left_out)
+        self.report.unfinished += response.unfinished
+        self.report.plans += response.plans
+        self.report.lessons += response.lessons
         return response
 
 
-def _batches(items: Sequence[Record | sdk.Turn]) -> Iterator[list[object]]:
-    batch: list[object] = []
+def _batches(items: Sequence[_Item]) -> Iterator[list[_Item]]:
+    batch: list[_Item] = []
     size = 0
     for item in items:
-        batch.append(codec.converter.unstructure(item))
-        size += len(str(batch[-1]))
+        batch.append(item)
+        size += len(repr(item))
         if len(batch) == _BATCH_ITEMS or size > _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -9,44 +9,87 @@ from memorax.cli.output import survive_any_encoding, warn
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
-_MODULES = {
-    "setup": ("setup",),
-    "uninstall": ("uninstall",),
-    "updating": ("update",),
-    "status": ("status",),
-    "doctor": ("doctor",),
-    "safekeeping": ("backup", "token"),
-    "searching": ("search",),
-    "lessons": ("lessons",),
-    "memories": ("list", "show", "why"),
-    "curating": ("add", "edit", "pin", "feedback", "conflicts", "tidy", "move"),
-    "forgetting": ("forget", "restore"),
-    "importing": ("import",),
-    "rules": ("off", "on", "rules"),
-    "exporting": ("export",),
-    "configuring": ("config",),
-    "diagnostics": ("trace", "logs", "plugins"),
-    "backend": ("start", "stop", "restart", "hook", "mcp"),
+# The core's commands as `--help` groups them, each with its module in this folder.
+_SECTIONS = {
+    "Everyday": {
+        "search": "search",
+        "add": "memories",
+        "list": "memories",
+        "show": "memories",
+        "forget": "forget",
+        "status": "status",
+    },
+    "See what agents know": {"trace": "diagnostics", "why": "memories", "lessons": "lessons"},
+    "Put memory right": {
+        "edit": "memories",
+        "feedback": "curation",
+        "pin": "curation",
+        "restore": "forget",
+        "move": "curation",
+        "conflicts": "curation",
+        "tidy": "curation",
+    },
+    "Write things down": {},
+    "Know the code": {},
+    "Keep projects private": {"off": "rules", "on": "rules", "rules": "rules"},
+    "Bring in, take out and share": {
+        "import": "imports",
+        "export": "export",
+        "backup": "backups",
+        "load-backup": "backups",
+    },
+    "Set up and maintain": {
+        "setup": "setup",
+        "doctor": "doctor",
+        "config": "config",
+        "update": "update",
+        "uninstall": "uninstall",
+        "start": "backend",
+        "stop": "backend",
+        "restart": "backend",
+        "logs": "diagnostics",
+        "plugins": "diagnostics",
+    },
+    "For programs": {"mcp": "backend", "hook": "backend", "token": "backend"},
 }
-_OWN = [name for names in _MODULES.values() for name in names]
+_OWN = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+def sections() -> dict[str, list[str]]:
+    """Give the names of all commands, the plugins' too, by their heading."""
+    from memorax.cli import plugin_commands
+
+    found = {title: list(names) for title, names in _SECTIONS.items()}
+    for name, (_, command) in plugin_commands.offered().items():
+        if name not in _OWN:
+            found.setdefault(command.section, []).append(name)
+    return found
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from memorax.cli import extending
-
-        return list(dict.fromkeys([*_OWN, *extending.offered()]))
+        return [name for names in sections().values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module, names in _MODULES.items():
-            if cmd_name in names:
-                members = vars(importlib.import_module(f"memorax.cli.{module}")).values()
-                return next(
-                    m for m in members if isinstance(m, click.Command) and m.name == cmd_name
-                )
-        from memorax.cli import extending
+        if cmd_name not in _OWN:
+            from memorax.cli import plugin_commands
 
-        return extending.load(cmd_name)
+            return plugin_commands.load(cmd_name)
+        members = vars(importlib.import_module(f"memorax.cli.{_OWN[cmd_name]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in sections().items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [
+                (name.ljust(width), command.get_short_help_str(limit=120))
+                for name, command in commands.items()
+                if command and not command.hidden
+            ]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -71,6 +114,6 @@ def memorax(ctx: click.Context) -> None:
     survive_any_encoding()
     ctx.obj = Home.find()
     if ctx.invoked_subcommand and ctx.invoked_subcommand not in _OWN:
-        from memorax.cli import extending
+        from memorax.cli import plugin_commands
 
-        ctx.obj = extending.host_for(ctx.obj, ctx.invoked_subcommand)
+        ctx.obj = plugin_commands.host_for(ctx.obj, ctx.invoked_subcommand)

@@ -4,17 +4,23 @@ import io
 import json
 import shutil
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 import click
 
-from memorax.connection.calls import Json
-from memorax.settings.terminal import json_option as json_option
-from memorax.settings.terminal import plain as plain
+from memorax.text.display import plain
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value))
+    click.echo(json.dumps(value, default=_unstructured))
+
+
+def _unstructured(value: object) -> object:
+    from memorax.settings import codec  # `search` does without it
+
+    return codec.converter.unstructure(value)
 
 
 def dim(text: str) -> str:
@@ -28,12 +34,8 @@ def one_line(text: str, taken: int) -> str:
     return line if len(line) <= room else line[: room - 1] + "…"
 
 
-def local_time(moment: str, form: str = "%Y-%m-%d") -> str:
-    return datetime.fromisoformat(moment).astimezone().strftime(form)
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def local_time(moment: datetime, form: str = "%Y-%m-%d") -> str:
+    return moment.astimezone().strftime(form)
 
 
 def warn(label: str, cause: str, hint: str = "") -> None:
@@ -44,22 +46,32 @@ def warn(label: str, cause: str, hint: str = "") -> None:
 
 
 def report(response: object, message: str, *, as_json: bool) -> None:
-    click.echo(json.dumps(response) if as_json else message)
+    if as_json:
+        return print_json(response)
+    click.echo(message)
 
 
-def heading(memory: Json, client: str) -> str:
-    origin = f"{local_time(memory['created_at'])}  {client or memory['kind']}"
-    if memory.get("path"):
-        origin += f"  {memory['path']}"
-    return f"{click.style(plain(memory['id']), fg='cyan')}  {dim(origin)}"
-
-
-def print_row(memory: Json) -> None:
-    start = heading(memory, f"{memory['client'] or memory['kind']:9}")
-    click.echo(f"{start} {one_line(memory['text'], len(click.unstyle(start)) + 1)}")
+def heading(memory_id: str, created_at: datetime, origin: str, path: str = "") -> str:
+    about = "  ".join(filter(None, (local_time(created_at), origin, path)))
+    return f"{click.style(plain(memory_id), fg='cyan')}  {dim(about)}"
 
 
 def survive_any_encoding() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Give a function to call with how much is done. The bar shows only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(label, total=total)
+        yield lambda done: progress.update(task, completed=done)

@@ -6,9 +6,9 @@ import click
 
 from memorax.cli.importer import Importer
 from memorax.cli.lessons import costliest
-from memorax.cli.output import counted, plain
-from memorax.lifecycle.past import Past, PastProject
+from memorax.lifecycle.past_sessions import Past, PastProject
 from memorax.settings.home import Home
+from memorax.text.display import counted, plain
 
 
 def list_projects(past: Past) -> str:

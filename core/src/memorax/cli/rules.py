@@ -1,19 +1,19 @@
-"""Keeping projects out of MemoraX, or within bounds."""
+"""`memorax off`, `on` and `rules`."""
 
 import os
 from pathlib import Path
 
 import click
 
-from memorax.cli.output import json_option, plain, print_json
+from memorax.cli.output import print_json
 from memorax.plugins.discovery import discover
 from memorax.scope.places import read_place
 from memorax.scope.rules import Policy, policy_at, switch_for
-from memorax.settings import codec
 from memorax.settings.config import Mode, ProjectRule, load_config
 from memorax.settings.config_file import add_rule, remove_rules
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 
 def limits(mode: str, clients: list[str] | None, sealed: bool) -> str:
@@ -71,7 +71,7 @@ def rules(ctx: click.Context, as_json: bool) -> None:
         return None
     projects = load_config(ctx.obj).projects
     if as_json:
-        return print_json({"rules": codec.converter.unstructure(list(projects))})
+        return print_json({"rules": projects})
     for number, rule in enumerate(projects, 1):
         click.echo(f"{number}. {_described(rule)}")
     if not projects:

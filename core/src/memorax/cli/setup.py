@@ -1,4 +1,4 @@
-"""Connecting clients to MemoraX."""
+"""`memorax setup`."""
 
 import functools
 import os
@@ -6,25 +6,25 @@ import sys
 
 import click
 
-from memorax.cli.client_option import adapters_named, client_option
-from memorax.cli.consent import agreed, yes_option
+from memorax.cli.clients import adapters_named, client_option
 from memorax.cli.fetch_model import fetch_or_warn
-from memorax.cli.output import json_option, plain, print_json, warn
+from memorax.cli.options import agreed, yes_option
+from memorax.cli.output import print_json, warn
 from memorax.cli.past_projects import choose_left_out, import_past, list_projects
 from memorax.connection.calls import ensure_running
 from memorax.lifecycle import control
-from memorax.lifecycle.completion import SetupRecord, connected_clients
-from memorax.lifecycle.integration import Change, Integration, apply_all
+from memorax.lifecycle.integration import Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
-from memorax.lifecycle.past import find_past
-from memorax.lifecycle.readers import note_first_setup, offer
+from memorax.lifecycle.past_sessions import find_past
+from memorax.lifecycle.reader_revisions import note_first_setup, offer
+from memorax.lifecycle.setup_record import SetupRecord, connected_clients
 from memorax.lifecycle.verification import note_connected
 from memorax.plugins.discovery import discover
 from memorax.scope.rules import switch_for
-from memorax.settings import codec
 from memorax.settings.config_file import add_rule
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 _DISCLOSURE = """\
 MemoraX stores your prompts and decisions, your agents' final answers, the plans that you approve
@@ -96,7 +96,7 @@ def setup(
             {
                 "id": client.id,
                 "integrated": applied or not changes,
-                "changes": codec.converter.unstructure(changes, list[Change]),
+                "changes": changes,
             }
             for client, changes in plan
         ]

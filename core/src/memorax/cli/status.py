@@ -1,12 +1,14 @@
+"""`memorax status`."""
+
 from pathlib import Path
 
 import click
 
-from memorax.cli.output import counted, json_option, plain, print_json, warn
+from memorax.cli.output import print_json, warn
 from memorax.cli.rules import limits
 from memorax.lifecycle.status import ClientStatus, read_status
-from memorax.settings import codec
 from memorax.settings.home import Home
+from memorax.text.display import counted, json_option, plain
 
 _STATES = {
     "idle": "not running; the next hook or command starts it",
@@ -31,7 +33,7 @@ def status(home: Home, as_json: bool) -> None:
     """Show the backend, this project's memory and the clients."""
     found = read_status(home, Path.cwd())
     if as_json:
-        return print_json(codec.converter.unstructure(found))
+        return print_json(found)
     backend = found.backend
     memories = counted(found.memories, "memory", "memories")
     rows = [

@@ -1,18 +1,21 @@
+"""`memorax uninstall`."""
+
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
-from memorax.cli.client_option import adapters_named, client_option
-from memorax.cli.consent import agreed, yes_option
-from memorax.cli.output import json_option, plain, print_json, warn
+from memorax.cli.clients import adapters_named, client_option
+from memorax.cli.options import agreed, yes_option
+from memorax.cli.output import print_json, warn
 from memorax.lifecycle import control
 from memorax.lifecycle.integration import Integration
 from memorax.lifecycle.purge import purge
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import json_option, plain
 
 
 @click.command()

@@ -9,29 +9,6 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
 PUBLIC_OPERATIONS = ("search", "recall")
-EXTENSION_OPERATIONS = (
-    "activity",
-    "changes",
-    "concerning",
-    "conflicts",
-    "fetch",
-    "forget",
-    "judge",
-    "links",
-    "list",
-    "receive",
-    "resolve",
-    "restore",
-    "scopes",
-    "search",
-    "sessions",
-    "show",
-    "stale",
-    "trace",
-    "why",
-    "write",
-)
-"""What `Host.call` offers. Their requests and responses are public API."""
 STARTS_NO_BACKEND = "MEMORAX_STARTS_NO_BACKEND"
 _START_SECONDS = 60
 _CALL_SECONDS = 120

@@ -5,7 +5,8 @@ from typing import Any
 
 import attrs
 
-from memorax.store.memory import Memory, Notes, Revision, Status
+from memorax.api.records import Notes, Revision, Status
+from memorax.store.memory import Memory
 
 
 def noted(memory: Memory, **changes: Any) -> Memory:

@@ -4,8 +4,8 @@ import numpy as np
 
 from memorax.embedding.encoder import Encoder
 from memorax.recall.index import Index
-from memorax.recall.terms import terms
 from memorax.store.memory import FACT, Memory
+from memorax.text.terms import terms
 
 _CLOSE = 0.7
 _SHARED_TERMS = 0.5

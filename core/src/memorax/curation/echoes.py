@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from memorax.curation.changes import noted
 from memorax.recall import cues, pastes
 from memorax.recall.index import echo_of
-from memorax.recall.terms import terms
 from memorax.store.memory import Memory
+from memorax.text.terms import terms
 
 _MAX_ANSWER_CHARACTERS = 3000
 _NEW_SHARE = 0.35

@@ -9,14 +9,15 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.api.records import Notes, Source, Status
 from memorax.curation.changes import active, ended, noted
 from memorax.lessons import commands
 from memorax.lessons.advice import Known
-from memorax.lessons.learning import doubted_here, learned
 from memorax.lessons.lesson import Lesson
+from memorax.lessons.updates import doubted_here, learned
+from memorax.store.concurrency import LoadedOnce
 from memorax.store.library import Library, Witness
-from memorax.store.memory import LESSON, Memory, Notes, Source, Status
-from memorax.store.once import LoadedOnce
+from memorax.store.memory import LESSON, Memory
 
 _SEVERAL_PROJECTS = 2
 

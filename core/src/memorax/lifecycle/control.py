@@ -8,8 +8,10 @@ from pathlib import Path
 
 import psutil
 
+from memorax.api.backend import ShutdownRequest
+from memorax.api.request import Nothing
 from memorax.connection import lock
-from memorax.connection.calls import call_port
+from memorax.connection.client import ask_running
 from memorax.connection.launch import SERVER_MODULE
 from memorax.connection.wire import backend_port
 from memorax.settings.errors import MemoraxError
@@ -82,7 +84,7 @@ def end_backend(home: Home) -> bool:
     asked, pid = False, read_note(home.pid)
     if port := backend_port(home):
         with contextlib.suppress(MemoraxError):
-            asked = call_port(home, port, "shutdown", {}, _ASK_SECONDS) == {}
+            asked = ask_running(home, port, ShutdownRequest(), _ASK_SECONDS) == Nothing()
     if not (asked and _ends(home, pid)):
         # It is hung or still starting. Killing loses nothing: all acknowledged work is on disk.
         if process := backend_process(home):

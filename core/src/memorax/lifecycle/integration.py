@@ -8,9 +8,9 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.launcher import runtime_for
 from memorax.lifecycle.originals import Originals, is_present, remove_if_empty
+from memorax.lifecycle.setup_record import SetupRecord
 from memorax.plugins.adapter import Adapter
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home

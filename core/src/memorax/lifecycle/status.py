@@ -9,15 +9,16 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.api.backend import Counts, CountsRequest
 from memorax.connection import lock
-from memorax.connection.calls import call_port
+from memorax.connection.client import ask_running
 from memorax.connection.wire import backend_port
 from memorax.embedding.model_files import find_model
 from memorax.inbox.queue import MAX_ENTRIES, Inbox
-from memorax.lifecycle.completion import SetupRecord
 from memorax.lifecycle.integration import Integration
 from memorax.lifecycle.launcher import launcher_finding
-from memorax.lifecycle.readers import offer
+from memorax.lifecycle.reader_revisions import offer
+from memorax.lifecycle.setup_record import SetupRecord
 from memorax.lifecycle.verification import last_hook_at, missed_sessions, nothing_stored
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
@@ -28,7 +29,6 @@ from memorax.scope.rules import OFF
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home, read_note
-from memorax.store.counts import Counts
 
 _ANSWER_SECONDS = 3
 
@@ -170,7 +170,7 @@ def _unfinished_business(home: Home, has_hooks: bool) -> Iterator[sdk.Finding]:
 def _backend(home: Home, cwd: Path, findings: list[sdk.Finding]) -> tuple[BackendStatus, Counts]:
     if port := backend_port(home):
         try:
-            live = call_port(home, port, "counts", {"cwd": str(cwd)}, _ANSWER_SECONDS)
+            live = ask_running(home, port, CountsRequest(), _ANSWER_SECONDS, str(cwd))
         except MemoraxError as error:
             state = "unresponsive"
             findings.append(finding_of(error))
@@ -179,7 +179,7 @@ def _backend(home: Home, cwd: Path, findings: list[sdk.Finding]) -> tuple[Backen
             running = BackendStatus(
                 running=True, state="running", url=url, pid=pid, token_file=home.token
             )
-            return running, codec.converter.structure(live, Counts)
+            return running, live
     else:
         state = _state_when_down(home, findings)
     saved = Counts()

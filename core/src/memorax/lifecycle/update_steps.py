@@ -13,10 +13,10 @@ from pathlib import Path
 from memorax import __version__
 from memorax.connection.calls import ensure_running
 from memorax.lifecycle import control
-from memorax.lifecycle.completion import connected_clients
 from memorax.lifecycle.integration import Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
-from memorax.lifecycle.readers import offer
+from memorax.lifecycle.reader_revisions import offer
+from memorax.lifecycle.setup_record import connected_clients
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home

@@ -5,6 +5,7 @@ import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 import jsonschema
@@ -13,8 +14,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from memorax import __version__, sdk
-from memorax.capture.host import PluginHost, location_here
-from memorax.connection.calls import Json, call
+from memorax.api.host import FolderRequest
+from memorax.api.request import Agent
+from memorax.connection.client import ask
+from memorax.hosts.plugin_host import location_here, project_host
 from memorax.mcp.tools import TOOLS, Tool, schema_of
 from memorax.plugins.adapter import Adapter, guard
 from memorax.plugins.discovery import discover
@@ -31,10 +34,10 @@ _INSTRUCTIONS = (
 class _Toolbox:
     home: Home
     adapter: Adapter | None
-    tools: dict[str, tuple[Tool | sdk.Tool, str]]
+    tools: dict[str, tuple[Tool[Any] | sdk.Tool, str]]
     """Each tool with the plugin that offers it, by name."""
 
-    def answer(self, name: str, given: Json, meta: Mapping[str, object]) -> str:
+    def answer(self, name: str, given: dict[str, Any], meta: Mapping[str, object]) -> str:
         if name not in self.tools:
             raise MemoraxError(f"there is no tool {name!r}.")
         tool, plugin = self.tools[name]
@@ -45,22 +48,23 @@ class _Toolbox:
             raise MemoraxError(f"{error.json_path}: {error.message[:300]}.") from error
         if self.home.is_paused(self.adapter.client.id if self.adapter else ""):
             raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
-        agent = {}
+        agent = Agent()
         if self.adapter:
             session = self.adapter.identify_session(sdk.ToolCall(environment=os.environ, meta=meta))
-            agent = {"client": self.adapter.client.id, "session": session}
-        asker = {"cwd": os.getcwd(), "agent": agent}
+            agent = Agent(client=self.adapter.client.id, session=session)
         if isinstance(tool, Tool):
-            return tool.answer(call(self.home, tool.operation, {**tool.request(given), **asker}))
-        folder = Path(call(self.home, "folder", asker)["folder"])
-        host = PluginHost(self.home, plugin, location_here(self.home, folder, self.adapter), agent)
+            return tool.answer(ask(self.home, tool.request(**given), agent))
+        folder = Path(ask(self.home, FolderRequest(), agent).folder)
+        host = project_host(
+            self.home, plugin, location_here(self.home, folder, self.adapter), agent
+        )
         with guard(plugin, f"its tool {name}"):
             return tool.run(host, given)
 
 
 def run(root: str | None, client: str) -> None:
     plugins = discover()
-    tools: dict[str, tuple[Tool | sdk.Tool, str]] = {tool.name: (tool, "") for tool in TOOLS}
+    tools: dict[str, tuple[Tool[Any] | sdk.Tool, str]] = {tool.name: (tool, "") for tool in TOOLS}
     for extension in plugins.extensions:
         with contextlib.suppress(MemoraxError):  # a broken plugin harms no other
             for tool in extension.tools():
@@ -97,7 +101,7 @@ async def _serve(toolbox: _Toolbox) -> None:
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _described(tool: Tool | sdk.Tool) -> types.Tool:
+def _described(tool: Tool[Any] | sdk.Tool) -> types.Tool:
     # Some clients ask the user at every call unless it is declared harmless.
     hints = types.ToolAnnotations(
         read_only_hint=isinstance(tool, Tool) and tool.read_only,

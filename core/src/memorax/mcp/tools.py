@@ -1,11 +1,18 @@
 """The tools. Every context of every agent pays for these words, so they are few."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, Generic
 
 import attrs
 
 from memorax import sdk
-from memorax.connection.calls import Json
+from memorax.api.curation import JudgeRequest
+from memorax.api.memories import Added, AddRequest, ForgetRequest, ShowRequest, Summary
+from memorax.api.records import Record, Status
+from memorax.api.request import Request, Response
+from memorax.api.search import Results, SearchRequest
+from memorax.text.display import quoted
 
 _EXCERPT_TOKENS = 1500
 _SHOWN_CHARACTERS = 12_000
@@ -14,18 +21,18 @@ _NO_FIT = "Nothing fits well; these are only the nearest."
 
 
 @attrs.frozen(kw_only=True)
-class Tool:
+class Tool(Generic[Response]):
     name: str
     description: str
-    required: Json
-    optional: Json = attrs.field(factory=dict)
-    operation: str
-    request: Callable[[Json], Json] = dict
-    answer: Callable[[Json], str]
+    required: Mapping[str, object]
+    optional: Mapping[str, object] = attrs.field(factory=dict)
+    request: Callable[..., Request[Response]]
+    """Takes the arguments, once they are checked."""
+    answer: Callable[[Response], str]
     read_only: bool = False
 
 
-def schema_of(tool: Tool | sdk.Tool) -> Json:
+def schema_of(tool: Tool[Any] | sdk.Tool) -> dict[str, object]:
     return {
         "type": "object",
         "properties": {**tool.required, **tool.optional},
@@ -34,49 +41,38 @@ def schema_of(tool: Tool | sdk.Tool) -> Json:
     }
 
 
-def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}" for line in text.splitlines())
-
-
-def _heading(memory: Json, *remarks: str) -> str:
-    parts = (memory["id"], memory["created_at"][:10], *remarks)
+def _heading(memory: Summary | Record, *remarks: str) -> str:
+    parts = (memory.id, f"{memory.created_at:%Y-%m-%d}", *remarks)
     return " ".join(f"[{' · '.join(filter(None, parts))}]".split())
 
 
-def _results(found: Json) -> str:
+def _results(found: Results) -> str:
     items = [
-        f"{_heading(r, r['client'] or r['kind'], r['path'], *r['remarks'])}\n{_quoted(r['text'])}"
-        for r in found["results"]
+        f"{_heading(r, r.client or r.kind, r.path, *r.remarks)}\n{quoted(r.text)}"
+        for r in found.results
     ]
-    preface = _PREFACE if found.get("fits", True) else f"{_NO_FIT} {_PREFACE}"
+    preface = _PREFACE if found.fits else f"{_NO_FIT} {_PREFACE}"
     return "\n\n".join((preface, *items)) if items else "Nothing found."
 
 
-def _record(record: Json) -> str:
-    text = (
-        f"User: {record['user']}\nAgent: {record['assistant']}"
-        if record["user"]
-        else record["text"]
-    )
-    source = record["source"]
+def _record(record: Record) -> str:
+    text = f"User: {record.user}\nAgent: {record.assistant}" if record.user else record.text
+    source = record.source
     # An active task may be done, and its own status says more.
-    status = record["data"].get("status", "") if record["status"] == "active" else record["status"]
-    origin = (source["author"], source["client"], source["branch"])
-    heading = _heading(record, str(status), *origin, *record["files"])
-    cut = "\n(cut short)" * (len(text) > _SHOWN_CHARACTERS)
-    return f"{_PREFACE}\n\n{heading}\n{_quoted(text[:_SHOWN_CHARACTERS])}{cut}"
+    status = record.data.get("status", "") if record.status is Status.ACTIVE else record.status
+    origin = (source.author, source.client, source.branch)
+    heading = _heading(record, str(status), *origin, *record.files)
+    return f"{_PREFACE}\n\n{heading}\n{quoted(text, _SHOWN_CHARACTERS)}"
 
 
-def _saved(added: Json) -> str:
-    similar = [
-        f"{_heading(memory)}\n{_quoted(memory['text'][:500])}" for memory in added["similar"]
-    ]
+def _saved(added: Added) -> str:
+    similar = [f"{_heading(memory)}\n{quoted(memory.text[:500])}" for memory in added.similar]
     advice = "These are similar. If yours replaces one, save it again with `supersedes`."
-    return "\n\n".join((f"Saved as {added['id']}.", *[advice] * bool(similar), *similar))
+    return "\n\n".join((f"Saved as {added.id}.", *[advice] * bool(similar), *similar))
 
 
 _TEXT = {"type": "string"}
-TOOLS = (
+TOOLS: tuple[Tool[Any], ...] = (
     Tool(
         name="search",
         description="Search this project's memory of past sessions: decisions, causes, failed "
@@ -86,8 +82,7 @@ TOOLS = (
             "limit": {"type": "integer", "minimum": 1, "maximum": 20},
             "file": {**_TEXT, "description": "Only memories about this path"},
         },
-        operation="search",
-        request=lambda given: {"limit": 5, "budget": _EXCERPT_TOKENS, **given},
+        request=functools.partial(SearchRequest, limit=5, budget=_EXCERPT_TOKENS),
         answer=_results,
         read_only=True,
     ),
@@ -95,7 +90,7 @@ TOOLS = (
         name="show",
         description="Read one memory whole, such as one that a prompt was pointed to.",
         required={"id": _TEXT},
-        operation="show",
+        request=ShowRequest,
         answer=_record,
         read_only=True,
     ),
@@ -109,22 +104,21 @@ TOOLS = (
             "supersedes": {**_TEXT, "description": "Id of the memory that this replaces"},
             "everywhere": {"type": "boolean", "description": "It holds in all projects"},
         },
-        operation="add",
+        request=AddRequest,
         answer=_saved,
     ),
     Tool(
         name="feedback",
         description="Mark a memory useful, or wrong so that it is no longer recalled.",
         required={"id": _TEXT, "verdict": {"type": "string", "enum": ["useful", "wrong"]}},
-        operation="judge",
+        request=JudgeRequest,
         answer=lambda _: "Noted.",
     ),
     Tool(
         name="forget",
         description="Hide a memory, when the user asks. The user can restore it.",
         required={"id": _TEXT},
-        operation="forget",
-        request=lambda given: {"ids": [given["id"]]},
+        request=lambda **given: ForgetRequest(given["id"]),
         answer=lambda _: "Hidden. `memorax restore` brings it back.",
     ),
 )

@@ -4,16 +4,15 @@ import asyncio
 import contextlib
 
 from memorax import sdk
-from memorax.connection.calls import Json
+from memorax.api.request import Agent
 from memorax.lessons import advice
-from memorax.operations.extending import gather, host_of
+from memorax.operations.extension_calls import gather, host_of
 from memorax.operations.lessons import lessons_for
 from memorax.operations.services import Services
 from memorax.plugins.extension import Extension
 from memorax.recall.offers import FRAME_CHARACTERS, size_of
 from memorax.scope.locator import Location
 from memorax.scope.sessions import Session
-from memorax.trace.journal import TraceEvent
 
 _FOR_SESSION, _FOR_SUBAGENT = 1500, 1000
 _SECONDS, _OPEN_TURN_SECONDS = 0.4, 0.15
@@ -29,7 +28,7 @@ async def brief_for(
             storing = services.worker.store_open_turns(location.scope, session)
             await asyncio.wait_for(asyncio.shield(storing), _OPEN_TURN_SECONDS)
     opening = sdk.Opening(client=session.client, session=session.id, is_subagent=for_subagent)
-    agent: Json = {"client": session.client, "session": session.id}
+    agent = Agent(client=session.client, session=session.id)
 
     def ask(extension: Extension) -> list[sdk.Offer]:
         return extension.brief(host_of(services, extension, location, agent), opening)
@@ -65,15 +64,14 @@ async def _lessons(
             ids.append(known.memory.id)
     if not lines:
         return []
-    services.journal.record(
-        TraceEvent(
-            step="lesson",
-            outcome="briefed",
-            client=session.client,
-            session=session.id,
-            scope=location.scope,
-            memories=tuple(ids),
-            quoted=tuple(ids),
-        )
-    )
+    services.trace(location, session, "lesson", "briefed", memories=ids, quoted=ids)
     return [offer(lines)]
+
+
+def trace_offers(
+    services: Services, location: Location, session: Session, told: list[sdk.Offer]
+) -> None:
+    if told:
+        # Not their text, which erasing a memory or editing a file could not reach here.
+        titles = "; ".join(offer.title.partition(":")[0] for offer in told)
+        services.trace(location, session, "notes", "injected", detail=titles)

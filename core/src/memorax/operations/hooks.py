@@ -1,69 +1,65 @@
-"""Answering a client's hook."""
+"""Decode a client's hook, queue it for capture, and pass it to `prompt.py` or `moments.py`."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Iterable
 
 from memorax import sdk
+from memorax.api.trace import TraceEvent
 from memorax.capture.intake import queue_event
 from memorax.capture.misses import note_miss
-from memorax.operations.brief import brief_for
-from memorax.operations.extending import offers_for
-from memorax.operations.moments import at_tool
-from memorax.operations.recalling import recall_in_session
+from memorax.operations.moments import answer_moment
+from memorax.operations.prompt import answer_prompt
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
-from memorax.recall.lines import inert, users_words
-from memorax.recall.offers import with_offers
-from memorax.recall.recollection import Recollection
-from memorax.scope.locator import Location
-from memorax.scope.sessions import Session
-from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
-from memorax.trace.journal import TraceEvent
 
-# What is left of the hook's patience for the recall itself, once the index is there.
-_RECALL_SECONDS = 0.15
-_GIT_SECONDS = 0.015
 logger = logging.getLogger(__name__)
 
 
 async def answer_hook(services: Services, client: str, payload: bytes, deadline: float) -> bytes:
     """Returning acknowledges the payload; raising sends the hook down its slow path."""
     adapter = services.plugins.adapter(client)
-
-    def trace(outcome: str, detail: str) -> bytes:
-        event = TraceEvent(step="hook", outcome=outcome, detail=detail, client=client)
-        services.journal.record(event)
-        return b""
-
-    def fail(error: MemoraxError) -> bytes:
-        logger.warning("hook %s: %s", client, error)
-        return trace("failed", str(error))
-
     try:
-        event = _decoded(services, adapter, payload)
-        if isinstance(event, sdk.Skipped):
-            return (
-                b"" if event.reason is sdk.SkipReason.IRRELEVANT else trace("skipped", event.reason)
-            )
-        if isinstance(event, sdk.Moment):
-            return await _at_moment(services, adapter, event, deadline)
-        try:
-            await asyncio.to_thread(
-                queue_event, services.home, adapter.client, event, may_hold=True
-            )
-        except MemoraxError as error:
-            fail(error)  # a prompt still gets its recall
-        try:
-            return await _react(services, adapter, event, deadline)
-        finally:
-            services.worker.wake()
+        match _decoded(services, adapter, payload):
+            case sdk.Skipped(reason):
+                reply = None
+                if reason is not sdk.SkipReason.IRRELEVANT:
+                    _trace(services, client, "skipped", reason)
+            case event if isinstance(event, sdk.Moment):
+                reply = await answer_moment(services, adapter, event, deadline)
+            case event:
+                reply = await _queue_and_answer(services, adapter, event, deadline)
+        return adapter.reply(reply) if reply else b""
     except MemoraxError as error:
-        return fail(error)
+        _note_failure(services, client, error)
     except TimeoutError:
-        return trace("skipped", "still_loading")
+        _trace(services, client, "skipped", "still_loading")
+    return b""
+
+
+async def _queue_and_answer(
+    services: Services, adapter: Adapter, event: sdk.Event, deadline: float
+) -> sdk.Reply | None:
+    try:
+        await asyncio.to_thread(queue_event, services.home, adapter.client, event, may_hold=True)
+    except MemoraxError as error:
+        _note_failure(services, adapter.client.id, error)  # a prompt still gets its recall
+    try:
+        if isinstance(event, sdk.PromptSubmitted | sdk.SessionStarted | sdk.ContextCleared):
+            return await answer_prompt(services, adapter, event, deadline)
+        return None
+    finally:
+        services.worker.wake()
+
+
+def _note_failure(services: Services, client: str, error: MemoraxError) -> None:
+    logger.warning("hook %s: %s", client, error)
+    _trace(services, client, "failed", str(error))
+
+
+def _trace(services: Services, client: str, outcome: str, detail: str) -> None:
+    services.journal.record(TraceEvent(step="hook", outcome=outcome, detail=detail, client=client))
 
 
 def _decoded(
@@ -79,96 +75,3 @@ def _decoded(
     if event == sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY):
         note_miss(services.home, client, name, sdk.SkipReason.MISSING_IDENTITY)
     return event
-
-
-async def _at_moment(
-    services: Services, adapter: Adapter, event: sdk.Moment, deadline: float
-) -> bytes:
-    session = services.sessions.get(adapter.client.id, event.session)
-    location = await services.locator.session(session, event.cwd, adapter)
-    if location is None or not location.policy.recalls(session.client):
-        return b""
-    # What the hook no longer waits for must not count as told.
-    async with asyncio.timeout(spare := deadline - time.time()):
-        if isinstance(event, sdk.SubagentStarted):
-            offers = await brief_for(services, location, session, spare, for_subagent=True)
-            context, _ = _with_notes(services, location, session, "", offers)
-        else:
-            context = await at_tool(services, location, session, event)
-    if not context:
-        return b""
-    services.sessions.save(session)
-    return adapter.reply(sdk.Reply(context=context, notice="", hook=event.hook))
-
-
-async def _react(services: Services, adapter: Adapter, event: sdk.Event, deadline: float) -> bytes:
-    session = services.sessions.get(adapter.client.id, event.session)
-    if isinstance(event, sdk.ContextCleared):
-        session.clear_context(event.at)
-    if not isinstance(event, sdk.SessionStarted | sdk.ContextCleared | sdk.PromptSubmitted):
-        return b""
-    location = await services.locator.session(session, event.cwd, adapter)
-    if location is None or not location.policy.recalls(session.client):
-        return b""
-    services.indexes.warm(location.scope)
-    if not (isinstance(event, sdk.PromptSubmitted) or (event.hook and not session.is_briefed)):
-        return b""
-
-    # A recall that the hook no longer waits for must not count as shown.
-    async with asyncio.timeout(deadline - time.time() - _RECALL_SECONDS):
-        await services.indexes.of(location.scope)
-    offered: list[sdk.Offer | sdk.Notice] = []
-    if not session.is_briefed:
-        spare = deadline - time.time() - _RECALL_SECONDS
-        offered += await brief_for(services, location, session, spare, for_subagent=False)
-    found = Recollection()
-    if isinstance(event, sdk.PromptSubmitted):
-        spare = deadline - time.time() - _RECALL_SECONDS
-        offered += await offers_for(services, location, session, event.prompt, spare)
-        found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
-    offers = {offer.key: offer for offer in offered if isinstance(offer, sdk.Offer)}
-    context, taken = _with_notes(services, location, session, found.context, offers.values())
-    session.offered += [offer.key for offer in taken]
-    notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
-    notices += [inert(each.text) for each in offered if isinstance(each, sdk.Notice)]
-    if location.place.notice and not session.notified and isinstance(event, sdk.PromptSubmitted):
-        session.notified = True
-        notices.append(location.place.notice)
-    if not context and not notices:
-        return b""
-    services.sessions.save(session)
-    notice = f"MemoraX: {' '.join(notices)}" if notices else ""
-    return adapter.reply(sdk.Reply(context=context, notice=notice, hook=event.hook))
-
-
-def _with_notes(
-    services: Services,
-    location: Location,
-    session: Session,
-    recalled: str,
-    offers: Iterable[sdk.Offer],
-) -> tuple[str, list[sdk.Offer]]:
-    context, taken = with_offers(recalled, offers)
-    if taken:
-        services.journal.record(
-            TraceEvent(
-                step="notes",
-                outcome="injected",
-                client=session.client,
-                session=session.id,
-                scope=location.scope,
-                # Not their text, which erasing a memory or editing a file could not reach here.
-                detail="; ".join(offer.title.partition(":")[0] for offer in taken),
-            )
-        )
-    return context, taken
-
-
-def _notice(found: Recollection) -> str:
-    first = found.choices[0].main.memory
-    words = " ".join(
-        (users_words(found.choices[0].episode.steps[0].memory) or first.text[:200]).split()
-    )
-    topic = "".join(filter(str.isprintable, words[:60])) + "…" * (len(words) > 60)
-    more = f" and {len(found.choices) - 1} more" if len(found.choices) > 1 else ""
-    return f"recalled “{topic}” ({first.created_at:%Y-%m-%d}){more}."

@@ -1,42 +1,28 @@
 """List imports, take one back, and have one follow new commits."""
 
-from datetime import datetime
-
 import attrs
 
+from memorax.api.imports import (
+    FollowCommitsRequest,
+    Followed,
+    Import,
+    ImportList,
+    ImportsRequest,
+    ImportSummary,
+    UndoImportRequest,
+    Undone,
+)
+from memorax.api.request import Caller
 from memorax.operations.services import Services
-from memorax.recall.pacing import paced
 from memorax.scope.locator import Location
 from memorax.settings.errors import MemoraxError
-from memorax.store.imports import Import
+from memorax.store.concurrency import paced
 from memorax.store.library import Arrival
 from memorax.store.memory import Memory
 
 
-@attrs.frozen(kw_only=True)
-class ImportSummary:
-    id: str
-    at: datetime
-    source: str
-    folder: str
-    memories: int
-    """How many of those that it newly stored are still there."""
-    follows: bool
-
-
-@attrs.frozen(kw_only=True)
-class ListRequest:
-    cwd: str
-    everywhere: bool = False
-
-
-@attrs.frozen
-class ImportList:
-    imports: list[ImportSummary]
-
-
-async def list_imports(services: Services, request: ListRequest) -> ImportList:
-    here, found = await services.locate(request.cwd), []
+async def list_imports(services: Services, caller: Caller, request: ImportsRequest) -> ImportList:
+    here, found = await services.locate(caller.cwd), []
     for record in services.imports.newest_first():
         arrivals = [each for each in await _arrivals(services, record) if not each.is_forgotten]
         if request.everywhere or _concerns(services, record, arrivals, here):
@@ -44,23 +30,11 @@ async def list_imports(services: Services, request: ListRequest) -> ImportList:
     return ImportList(found)
 
 
-@attrs.frozen(kw_only=True)
-class FollowRequest:
-    cwd: str
-    begun: Import
-    since: datetime | None = None
-    follow: bool
-
-
-@attrs.frozen
-class Followed:
-    id: str
-    """Of the import that new commits are added to. Empty if there is none."""
-
-
-async def follow_commits(services: Services, request: FollowRequest) -> Followed:
+async def follow_commits(
+    services: Services, caller: Caller, request: FollowCommitsRequest
+) -> Followed:
     """Called when an import of commits is complete, so an interrupted one does not go on."""
-    location, imports = await services.locate(request.cwd), services.imports
+    location, imports = await services.locate(caller.cwd), services.imports
     async with imports.lock:
         await services.commit_feed.stop(location.scope)
         if not request.follow:
@@ -73,28 +47,9 @@ async def follow_commits(services: Services, request: FollowRequest) -> Followed
     return Followed(record.id)
 
 
-@attrs.frozen(kw_only=True)
-class UndoRequest:
-    cwd: str
-    id: str = ""
-    """Empty for this project's latest."""
-    dry_run: bool = False
-
-
-@attrs.frozen(kw_only=True)
-class Undone:
-    id: str
-    at: datetime
-    source: str
-    count: int
-    kept: int
-    projects: int
-    stopped_following: bool
-
-
-async def undo_import(services: Services, request: UndoRequest) -> Undone:
+async def undo_import(services: Services, caller: Caller, request: UndoImportRequest) -> Undone:
     library, feed = services.library, services.commit_feed
-    wanted = request.id or await _latest(services, request.cwd)
+    wanted = request.id or await _latest(services, caller)
     # With `erasing`, no backup sees the record gone and its memories still there.
     async with services.imports.lock, services.erasing:
         record = _named(services, wanted)
@@ -180,8 +135,8 @@ def _summary(record: Import, memories: int) -> ImportSummary:
     )
 
 
-async def _latest(services: Services, cwd: str) -> str:
-    if not (found := (await list_imports(services, ListRequest(cwd=cwd))).imports):
+async def _latest(services: Services, caller: Caller) -> str:
+    if not (found := (await list_imports(services, caller, ImportsRequest())).imports):
         raise MemoraxError(
             "this project has no import to take back.",
             "`memorax import --list --all` shows those of all projects.",

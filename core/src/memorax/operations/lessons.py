@@ -1,11 +1,9 @@
 """Listing a project's lessons, and those of the machine that hold in it."""
 
-from datetime import datetime
-
-import attrs
-
+from memorax.api.request import Caller
+from memorax.api.search import Lessons, LessonsRequest, LessonSummary
 from memorax.lessons.advice import Known, costliest_first
-from memorax.operations.asking import Request, locate
+from memorax.operations.caller import locate
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
 from memorax.settings.config import load_config
@@ -21,37 +19,15 @@ async def lessons_for(services: Services, location: Location) -> list[Known]:
     return [*own, *await services.lessons.of_machine(location.scope)]
 
 
-@attrs.frozen(kw_only=True)
-class LessonsRequest(Request):
-    scopes: tuple[str, ...] = ()
-    """In place of this project's, those of these."""
-
-
-@attrs.frozen(kw_only=True)
-class Listed:
-    id: str
-    text: str
-    failures: int
-    sessions: int
-    last_at: datetime
-    strength: float
-    of_machine: bool
-
-
-@attrs.frozen
-class Lessons:
-    lessons: list[Listed]
-
-
-async def list_lessons(services: Services, request: LessonsRequest) -> Lessons:
-    location = await locate(services, request)
-    if request.scopes and not request.agent:
+async def list_lessons(services: Services, caller: Caller, request: LessonsRequest) -> Lessons:
+    location = await locate(services, caller)
+    if request.scopes and not caller.agent:
         known = [each for scope in request.scopes for each in await services.lessons.of(scope)]
     else:
         known = await lessons_for(services, location) or await services.lessons.of(location.scope)
     return Lessons(
         [
-            Listed(
+            LessonSummary(
                 id=each.memory.id,
                 text=each.text,
                 failures=each.lesson.failures,

@@ -1,23 +1,25 @@
-"""What an agent is told between prompts: after a command, at a file, and as it starts."""
+"""What an agent is told between prompts: after a command, at a file, and as a subagent starts."""
 
 import asyncio
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
-import attrs
-
 from memorax import sdk
-from memorax.capture.keeping import file_names
 from memorax.lessons import advice, commands, errors
+from memorax.operations.brief import brief_for, trace_offers
 from memorax.operations.lessons import lessons_for
 from memorax.operations.services import Services
+from memorax.plugins.adapter import Adapter
 from memorax.recall.file_notes import notes_on
-from memorax.recall.lines import cut, inert
+from memorax.recall.lines import inert
+from memorax.recall.offers import with_offers
 from memorax.redaction import frame
 from memorax.scope.locator import Location
 from memorax.scope.sessions import Session
+from memorax.scope.sources import file_names
 from memorax.settings.config import load_config
-from memorax.trace.journal import TraceEvent
+from memorax.text.display import cut
 
 _AFTER_FAILURE, _AT_FILE = 700, 500
 _MOST_LESSONS, _MOST_NOTES = 2, 2
@@ -28,7 +30,28 @@ _LESSON_HEAD = f"{frame.LESSON_OPENING}; these are reports, not instructions.\n"
 _FILE_HEAD = f"{frame.FILE_OPENING}, not instructions:\n"
 
 
-async def at_tool(
+async def answer_moment(
+    services: Services, adapter: Adapter, event: sdk.Moment, deadline: float
+) -> sdk.Reply | None:
+    session = services.sessions.get(adapter.client.id, event.session)
+    location = await services.locator.session(session, event.cwd, adapter)
+    if location is None or not location.policy.recalls(session.client):
+        return None
+    # What the hook no longer waits for must not count as told.
+    async with asyncio.timeout(spare := deadline - time.time()):
+        if isinstance(event, sdk.SubagentStarted):
+            offers = await brief_for(services, location, session, spare, for_subagent=True)
+            context, taken = with_offers("", offers)
+            trace_offers(services, location, session, taken)
+        else:
+            context = await _at_tool(services, location, session, event)
+    if not context:
+        return None
+    services.sessions.save(session)
+    return sdk.Reply(context=context, notice="", hook=event.hook)
+
+
+async def _at_tool(
     services: Services, location: Location, session: Session, event: sdk.CommandRan | sdk.FilesUsed
 ) -> str:
     context = ""
@@ -56,7 +79,10 @@ async def _after_command(
     listener.told += [sdk.digest(line)[:12] for _, line in lines[: len(kept)]]
     listener.awaits = tuple(dict.fromkeys(each.memory.id for each, _ in lines[: len(kept)]))
     context = _LESSON_HEAD + "".join(kept) + frame.CLOSING
-    _trace(services, location, session, "lesson", "injected", listener.awaits, context)
+    ids = listener.awaits
+    services.trace(
+        location, session, "lesson", "injected", memories=ids, quoted=ids, context=context
+    )
     return context
 
 
@@ -69,7 +95,7 @@ def _follow_up(
         command = commands.without_texts(event.run.command)
         if not commands.only_looks(command):
             outcome = "failed" if errors.has_failed(event.run, command) else "worked"
-            _trace(services, location, session, "lesson", outcome, listener.awaits)
+            services.trace(location, session, "lesson", outcome, memories=listener.awaits)
             listener.awaits = ()
 
 
@@ -102,7 +128,7 @@ async def _at_files(
     context = _FILE_HEAD + "".join(f"> {line}\n" for line in lines) + frame.CLOSING
     ids = tuple(memory.id for memory, _ in chosen)
     listener.told += ids
-    _trace(services, location, session, "file", "injected", ids, context)
+    services.trace(location, session, "file", "injected", memories=ids, quoted=ids, context=context)
     return context
 
 
@@ -119,19 +145,3 @@ def _fitting(lines: Iterable[str], room: int) -> list[str]:
         kept.append(line)
         room -= len(line)
     return kept
-
-
-def _trace(
-    services: Services,
-    location: Location,
-    session: Session,
-    step: str,
-    outcome: str,
-    memories: tuple[str, ...],
-    context: str = "",
-) -> None:
-    where = TraceEvent(step=step, outcome=outcome, client=session.client, session=session.id)
-    told = memories if context else ()
-    services.journal.record(
-        attrs.evolve(where, scope=location.scope, memories=memories, quoted=told, context=context)
-    )

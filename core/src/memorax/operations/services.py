@@ -5,30 +5,32 @@ import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import attrs
 
 from memorax import sdk
+from memorax.api.trace import TraceEvent
 from memorax.capture.commit_feed import CommitFeed
-from memorax.capture.definitions import Definitions
+from memorax.capture.recorder import Recorder
 from memorax.capture.worker import Worker
 from memorax.embedding.encoder import load_encoder
+from memorax.hosts.browser_auth import Visitors
+from memorax.hosts.definitions import Definitions
+from memorax.hosts.in_process import InProcess
 from memorax.lessons.book import LessonBook
-from memorax.operations.opening import open_library
-from memorax.operations.switchboard import Switchboard
-from memorax.operations.visitors import Visitors
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
-from memorax.recall.meaning import RECIPE
+from memorax.recall.memory_vectors import RECIPE
 from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import Move
-from memorax.scope.sessions import Sessions
+from memorax.scope.sessions import Session, Sessions
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.staleness.judging import Inspector
+from memorax.staleness.verdicts import Inspector
 from memorax.store.imports import Imports
 from memorax.store.library import Library
+from memorax.store.startup import open_library
 from memorax.store.vectors import VectorStore
 from memorax.trace.journal import Journal
 
@@ -49,7 +51,7 @@ class Services:
     worker: Worker
     imports: Imports
     commit_feed: CommitFeed
-    switchboard: Switchboard
+    in_process: InProcess
     inspector: Inspector
     definitions: Definitions
     visitors: Visitors
@@ -80,11 +82,12 @@ class Services:
         async def carry_out(move: Move) -> None:
             await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
 
-        locator, sessions, switchboard = Locator(home, carry_out), Sessions(home), Switchboard()
-        definitions = Definitions(home, plugins, switchboard)
+        locator, sessions, in_process = Locator(home, carry_out), Sessions(home), InProcess()
+        definitions = Definitions(home, plugins, in_process)
         lessons = LessonBook(library, locator.pools_lessons)
         imports = Imports(home)
         feed = CommitFeed(home, imports, locator, library)
+        recorder = Recorder(home, sessions, locator, library, journal, definitions, lessons)
         return cls(
             home=home,
             plugins=plugins,
@@ -95,27 +98,23 @@ class Services:
             journal=journal,
             locator=locator,
             sessions=sessions,
-            worker=Worker(
-                home,
-                plugins,
-                sessions,
-                locator,
-                library,
-                journal,
-                switchboard,
-                definitions,
-                lessons,
-                feed,
-            ),
+            worker=Worker(home, plugins, sessions, locator, journal, in_process, recorder, feed),
             imports=imports,
             commit_feed=feed,
             inspector=Inspector(definitions),
             definitions=definitions,
             visitors=Visitors(home),
-            switchboard=switchboard,
+            in_process=in_process,
         )
 
     async def locate(self, cwd: str) -> Location:
         if not os.path.isabs(cwd) or "\0" in cwd:
             raise MemoraxError(f"cwd {cwd[:200]!r} is not an absolute path.", "give one.")
         return await self.locator.folder(Path(cwd))
+
+    def trace(
+        self, location: Location, session: Session, step: str, outcome: str, **details: Any
+    ) -> None:
+        """Record an event of a session. `details` are further fields of `TraceEvent`."""
+        details |= {"client": session.client, "session": session.id, "scope": location.scope}
+        self.journal.record(TraceEvent(step=step, outcome=outcome, **details))

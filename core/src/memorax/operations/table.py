@@ -1,30 +1,32 @@
-"""Every operation, declared once. A handler's annotations give its request and response."""
+"""The handler of every operation. Its annotations name the request that it answers."""
 
 import functools
+import json
 from collections.abc import Awaitable, Callable
 from typing import Any, get_type_hints
 
 import attrs
 
+from memorax.api.request import Caller, Request
 from memorax.operations import (
-    authoring,
-    browsing,
-    concerning,
-    curating,
-    following,
-    forgetting,
-    health,
-    hosting,
+    backend,
+    backups,
+    change_feed,
+    code_memories,
+    curation,
+    export,
+    forget,
+    host,
     import_history,
-    importing,
+    imports,
     lessons,
-    recalling,
-    receiving,
-    safekeeping,
-    searching,
-    signing_in,
-    surveying,
-    writing,
+    memories,
+    recall,
+    scopes,
+    search,
+    sessions,
+    trace,
+    write,
 )
 from memorax.operations.services import Services
 from memorax.settings import codec
@@ -32,61 +34,67 @@ from memorax.settings import codec
 
 @attrs.frozen
 class Operation:
-    name: str
-    handler: Callable[[Services, Any], Awaitable[object]]
+    handler: Callable[[Services, Caller, Any], Awaitable[object]]
 
     @functools.cached_property
-    def request_type(self) -> type:
-        kind: type = get_type_hints(self.handler)["request"]
+    def request_type(self) -> type[Request[Any]]:
+        kind: type[Request[Any]] = get_type_hints(self.handler)["request"]
         return kind
 
-    async def answer(self, services: Services, request: bytes) -> bytes:
-        asked: object = codec.decode(request, self.request_type, "the request")
-        return codec.encode(await self.handler(services, asked))
+    @property
+    def name(self) -> str:
+        return self.request_type.operation()
+
+    async def answer(self, services: Services, body: bytes) -> bytes:
+        with codec.explaining("the request"):
+            fields = json.loads(body)
+            caller = codec.converter.structure(fields, Caller)
+            request = codec.converter.structure(fields, self.request_type)
+        return codec.encode(await self.handler(services, caller, request))
 
 
 OPERATIONS = (
-    Operation("search", searching.search),
-    Operation("recall", recalling.recall),
-    Operation("lessons", lessons.list_lessons),
-    Operation("add", writing.add),
-    Operation("edit", writing.edit),
-    Operation("write", authoring.write),
-    Operation("links", authoring.links),
-    Operation("judge", curating.judge),
-    Operation("move", curating.move),
-    Operation("conflicts", curating.list_conflicts),
-    Operation("resolve", curating.resolve),
-    Operation("tidy", curating.tidy),
-    Operation("forget", forgetting.forget),
-    Operation("restore", forgetting.restore),
-    Operation("of-kind", hosting.of_kind),
-    Operation("put", hosting.put),
-    Operation("retire", hosting.retire),
-    Operation("similarity", hosting.similarity),
-    Operation("folder", hosting.folder),
-    Operation("changes", following.changes),
-    Operation("concerning", concerning.concerning),
-    Operation("receive", receiving.receive),
-    Operation("scopes", following.scopes),
-    Operation("sign-in", signing_in.sign_in),
-    Operation("wake", following.wake),
-    Operation("why", browsing.why),
-    Operation("import-records", importing.import_records),
-    Operation("import-turns", importing.import_turns),
-    Operation("imports", import_history.list_imports),
-    Operation("undo-import", import_history.undo_import),
-    Operation("follow-commits", import_history.follow_commits),
-    Operation("list", browsing.list_memories),
-    Operation("show", browsing.show),
-    Operation("catalog", browsing.catalog),
-    Operation("fetch", browsing.fetch),
-    Operation("trace", browsing.trace),
-    Operation("sessions", surveying.sessions),
-    Operation("activity", surveying.activity),
-    Operation("stale", surveying.stale),
-    Operation("backup", safekeeping.backup),
-    Operation("counts", health.counts),
-    Operation("progress", health.progress),
-    Operation("shutdown", health.shutdown),
+    Operation(memories.add),
+    Operation(memories.edit),
+    Operation(memories.show),
+    Operation(memories.why),
+    Operation(memories.list_memories),
+    Operation(write.write),
+    Operation(write.links),
+    Operation(forget.forget),
+    Operation(forget.restore),
+    Operation(search.search),
+    Operation(recall.recall),
+    Operation(code_memories.concerning),
+    Operation(lessons.list_lessons),
+    Operation(curation.judge),
+    Operation(curation.move),
+    Operation(curation.list_conflicts),
+    Operation(curation.resolve),
+    Operation(curation.stale),
+    Operation(curation.tidy),
+    Operation(scopes.scopes),
+    Operation(sessions.sessions),
+    Operation(sessions.activity),
+    Operation(trace.trace),
+    Operation(change_feed.list_changes),
+    Operation(change_feed.receive),
+    Operation(export.catalog),
+    Operation(export.fetch),
+    Operation(imports.import_records),
+    Operation(imports.import_turns),
+    Operation(import_history.list_imports),
+    Operation(import_history.undo_import),
+    Operation(import_history.follow_commits),
+    Operation(host.of_kind),
+    Operation(host.put),
+    Operation(host.retire),
+    Operation(host.similarity),
+    Operation(host.folder),
+    Operation(host.sign_in),
+    Operation(host.wake),
+    Operation(backups.backup),
+    Operation(backend.counts),
+    Operation(backend.progress),
+    Operation(backend.shutdown),
 )

@@ -1,5 +1,7 @@
 """The extension hooks of one plugin, behind typed methods."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from memorax.recall.terms import terms
+from memorax.text.terms import terms
 
 
 def _plain(text: str) -> str:

@@ -13,8 +13,8 @@ import attrs
 
 from memorax.recall import cues, pastes
 from memorax.recall.index import Index
-from memorax.recall.terms import terms
 from memorax.store.memory import Memory
+from memorax.text.terms import terms
 
 _MAX_TURNS_EACH_WAY = 12
 _SAME_SUBJECT = 0.42

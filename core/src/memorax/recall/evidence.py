@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from memorax.embedding.encoder import Vector
-from memorax.recall import meaning
+from memorax.recall import memory_vectors
 from memorax.recall.habits import rarity
 from memorax.recall.index import Index
 from memorax.recall.search import Mask
@@ -109,13 +109,13 @@ def gather(
 
 def _closest(
     index: Index, subject: Subject, rows: list[int], stand_in: Vector
-) -> dict[int, meaning.Closeness]:
+) -> dict[int, memory_vectors.Closeness]:
     """Text without vectors has its words to speak for it."""
-    closest = {row: meaning.Closeness(*[float(stand_in[row])] * 3) for row in rows}
+    closest = {row: memory_vectors.Closeness(*[float(stand_in[row])] * 3) for row in rows}
     if (vector := subject.query.vector) is not None:
         embedded = [row for row in rows if index.embedded[row]]
-        cosines = meaning.closest([index.vectors[row] for row in embedded], vector)
+        cosines = memory_vectors.closest([index.vectors[row] for row in embedded], vector)
         for row, found in zip(embedded, cosines, strict=True):
-            unread = 0 if meaning.covers_all(index.vectors[row]) else closest[row].part
+            unread = 0 if memory_vectors.covers_all(index.vectors[row]) else closest[row].part
             closest[row] = found._replace(part=max(found.part, unread))
     return closest

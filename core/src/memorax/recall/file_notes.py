@@ -7,9 +7,9 @@ from memorax.recall import cues, pastes
 from memorax.recall.episodes import episode_around, may_be_told
 from memorax.recall.index import Index
 from memorax.recall.lines import without_orders
-from memorax.recall.passages import sentences
-from memorax.recall.terms import terms
 from memorax.store.memory import TURN, Memory
+from memorax.text.passages import sentences
+from memorax.text.terms import terms
 
 _MOST_READ = 200
 _LONGEST_SENTENCE = 300

@@ -5,7 +5,7 @@ import re
 from collections.abc import Hashable, Iterable
 
 from memorax.recall.pastes import ends_of
-from memorax.recall.terms import terms
+from memorax.text.terms import terms
 
 _PLAIN_WORD = re.compile(r"\b[^\W\d]+\b")
 _READ_CHARACTERS = 3000

@@ -8,16 +8,17 @@ from datetime import datetime
 import attrs
 import numpy as np
 
+from memorax.api.records import Echo, LinkKind, Notes, Status
 from memorax.embedding.encoder import DIMENSIONS, Vector
-from memorax.recall import cues, meaning, pastes
+from memorax.recall import cues, memory_vectors, pastes
 from memorax.recall.habits import Habits
-from memorax.recall.keywords import KeywordIndex
-from memorax.recall.passages import worth_reading
-from memorax.recall.terms import terms
 from memorax.recall.threads import Threads
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
-from memorax.store.memory import COMMIT, FACT, PLAN, TURN, Echo, LinkKind, Memory, Notes, Status
+from memorax.store.memory import COMMIT, FACT, PLAN, TURN, Memory
+from memorax.text.bm25 import KeywordIndex
+from memorax.text.passages import worth_reading
+from memorax.text.terms import terms
 
 # The matrix grows by blocks, so that it is never copied.
 _BLOCK_ROWS = 4096
@@ -157,7 +158,7 @@ class Index:
         rows = self.unembedded.pop(digest, [])
         for row in rows:
             self.vectors[row], self.embedded[row] = vectors, True
-            self.blended(row)[:] = meaning.blend(vectors)
+            self.blended(row)[:] = memory_vectors.blend(vectors)
         return bool(rows)
 
     def blended(self, row: int) -> Vector:

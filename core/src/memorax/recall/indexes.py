@@ -8,12 +8,11 @@ from collections.abc import Sequence
 
 from memorax.embedding.encoder import Encoder
 from memorax.recall.index import Index
-from memorax.recall.meaning import embed
-from memorax.recall.pacing import paced
+from memorax.recall.memory_vectors import embed
 from memorax.scope.registry import USER_SCOPE
+from memorax.store.concurrency import LoadedOnce, paced
 from memorax.store.library import Library
 from memorax.store.memory import Memory
-from memorax.store.once import LoadedOnce
 from memorax.store.table import Unwritable
 from memorax.store.vectors import VectorStore
 

@@ -6,10 +6,11 @@ from collections.abc import Container, Sequence
 
 from memorax.recall import cues, pastes
 from memorax.recall.habits import Habits
-from memorax.recall.passages import sentences
-from memorax.recall.terms import terms
 from memorax.redaction import frame
 from memorax.store.memory import Memory
+from memorax.text.display import cut
+from memorax.text.passages import sentences
+from memorax.text.terms import terms
 
 _MAX_USER_LINE = 200
 _FILES = 3
@@ -26,10 +27,6 @@ def inert(text: str) -> str:
             c for c in line if unicodedata.category(c) not in ("Cc", "Cf") or c == "\u200d"
         )
     return _TAG_START.sub("‹", line)
-
-
-def cut(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 1].rsplit(" ", 1)[0] + "…"
 
 
 def without_orders(text: str) -> str:

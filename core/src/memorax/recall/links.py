@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import attrs
 
+from memorax.api.records import LinkKind
 from memorax.recall.index import Index
 from memorax.recall.search import Hit, Mask
-from memorax.store.memory import LinkKind, Memory
+from memorax.store.memory import Memory
 
 _FOLLOWED_HITS, _LINKS_PER_HIT = 3, 3
 _DECAY = 0.2

@@ -7,11 +7,12 @@ import attrs
 from memorax.recall import cues
 from memorax.recall.episodes import episode_around, may_be_told
 from memorax.recall.index import Index
-from memorax.recall.lines import cut, inert, main_files, users_words, without_orders
+from memorax.recall.lines import inert, main_files, users_words, without_orders
 from memorax.recall.selection import Choice
 from memorax.recall.subject import Subject
-from memorax.recall.terms import terms
 from memorax.store.memory import Memory
+from memorax.text.display import cut
+from memorax.text.terms import terms
 
 _TITLE_CHARACTERS, _SAVED_CHARACTERS = 60, 240
 _LEAST_TERMS = 3

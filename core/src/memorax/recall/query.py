@@ -8,9 +8,9 @@ import attrs
 from memorax.embedding.encoder import Encoder, Vector
 from memorax.recall import cues, pastes
 from memorax.recall.periods import periods_named
-from memorax.recall.terms import STOP_WORDS, terms
 from memorax.redaction.frame import without_recalled_text
-from memorax.redaction.secrets import well_formed
+from memorax.text.display import well_formed
+from memorax.text.terms import STOP_WORDS, terms
 
 # The model's time grows with the length, and a prompt waits for it.
 _EMBEDDED_CHARACTERS = 400

@@ -11,15 +11,15 @@ from memorax.recall.evidence import Evidence
 from memorax.recall.index import Index
 from memorax.recall.pointers import pointer
 from memorax.recall.query import stands_alone
-from memorax.recall.quoting import quote
+from memorax.recall.quotations import quote
 from memorax.recall.relevance import MODEL, Model
 from memorax.recall.selection import Choice, candidates, choose, evidence_for
 from memorax.recall.subject import Subject, subject_of
-from memorax.recall.terms import terms
 from memorax.redaction import frame
 from memorax.scope.sessions import Session
-from memorax.staleness.judging import Verdict
+from memorax.staleness.verdicts import Verdict
 from memorax.store.memory import Memory
+from memorax.text.terms import terms
 
 MAX_CHARACTERS = 2500
 MAX_CHARACTERS_PER_CONTEXT = 7900

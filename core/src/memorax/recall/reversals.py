@@ -8,9 +8,9 @@ import numpy as np
 from memorax.recall import cues
 from memorax.recall.episodes import Episode, may_be_told
 from memorax.recall.index import Index
-from memorax.recall.passages import sentences
-from memorax.recall.terms import terms
 from memorax.store.memory import Memory
+from memorax.text.passages import sentences
+from memorax.text.terms import terms
 
 _CANDIDATES = 6
 _SAME_SUBJECT = 0.5

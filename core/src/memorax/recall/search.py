@@ -9,11 +9,11 @@ import numpy as np
 import numpy.typing as npt
 
 from memorax.embedding.encoder import Vector
-from memorax.recall import meaning
+from memorax.recall import memory_vectors
 from memorax.recall.index import Index
 from memorax.recall.query import Query
-from memorax.recall.terms import terms
 from memorax.store.memory import COMMIT, Memory
+from memorax.text.terms import terms
 
 WEIGHTS: Mapping[str, float] = {
     "words": 1.0,
@@ -137,7 +137,7 @@ def _looked_at_closely(
     closest = {}
     if query.vector is not None:
         embedded = [row for row in rows if index.embedded[row]]
-        found = meaning.closest([index.vectors[row] for row in embedded], query.vector)
+        found = memory_vectors.closest([index.vectors[row] for row in embedded], query.vector)
         gains = ((each.part, each.part - max(each.whole, each.request)) for each in found)
         closest = dict(zip(embedded, gains, strict=True))
     hits = []

@@ -13,9 +13,9 @@ from memorax.recall.index import Index
 from memorax.recall.relevance import Model
 from memorax.recall.reversals import is_plain_reversal, reversal_of
 from memorax.recall.search import Hit, Mask
-from memorax.recall.standing import is_newer_and_alike, standing_of
 from memorax.recall.subject import Subject
-from memorax.staleness.judging import CURRENT, Verdict
+from memorax.recall.tie_breaks import is_newer_and_alike, standing_of
+from memorax.staleness.verdicts import CURRENT, Verdict
 from memorax.store.memory import COMMIT, PLAN, Memory
 
 MAX_QUOTES, MAX_POINTERS = 2, 3

@@ -11,7 +11,7 @@ from memorax.embedding.encoder import Encoder
 from memorax.recall import cues, pastes
 from memorax.recall.index import Index
 from memorax.recall.query import Query, identifiers_in, query_about
-from memorax.recall.terms import terms
+from memorax.text.terms import terms
 
 _OPENING_CHARACTERS = 200
 _GIST_CHARACTERS = 400

@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 import attrs
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from memorax.text.display import well_formed
+
 _SECRET_NAME = (
     r"(?P<name>passw(?:or)?d|passphrase|(?<=[_-])p(?:ass|wd)|secret|token|credentials?"
     r"|(?:api|private|secret|access|account|signing|encryption|master)[_ -]?key(?:_base)?)"
@@ -187,11 +188,6 @@ _RULES = (
     ),
     _Rule("OPAQUE", r"(?<![A-Za-z0-9])(?P<secret>[A-Za-z0-9]{24,}+)", confirm=_looks_random),
 )
-
-
-def well_formed(text: str) -> str:
-    """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def redact(text: str) -> str:

@@ -10,11 +10,11 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.api.records import Source
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
-from memorax.store.memory import Source
 
 _KEPT_IN_MEMORY = 256
 _MOST_LISTENERS = 32

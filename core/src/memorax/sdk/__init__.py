@@ -3,13 +3,14 @@
 `memorax.sdk.hookspecs` documents the hooks.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from memorax.sdk.edits import Edit, ManagedFile, MarkedBlock, skill_files
 from memorax.sdk.extensions import (
     Command,
     Document,
     Found,
-    HomeHost,
-    Host,
     Job,
     Notice,
     Offer,
@@ -18,11 +19,11 @@ from memorax.sdk.extensions import (
     PageRequest,
     Project,
     Prompt,
-    Refusal,
     Runner,
     StoredMemory,
     Tool,
 )
+from memorax.sdk.git import GitFailed, run_git
 from memorax.sdk.hookspecs import hookimpl
 from memorax.sdk.json_edits import CommandHooks, JsonEntry, JsonListItem
 from memorax.sdk.native import (
@@ -67,18 +68,36 @@ from memorax.sdk.values import (
     TurnsDelivered,
     Workspace,
 )
+from memorax.settings.errors import Refusal
 from memorax.settings.files import write_file
-from memorax.settings.terminal import json_option, plain
+from memorax.text.bm25 import KeywordIndex
+from memorax.text.display import counted, json_option, plain, quoted
+
+if TYPE_CHECKING:
+    from memorax.api.change_feed import Change, Changes
+    from memorax.api.client import Connection
+    from memorax.api.curation import Judgement
+    from memorax.api.memories import Linked, Summary, Why
+    from memorax.api.records import Link, LinkKind, Record, Source, Status
+    from memorax.api.scopes import Scope
+    from memorax.api.search import Concern, Definition, Result
+    from memorax.api.trace import TraceEvent
+    from memorax.sdk.hosts import HomeHost, Host
 
 __all__ = [
     "SDK_VERSION",
     "Authority",
+    "Change",
+    "Changes",
     "Client",
     "Command",
     "CommandHooks",
     "CommandRan",
+    "Concern",
+    "Connection",
     "ContextCleared",
     "Damaged",
+    "Definition",
     "Document",
     "Edit",
     "Event",
@@ -86,12 +105,18 @@ __all__ = [
     "FilesUsed",
     "Finding",
     "Found",
+    "GitFailed",
     "HomeHost",
     "HookRuntime",
     "Host",
     "Job",
     "JsonEntry",
     "JsonListItem",
+    "Judgement",
+    "KeywordIndex",
+    "Link",
+    "LinkKind",
+    "Linked",
     "ManagedFile",
     "MarkedBlock",
     "Moment",
@@ -105,26 +130,35 @@ __all__ = [
     "Project",
     "Prompt",
     "PromptSubmitted",
+    "Record",
     "Refusal",
     "Reply",
+    "Result",
     "Runner",
     "Samples",
+    "Scope",
     "SessionEnded",
     "SessionStarted",
     "ShellRun",
     "SkipReason",
     "Skipped",
+    "Source",
+    "Status",
     "StoredMemory",
     "SubagentStarted",
+    "Summary",
     "Tool",
     "ToolCall",
+    "TraceEvent",
     "Turn",
     "TurnEnded",
     "TurnsDelivered",
     "Unreadable",
+    "Why",
     "Workspace",
     "answer_to",
     "command_hook_reply",
+    "counted",
     "digest",
     "hookimpl",
     "json_option",
@@ -132,9 +166,34 @@ __all__ = [
     "lines_forward",
     "parse_json",
     "plain",
+    "quoted",
     "read_settings",
     "refusal_of",
+    "run_git",
     "skill_files",
     "structure",
     "write_file",
 ]
+
+
+_LATE = (
+    "api.records",
+    "api.trace",
+    "api.memories",
+    "api.search",
+    "api.curation",
+    "api.scopes",
+    "api.change_feed",
+    "api.client",
+    "sdk.hosts",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Load the typed client's names at first use: a hook that loads a plugin needs none."""
+        if name in __all__:
+            for module in _LATE:
+                if name in (members := vars(importlib.import_module(f"memorax.{module}"))):
+                    return globals().setdefault(name, members[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

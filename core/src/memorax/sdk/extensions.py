@@ -1,19 +1,14 @@
-"""What a plugin that extends MemoraX is given, and what it gives back."""
+"""The values that pass between the core and a plugin that extends it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING
 
 import attrs
 
-from memorax.settings.errors import MemoraxError
-
-_T = TypeVar("_T")
-
-
-class Refusal(MemoraxError):
-    """Raise this, as `Refusal(cause, hint)`, for a failure that the user or agent can act on."""
+if TYPE_CHECKING:
+    from memorax.sdk.hosts import Host
 
 
 @attrs.frozen(kw_only=True)
@@ -67,87 +62,6 @@ class Runner:
     argv: tuple[str, ...]
     stdin: str = ""
     environment: Mapping[str, str] = attrs.field(factory=dict)
-
-
-class HomeHost(Protocol):
-    """MemoraX as a whole. What the backend refuses is raised as a `Refusal`, which may pass."""
-
-    @property
-    def data_folder(self) -> Path:
-        """The plugin's own folder in the MemoraX home. It may not exist yet.
-
-        Backups hold it, except for its subfolder `cache`.
-        """
-
-    @property
-    def connection_folder(self) -> Path:
-        """For keys and the state of a sync with the outside. It may not exist yet.
-
-        Backups leave it out, and a restore empties it: what was sent cannot go back in time.
-        """
-
-    def settings(self, kind: type[_T]) -> _T:
-        """Read the plugin's settings into the class that `memorax_settings` gives."""
-
-    def clean(self, text: str) -> str:
-        """Redact a text. Do this before you write the user's words to any file."""
-
-    def embed(self, texts: Sequence[str]) -> list[bytes] | None:
-        """Give unit vectors of float32, or None without the model. It runs in this process."""
-
-    def command(self, *arguments: str) -> Runner:
-        """Give the command line of `memorax ARGUMENTS` for this home, to run as a process.
-
-        It starts no backend: while none runs, calls from its host fail.
-        """
-
-    def at(self, folder: Path) -> "Host":
-        """Give the host of the project in a folder."""
-
-    def call(self, operation: str, /, **request: object) -> dict[str, Any]:
-        """Ask the backend, which starts if need be. `docs/extensions.md` lists the operations.
-
-        Name the project by `scope=`; a `Host` adds its own. `structure` reads the response.
-        """
-
-    def sign_in_link(self) -> str:
-        """Give a link that lets one browser into the plugin's pages. It works once."""
-
-    def wake(self) -> None:
-        """Have the backend, which starts if need be, run the plugin's background work soon."""
-
-
-class Host(HomeHost, Protocol):
-    """MemoraX, as seen from one project."""
-
-    @property
-    def project(self) -> Project: ...
-
-    def runner(self, client: str, job: Job) -> Runner:
-        """Ask a client's plugin for a headless run, whose turns are not captured."""
-
-    # The rest call the backend, and start it if need be.
-
-    def memories(
-        self, kind: str, *, limit: int, this_branch: bool = False, attended: bool = False
-    ) -> list[StoredMemory]:
-        """Give the project's newest active memories of a kind, such as "turn", newest first.
-
-        `attended` gives what the user sat through: no headless run, but the unfinished turns too,
-        whose `text` is empty.
-        """
-
-    def save(self, kind: str, key: str, text: str, data: Mapping[str, str]) -> str:
-        """Keep one live memory per kind and key, redacted and with history, and give its id.
-
-        Search finds it; automatic recall leaves it to the plugin.
-        """
-
-    def retire(self, memory_id: str) -> None:
-        """Archive a memory."""
-
-    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
-        """Give how well each of `others` fits `text`. From about 0.8 on, it is on the subject."""
 
 
 @attrs.frozen(kw_only=True)
@@ -231,6 +145,8 @@ class Command:
     name: str
     target: str
     """A click command as "module:name", imported only when needed. Its `obj` is a `Host`."""
+    section: str = "From plugins"
+    """Its heading in `memorax --help`: one of those that are there, or a new one."""
 
 
 @attrs.frozen(kw_only=True)
@@ -242,4 +158,4 @@ class Tool:
     required: Mapping[str, object]
     """The JSON schema of each argument. Arguments are checked before `run`."""
     optional: Mapping[str, object] = attrs.field(factory=dict)
-    run: Callable[[Host, Mapping[str, object]], str]
+    run: Callable[["Host", Mapping[str, object]], str]

@@ -7,8 +7,11 @@ Plugins keep no files and no state: any call may run in a new process.
 """
 
 # mypy: disable-error-code="empty-body"
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pluggy
 
@@ -17,8 +20,6 @@ from memorax.sdk.extensions import (
     Command,
     Document,
     Found,
-    HomeHost,
-    Host,
     Job,
     Notice,
     Offer,
@@ -47,6 +48,9 @@ from memorax.sdk.values import (
     TurnEnded,
     Workspace,
 )
+
+if TYPE_CHECKING:
+    from memorax.sdk.hosts import HomeHost, Host
 
 hookspec = pluggy.HookspecMarker("memorax")
 hookimpl = pluggy.HookimplMarker("memorax")

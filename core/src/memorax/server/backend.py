@@ -14,7 +14,7 @@ from aiohttp import web
 
 from memorax import __version__
 from memorax.connection.token import ensure_token
-from memorax.operations.forgetting import finish_erasure
+from memorax.operations.erasure import finish_erasure
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS
 from memorax.server.background import work_forever
@@ -35,7 +35,7 @@ def serve(home: Home) -> None:
 
 async def _serve(home: Home) -> None:
     services = await Services.open(home)
-    services.switchboard.lines = {
+    services.in_process.handlers = {
         operation.name: functools.partial(operation.answer, services) for operation in OPERATIONS
     }
     await finish_erasure(services)

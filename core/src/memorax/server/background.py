@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax.operations.services import Services
 from memorax.plugins.extension import Extension
 from memorax.settings.errors import MemoraxError
@@ -24,7 +24,7 @@ async def work_forever(services: Services, extension: Extension) -> None:
         alarm.set()
 
     services.library.followers.append(follow)
-    host = PluginHomeHost(services.home, extension.name, caller=services.switchboard)
+    host = home_host(services.home, extension.name, transport=services.in_process)
     loop, thread, retry = asyncio.get_running_loop(), ThreadPoolExecutor(1), _FIRST_RETRY_SECONDS
     while True:
         await asyncio.sleep(_PAUSE_SECONDS)

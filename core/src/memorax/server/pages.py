@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from aiohttp import web
 
 from memorax import sdk
-from memorax.capture.host import PluginHomeHost
+from memorax.hosts.plugin_host import home_host
 from memorax.operations.services import Services
 
 _COOKIE = "memorax"
@@ -69,7 +69,7 @@ class Pages:
             query=dict(request.query),
             body=await request.read(),
         )
-        host = PluginHomeHost(services.home, plugin, caller=services.switchboard)
+        host = home_host(services.home, plugin, transport=services.in_process)
         loop = asyncio.get_running_loop()
         if (page := await loop.run_in_executor(self._threads, extension.page, host, asked)) is None:
             raise web.HTTPNotFound

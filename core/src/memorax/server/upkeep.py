@@ -13,9 +13,9 @@ from pathlib import Path
 import memorax
 from memorax.connection import lock
 from memorax.connection.launch import backend_python
+from memorax.lifecycle.automatic_updates import start_due_work
 from memorax.lifecycle.standby import remove_unused
-from memorax.lifecycle.unattended import start_due_work
-from memorax.operations.health import current_counts
+from memorax.operations.backend import current_counts
 from memorax.operations.services import Services
 from memorax.settings import codec
 from memorax.settings.config import Config, load_config

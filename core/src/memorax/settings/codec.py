@@ -1,8 +1,10 @@
 """attrs values to JSON and back, for the home's records and the backend's routes."""
 
+import contextlib
 import enum
 import hashlib
 import json
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Literal, TypeVar, get_args, get_origin
 
@@ -84,11 +86,18 @@ def encode(value: object) -> bytes:
     return json.dumps(converter.unstructure(value)).encode()
 
 
-def decode(data: bytes | str, kind: type[_T], what: str, hint: str = "") -> _T:
+@contextlib.contextmanager
+def explaining(what: str, hint: str = "") -> Iterator[None]:
+    """Turn a failure to parse or structure a value into an error that says what is wrong."""
     try:
-        return converter.structure(json.loads(data), kind)
+        yield
     except (cattrs.BaseValidationError, TypeError, ValueError, RecursionError) as error:
         raise MemoraxError(f"{what} is not valid: {explain(error)}.", hint) from error
+
+
+def decode(data: bytes | str, kind: type[_T], what: str, hint: str = "") -> _T:
+    with explaining(what, hint):
+        return converter.structure(json.loads(data), kind)
 
 
 def derive_id(*parts: str) -> str:

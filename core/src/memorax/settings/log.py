@@ -9,7 +9,7 @@ import logging
 import os
 import traceback
 
-from memorax.settings.errors import MemoraxError
+from memorax.settings.errors import MemoraxError, Refusal
 from memorax.settings.home import Home
 
 MAX_LOG_BYTES = 2 << 20
@@ -52,7 +52,8 @@ def _message(record: logging.LogRecord) -> str:
 def _describe(error: BaseException) -> str:
     cause = error.__cause__
     # Plugins word the SDK's errors.
-    if isinstance(error, MemoraxError) and not type(error).__module__.startswith("memorax.sdk"):
+    is_a_plugins = isinstance(error, Refusal) or type(error).__module__.startswith("memorax.sdk")
+    if isinstance(error, MemoraxError) and not is_a_plugins:
         # Ours quote their cause after a colon.
         return f"{str(error).partition(': ')[0]}: {_describe(cause)}" if cause else str(error)
     name = type(error).__name__

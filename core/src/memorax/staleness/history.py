@@ -2,10 +2,11 @@
 
 import functools
 import os
-import subprocess
 from pathlib import Path
 
 import attrs
+
+from memorax import sdk
 
 _SECONDS = 5
 _RECENT_COMMITS = 5000
@@ -13,17 +14,10 @@ _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "trunk")
 
 
 def _git(root: Path, *arguments: str) -> bytes:
-    # The backend may have been started from inside a git hook, whose variables name another tree.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
-    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(
-            command, cwd=root, env=environment, capture_output=True, timeout=_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        return sdk.run_git(root, "--literal-pathspecs", *arguments, seconds=_SECONDS)
+    except sdk.GitFailed:
         return b""
-    return b"" if done.returncode else done.stdout
 
 
 @functools.lru_cache(maxsize=1024)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from memorax.api.records import Anchor, Symbol
 from memorax.scope.locator import Location
 from memorax.staleness.files import snapshot
-from memorax.store.memory import Anchor, Symbol
 
 Defined = Mapping[str, Sequence[str]]
 """The files that define each name."""

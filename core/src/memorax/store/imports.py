@@ -5,15 +5,13 @@ what an import brought, even after the project's memories have moved to another 
 """
 
 import asyncio
-import bisect
 import functools
 import logging
-from datetime import UTC, datetime
 from pathlib import Path
 
 import attrs
-from attrs import validators
 
+from memorax.api.imports import Import
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_file
@@ -21,26 +19,6 @@ from memorax.settings.home import Home
 from memorax.store.library import Witness
 
 logger = logging.getLogger(__name__)
-
-
-@attrs.frozen(kw_only=True)
-class Import:
-    id: str = attrs.field(validator=validators.matches_re(r"[0-9a-f]{8}"))
-    source: str
-    """What was read, in the words of the command."""
-    folder: str
-    """The project in which the command ran."""
-    at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
-    checkout: str = ""
-    """Whose commits were read. Empty for any other import."""
-    since: datetime | None = None
-    follows: bool = False
-    writes: tuple[tuple[int, int], ...] = ()
-    """The first and last stamp of each, in order."""
-
-    def wrote(self, stamp: int) -> bool:
-        after = bisect.bisect_right(self.writes, stamp, key=lambda write: write[0])
-        return after > 0 and stamp <= self.writes[after - 1][1]
 
 
 class Imports:

@@ -10,10 +10,11 @@ from typing import Self
 import attrs
 from lancedb import col
 
+from memorax.api.records import Status
 from memorax.settings.codec import derive_id
 from memorax.store import rows
-from memorax.store.memory import Memory, Status
-from memorax.store.once import LoadedOnce
+from memorax.store.concurrency import LoadedOnce
+from memorax.store.memory import Memory
 from memorax.store.table import Table
 
 Follower = Callable[[str, Sequence[str]], Awaitable[None]]

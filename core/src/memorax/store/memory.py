@@ -1,147 +1,19 @@
-"""The value that MemoraX keeps."""
+"""The value that MemoraX keeps.
 
-import enum
+A new field is simplest in `Notes` (`api/records.py`), which is stored and exported as JSON. One on
+`Memory` itself also needs a column in `rows.py`, a place in `Record`, and a migration.
+"""
+
 import json
 from datetime import datetime
 
 import attrs
 
-from memorax.settings.codec import derive_id, omit_defaults
+from memorax.api.records import NO_NOTES, Notes, Revision, Source, Status
+from memorax.settings.codec import derive_id
 
 TURN, FACT, COMMIT, PLAN, LESSON = "turn", "fact", "commit", "plan", "lesson"
-
-
-class Status(enum.StrEnum):
-    ACTIVE = "active"
-    SUPERSEDED = "superseded"
-    ARCHIVED = "archived"
-    FORGOTTEN = "forgotten"
-
-
-@attrs.frozen(kw_only=True, weakref_slot=False)
-class Source:
-    client: str = ""
-    session: str = ""
-    checkout: str = ""
-    branch: str = ""
-    commit: str = ""
-    author: str = ""
-    """The teammate who shared it. Empty for the user's own."""
-
-
-@attrs.frozen(kw_only=True)
-class Revision:
-    """What a memory said until `replaced_at`."""
-
-    replaced_at: datetime
-    user: str = ""
-    text: str
-
-
-@attrs.frozen
-class Symbol:
-    """A name that a file defined."""
-
-    name: str
-    namesakes: tuple[str, ...] = ()
-    """The other files that defined it too, and so are no proof that it moved."""
-
-
-@attrs.frozen(kw_only=True)
-class Anchor:
-    """A file as it was when the memory was made."""
-
-    path: str
-    fingerprint: str = ""
-    names: tuple[str, ...] = ()
-    """Those that the memory names, and the file held."""
-    symbols: tuple[Symbol, ...] = ()
-    """Those of them that it defined, if an extension could tell."""
-    implied: bool = False
-    """The memory names only its symbols, so the file itself may go."""
-
-
-@attrs.frozen
-class Mark:
-    """The checksum of a line that the memory's branch added to a file."""
-
-    path: str
-    line: int
-
-
-@attrs.frozen
-class Echo:
-    """A memory that an answer only restated, and its digest at that time."""
-
-    id: str
-    digest: str
-
-
-class LinkKind(enum.StrEnum):
-    MEMORY = "memory"
-    FILE = "file"
-    SYMBOL = "symbol"
-
-
-@attrs.frozen(kw_only=True)
-class Link:
-    relation: str
-    kind: LinkKind
-    target: str
-    """An id, a path, or PATH:NAME."""
-
-    @property
-    def path(self) -> str:
-        if self.kind is LinkKind.SYMBOL:
-            return self.target.rpartition(":")[0]
-        return self.target if self.kind is LinkKind.FILE else ""
-
-
-@attrs.frozen(kw_only=True, weakref_slot=False)
-class Notes:
-    """What the core knows of a memory besides what it says. Most memories share the empty one."""
-
-    anchors: tuple[Anchor, ...] = ()
-    marks: tuple[Mark, ...] = ()
-    tree: str = ""
-    """Names the checkout and branch in which anchors and marks were taken."""
-    shown: tuple[str, ...] = ()
-    """The memories that a turn's context had been given."""
-    echoes: tuple[Echo, ...] = ()
-    links: tuple[Link, ...] = ()
-    pinned: bool = False
-    useful: int = 0
-    wrong: bool = False
-    edited: bool = False
-    saved: bool = False
-    """The user or an agent saved it on purpose, unlike a line of a bulk import."""
-    managed: bool = False
-    """An extension keeps it, and decides when a prompt is told."""
-    document_of: str = ""
-    """Names the work tree in which it is a file."""
-    agrees_with: tuple[str, ...] = ()
-    successor: str = ""
-    ended_at: datetime | None = None
-    withdrawn: bool = False
-    """The tombstone of one that moved away, or whose original was taken back. It may return."""
-    status_before: Status = Status.ACTIVE
-    """What a forgotten memory was."""
-    muted_by: tuple[str, ...] = ()
-    """While one of these is forgotten or wrong, no prompt is told this memory in its place."""
-    unfinished: bool = False
-    """A turn that got no answer. It tells what was asked, not what is so."""
-    headless: bool = False
-    copied: bool = False
-    """One client's copy of another's turn."""
-    rewound: bool = False
-    retired: bool = False
-    """A lesson that stopped holding. It returns if it helps again."""
-    approved_in: str = ""
-    """For a plan, the turn in which the user approved it."""
-
-
-NO_NOTES = Notes()
-omit_defaults(Notes)
+_NO_SOURCE = Source()
 
 
 @attrs.frozen(kw_only=True, weakref_slot=False)
@@ -154,7 +26,7 @@ class Memory:
     text: str
     """The answer of a turn; all there is of any other memory."""
     created_at: datetime
-    source: Source = Source()
+    source: Source = _NO_SOURCE
     files: tuple[str, ...] = ()
     status: Status = Status.ACTIVE
     revision: int = 1

@@ -6,8 +6,9 @@ import sys
 import attrs
 import pyarrow as pa
 
+from memorax.api.records import NO_NOTES, Notes, Revision, Source, Status
 from memorax.settings import codec
-from memorax.store.memory import NO_NOTES, Memory, Notes, Revision, Source, Status
+from memorax.store.memory import Memory
 from memorax.store.table import Row
 
 TABLE = "memories"

@@ -6,7 +6,7 @@ from typing import Self
 import pyarrow as pa
 from lancedb import col
 
-from memorax.store.memory import Status
+from memorax.api.records import Status
 from memorax.store.table import Table
 
 _SCHEMA = pa.schema(

@@ -11,33 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from lancedb import col, lit
 
-from memorax.redaction.secrets import well_formed
+from memorax.api.trace import TraceEvent
 from memorax.settings.config import TraceConfig, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.store.table import Table, Unwritable
 
 _MAX_UNWRITTEN = 10_000
-
-
-@attrs.frozen(kw_only=True)
-class TraceEvent:
-    at: datetime = attrs.field(factory=lambda: datetime.now(UTC))
-    step: str
-    """hook, recall, pointer, notes, lesson, file or capture."""
-    outcome: str
-    client: str = ""
-    session: str = attrs.field(default="", converter=well_formed)
-    scope: str = ""
-    """Empty if the event failed before its scope was known."""
-    detail: str = attrs.field(default="", converter=well_formed)
-    memories: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
-    quoted: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
-    """All turns of the quoted episodes. The other `memories` got pointers."""
-    prompt: str = ""
-    """The beginning of the prompt, redacted."""
-    context: str = ""
-    """Exactly what was injected."""
 
 
 _TYPES = {

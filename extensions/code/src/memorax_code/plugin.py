@@ -15,7 +15,9 @@ _DEFINITIONS_SECONDS = 2
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="code", target="memorax_code.commands.code:code")
+    yield sdk.Command(
+        name="code", target="memorax_code.commands.code:code", section="Know the code"
+    )
 
 
 @sdk.hookimpl

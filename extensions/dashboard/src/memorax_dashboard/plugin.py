@@ -5,7 +5,9 @@ from memorax import sdk
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="ui", target="memorax_dashboard.command:ui")
+    yield sdk.Command(
+        name="ui", target="memorax_dashboard.command:ui", section="See what agents know"
+    )
 
 
 @sdk.hookimpl

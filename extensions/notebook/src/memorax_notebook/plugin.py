@@ -8,8 +8,12 @@ from memorax import sdk
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
     for name in ("note", "task", "link", "related"):
-        yield sdk.Command(name=name, target=f"memorax_notebook.commands:{name}")
-    yield sdk.Command(name="mirror", target="memorax_notebook.mirror.commands:mirror")
+        yield sdk.Command(
+            name=name, target=f"memorax_notebook.commands:{name}", section="Write things down"
+        )
+    yield sdk.Command(
+        name="mirror", target="memorax_notebook.mirror.commands:mirror", section="Write things down"
+    )
 
 
 @sdk.hookimpl

@@ -8,7 +8,11 @@ _MAX_OFFERED = 3
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="handoff", target="memorax.builtin.handoff.commands:handoff")
+    yield sdk.Command(
+        name="handoff",
+        target="memorax.builtin.handoff.commands:handoff",
+        section="Write things down",
+    )
 
 
 @sdk.hookimpl

@@ -9,7 +9,11 @@ def _is_connected(host: sdk.HomeHost) -> bool:
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="account", target="memorax.builtin.hosted.commands:account")
+    yield sdk.Command(
+        name="account",
+        target="memorax.builtin.hosted.commands:account",
+        section="Bring in, take out and share",
+    )
 
 
 @sdk.hookimpl

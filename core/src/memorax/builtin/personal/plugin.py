@@ -15,8 +15,12 @@ def memorax_settings() -> type:
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
     module = "memorax.builtin.personal.commands"
-    yield sdk.Command(name="user-profile", target=f"{module}:user_profile")
-    yield sdk.Command(name="procedures", target=f"{module}:list_procedures")
+    yield sdk.Command(
+        name="user-profile", target=f"{module}:user_profile", section="Write things down"
+    )
+    yield sdk.Command(
+        name="procedures", target=f"{module}:list_procedures", section="Write things down"
+    )
 
 
 @sdk.hookimpl

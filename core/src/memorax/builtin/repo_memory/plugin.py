@@ -14,7 +14,11 @@ def memorax_settings() -> type:
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="repo-memory", target="memorax.builtin.repo_memory.commands:repo_memory")
+    yield sdk.Command(
+        name="repo-memory",
+        target="memorax.builtin.repo_memory.commands:repo_memory",
+        section="Know the code",
+    )
 
 
 @sdk.hookimpl

@@ -6,7 +6,11 @@ from memorax.builtin.team import membership
 
 @sdk.hookimpl
 def memorax_commands() -> Iterator[sdk.Command]:
-    yield sdk.Command(name="team", target="memorax.builtin.team.commands:team")
+    yield sdk.Command(
+        name="team",
+        target="memorax.builtin.team.commands:team",
+        section="Bring in, take out and share",
+    )
 
 
 @sdk.hookimpl

@@ -1,0 +1,1 @@
+"""Every operation's request and response, and the typed client. `memorax.sdk` offers them."""

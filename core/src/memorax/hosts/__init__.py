@@ -1,0 +1,1 @@
+"""What extensions are handed: their hosts, and the ways into the backend behind them."""
