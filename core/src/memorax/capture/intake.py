@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax.capture.turns import cleaned
 from memorax.inbox.queue import MAX_ENTRIES, Entry, Inbox
+from memorax.lessons.steps import distilled
 from memorax.recall.pastes import ends_of, surely_typed
 from memorax.redaction.cleaner import Cleaner
 from memorax.redaction.private import without_private
@@ -78,3 +78,11 @@ def _with_authorised_text(
                 event, turns=() if withheld else tuple(cleaned(turn, clean) for turn in event.turns)
             )
     return event
+
+
+def cleaned(turn: sdk.Turn, clean: Cleaner) -> sdk.Turn:
+    answer, plans = "" if turn.unfinished else turn.assistant, tuple(map(clean, turn.plans))
+    steps = distilled(turn.steps, clean) if clean.keeps_steps else ()
+    return attrs.evolve(
+        turn, user=clean(turn.user), assistant=clean(answer), plans=plans, steps=steps
+    )

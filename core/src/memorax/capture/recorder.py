@@ -7,8 +7,9 @@ import attrs
 
 from memorax import sdk
 from memorax.api.trace import TraceEvent
+from memorax.capture.intake import cleaned
 from memorax.capture.misses import clear_misses, note_miss
-from memorax.capture.turns import cleaned, id_of, instructive, keep_turns, memories_of
+from memorax.capture.turns import id_of, instructive, keep_turns, memories_of
 from memorax.curation.echoes import with_echoes
 from memorax.hosts.definitions import Definitions
 from memorax.lessons.book import LessonBook

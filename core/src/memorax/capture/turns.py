@@ -11,9 +11,7 @@ from memorax.api.imports import Outcome
 from memorax.api.records import NO_NOTES, Notes, Source, Status
 from memorax.capture.versions import keep
 from memorax.curation.changes import active, ended, noted
-from memorax.lessons.steps import distilled
 from memorax.plugins.turns import is_blank
-from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location
 from memorax.scope.sources import file_names
 from memorax.settings.codec import derive_id
@@ -110,11 +108,3 @@ def _approved_again(shelf: Mapping[str, Memory], plans: list[Memory]) -> Iterato
         is_undone = earlier and earlier.notes.rewound and earlier.status is Status.ARCHIVED
         if earlier and is_undone and earlier.notes.approved_in != turn:
             yield noted(active(earlier), rewound=False, approved_in=turn)
-
-
-def cleaned(turn: sdk.Turn, clean: Cleaner) -> sdk.Turn:
-    answer, plans = "" if turn.unfinished else turn.assistant, tuple(map(clean, turn.plans))
-    steps = distilled(turn.steps, clean) if clean.keeps_steps else ()
-    return attrs.evolve(
-        turn, user=clean(turn.user), assistant=clean(answer), plans=plans, steps=steps
-    )

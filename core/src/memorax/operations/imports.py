@@ -10,9 +10,10 @@ from memorax.api.imports import Import, Imported, ImportRecordsRequest, ImportTu
 from memorax.api.records import Source
 from memorax.api.request import Caller
 from memorax.capture.copies import counted_once, withdraw_copies
+from memorax.capture.intake import cleaned
 from memorax.capture.records import memory_of
 from memorax.capture.rewrites import without_rewrites
-from memorax.capture.turns import cleaned, instructive, keep_turns, memories_of
+from memorax.capture.turns import instructive, keep_turns, memories_of
 from memorax.capture.versions import keep
 from memorax.operations.missed_turns import only_missed
 from memorax.operations.services import Services
