@@ -1,5 +1,6 @@
 """Every check of the project. `scripts/test` runs the default ones."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -15,6 +16,7 @@ PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/
 EXTENSIONS = sorted(f"extensions/{path.name}" for path in ROOT.glob("extensions/*/"))
 DISTRIBUTIONS = ["core", "contracts", *PLUGINS, *EXTENSIONS]
 DJANGO = "5.2.20"
+OXLINT = "1.99.0"
 # One more than the cores, since tests wait for other processes much of the time.
 PARALLEL = (f"--numprocesses={min(os.cpu_count() + 1, 6)}", "--dist=worksteal")
 
@@ -35,6 +37,24 @@ def lint(session):
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("lint-imports")
+    pages = "extensions/dashboard/src"
+    oxlint(session, "browser", pages)
+    # Their plugins fill in these two names when they install a transport.
+    oxlint(session, "node", f"--ignore-pattern={pages}", ".", given=["SETTINGS", "__SETTINGS__"])
+
+
+def oxlint(session, environment, *arguments, given=()):
+    """Lint the JavaScript of one environment. `npx` is the session's own, from PyPI."""
+    config = {
+        "env": {"builtin": True, environment: True},
+        "globals": dict.fromkeys(given, "readonly"),
+        # A loop that removes from a collection runs over a copy, which is no useless spread.
+        "rules": {"no-undef": "error", "unicorn/no-useless-spread": "off"},
+    }
+    file = Path(session.create_tmp(), f"oxlint-{environment}.json")
+    file.write_text(json.dumps(config))
+    program = ("npx", "--yes", "--prefer-offline", f"oxlint@{OXLINT}")
+    session.run(*program, f"--config={file}", "--deny-warnings", *arguments)
 
 
 @nox.session
@@ -46,7 +66,7 @@ def types(session):
 @nox.session
 def tests(session):
     install(session, DISTRIBUTIONS, "test")
-    session.run("pytest", *PARALLEL, "-m", "not slow", "--durations=10", *session.posargs)
+    session.run("pytest", *PARALLEL, "-m", "not slow", *(session.posargs or ["--authority"]))
 
 
 @nox.session
@@ -54,6 +74,13 @@ def slow(session):
     """The tests that wait for timeouts, or start several backends."""
     install(session, DISTRIBUTIONS, "test")
     session.run("pytest", *PARALLEL, "-m", "slow", *session.posargs)
+
+
+@nox.session
+def docs(session):
+    """Write the reference pages again, from the code."""
+    install(session, DISTRIBUTIONS, compiled=False)
+    session.run("python", "docs/reference.py")
 
 
 @nox.session
