@@ -20,7 +20,7 @@ import parso.cache
 from jedi.inference.gradual import typeshed
 
 from memorax_code.graph import Graph
-from memorax_code.parsing import extract
+from memorax_code.parser import extract
 
 CAP = 15
 

@@ -18,8 +18,8 @@ import psutil
 
 from benchmarks.rig import report
 from memorax.hosts.plugin_host import home_host
-from memorax_code.indexing.listing import Listing
-from memorax_code.parsing import parse
+from memorax_code.indexer.source_files import Listing
+from memorax_code.parser import parse
 from memorax_code.service import registry
 from memorax_code.service.client import ask
 from tests.support.product import Product

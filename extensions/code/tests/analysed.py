@@ -1,6 +1,6 @@
 """Workspaces in this process, over real files."""
 
-from memorax_code import parsing
+from memorax_code import parser
 from memorax_code.graph import Graph
 from memorax_code.questions import Workspace
 
@@ -12,8 +12,8 @@ def workspace_of(root, files=None, others=()):
     graph = Graph()
     for file in sorted(root.rglob("*.*")):
         path = file.relative_to(root).as_posix()
-        if file.is_file() and not path.startswith(".git/") and parsing.language_of(path):
-            graph.put(parsing.extract(path, file.read_bytes()))
+        if file.is_file() and not path.startswith(".git/") and parser.language_of(path):
+            graph.put(parser.extract(path, file.read_bytes()))
     return Workspace(root, graph, others=lambda: list(others))
 
 

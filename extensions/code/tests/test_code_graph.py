@@ -3,7 +3,7 @@
 import pytest
 
 from memorax_code.graph import Graph
-from memorax_code.parsing import extract
+from memorax_code.parser import extract
 
 TOOLS = "def cut(): pass\n"
 # Two unrelated classes share their method's name, so no guess can find it.

@@ -2,9 +2,10 @@ import pytest
 
 from extensions.code.tests.analysed import names, workspace_of
 from memorax import sdk
-from memorax_code.analysis import budget
+from memorax.hosts.plugin_host import home_host
 from memorax_code.analysis.context import context
 from memorax_code.analysis.impact import impact, impact_of_diff
+from memorax_code.commands import budget
 
 PRICES = """\
 RATE = 2
@@ -188,11 +189,12 @@ def test_memories_about_a_symbol_come_before_those_about_its_file(memorax, shop)
     filed = memorax.add("Keep prices.py free of imports")
     memorax.add("Free shipping ended in May")
     memorax.settle()
-    symbols = [{"path": "prices.py", "name": name} for name in ("net_price", "shipping")]
+    host = home_host(memorax.home, "code").at(memorax.cwd)
+    symbols = [sdk.Definition("prices.py", name) for name in ("net_price", "shipping")]
 
-    found = memorax.call("concerning", paths=["prices.py"], symbols=symbols)["results"]
+    found = host.concerning(paths=["prices.py"], symbols=symbols)
 
-    assert [(each["id"], each["because"]) for each in found if each["kind"] != "commit"] == [
+    assert [(each.id, each.because) for each in found if each.kind != "commit"] == [
         (named, "net_price"),
         (filed, "prices.py"),
     ]

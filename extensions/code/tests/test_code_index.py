@@ -9,8 +9,8 @@ import pytest
 from memorax import sdk
 from memorax.hosts.plugin_host import _HomeHost, home_host
 from memorax.settings.home import Home
-from memorax_code.indexing import listing, storage
-from memorax_code.indexing.index import Index
+from memorax_code.indexer import source_files, storage
+from memorax_code.indexer.index import Index
 from memorax_code.service import registry
 from tests.support.product import eventually
 from tests.support.repository import Repo
@@ -123,7 +123,7 @@ def test_bad_files_are_reported_and_stop_nothing(repo, opened):
 
 def test_a_home_folder_and_too_many_files_are_refused(host, repo, opened, monkeypatch):
     monkeypatch.setenv("HOME", str(repo.path))
-    monkeypatch.setattr(listing, "MAX_FILES", 1)
+    monkeypatch.setattr(source_files, "MAX_FILES", 1)
     repo.write({"a.py": "", "b.py": ""})
 
     for folder in (repo.path, repo.path.parent):

@@ -10,7 +10,7 @@ from collections import defaultdict
 import pytest
 
 from memorax_code.graph import Graph
-from memorax_code.parsing import extract
+from memorax_code.parser import extract
 
 JAVASCRIPT = """
 --- lib/shop.js

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from memorax_code.facts import FileFacts
-from memorax_code.parsing import extract, language_of
-from memorax_code.parsing.chains import expression_chain, type_chain
+from memorax_code.parser import extract, language_of
+from memorax_code.parser.chains import expression_chain, type_chain
 
 SOURCE = b"""\
 from . import base as b

@@ -1,8 +1,8 @@
 import pytest
 
 from extensions.code.tests.analysed import workspace_of
-from memorax_code.analysis import wording
-from memorax_code.analysis.routes.matching import routes
+from memorax_code.analysis.routes.matches import routes
+from memorax_code.commands import output
 
 FRAMEWORKS = {
     "flask": (
@@ -211,11 +211,11 @@ def test_callers_and_endpoints_are_found_in_other_repositories(tmp_path):
     client = workspace_of(tmp_path / "client", {"a.py": code}, others=[server])
     server.others = lambda: [client]
 
-    assert wording.routes(routes(server, "/me"), 10).splitlines() == [
+    assert output.routes(routes(server, "/me"), 10).splitlines() == [
         "GET /api/users/me  app.py:3  me",
         "  <- [client] a.py:2  load",
     ]
-    assert wording.routes(routes(client), 10).splitlines() == [
+    assert output.routes(routes(client), 10).splitlines() == [
         "GET /api/users/me  [server] app.py:3  me",
         "  <- a.py:2  load",
         "Requests without a known endpoint:",

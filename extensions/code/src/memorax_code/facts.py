@@ -1,6 +1,8 @@
-"""What one file says, with nothing resolved, so that it holds whatever other files do.
+"""The facts of one file: its symbols, calls, imports and scopes.
 
 Offsets count bytes. An expression is a chain of steps joined by dots: `a.b(1).c` is "a.b.().c".
+
+Nothing is resolved, so they hold whatever other files do.
 """
 
 from typing import NamedTuple, Self

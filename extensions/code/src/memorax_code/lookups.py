@@ -1,4 +1,4 @@
-"""The questions that look symbols up."""
+"""Answer `find`, `outline`, `callers` and `callees`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from memorax_code.facts import Symbol
 from memorax_code.graph import Edge
 from memorax_code.questions import Workspace, row
-from memorax_code.search import finding
+from memorax_code.search import names
 
 
 def described(symbols: Iterable[Symbol]) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def described(symbols: Iterable[Symbol]) -> dict[str, Any]:
 
 
 def find(workspace: Workspace, name: str, limit: int) -> dict[str, Any]:
-    found = finding.exact(workspace, name) or finding.similar(workspace, name, limit)
+    found = names.exact(workspace, name) or names.similar(workspace, name, limit)
     return described(found[:limit])
 
 

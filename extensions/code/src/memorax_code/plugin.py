@@ -1,4 +1,7 @@
-"""The hooks. Every `memorax` process may import this, so the rest is imported when needed."""
+"""The extension's hooks.
+
+Every `memorax` process may import this, so the rest is imported when needed.
+"""
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""What a question is given. A question is `(workspace, **json_arguments) -> dict`."""
+"""The workspace that a question is asked of, and how it resolves symbols and paths.
+
+A question is `(workspace, **json_arguments) -> dict`.
+"""
 
 import os
 from collections.abc import Callable

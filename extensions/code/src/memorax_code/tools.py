@@ -1,4 +1,4 @@
-"""The MCP tool."""
+"""The MCP tool `code`."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Questions about what a change affects, the code's history, and its structure."""
+"""The analyses of impact, history, structure and routes, by the name of their question."""
 
 QUESTIONS: dict[str, str] = {
     "impact": f"{__name__}.impact:impact",
@@ -10,6 +10,6 @@ QUESTIONS: dict[str, str] = {
     "complex": f"{__name__}.structure:most_complex",
     "central": f"{__name__}.structure:central",
     "communities": f"{__name__}.structure:communities",
-    "routes": f"{__name__}.routes.matching:routes",
+    "routes": f"{__name__}.routes.matches:routes",
     "as_of": f"{__name__}.past:as_of",
 }

@@ -1,4 +1,4 @@
-"""What there is to know about a symbol before changing it."""
+"""Collect a symbol's source, callers and recent changes."""
 
 import textwrap
 from typing import Any

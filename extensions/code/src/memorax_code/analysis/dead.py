@@ -1,4 +1,9 @@
-"""Code that nothing uses. Any doubt keeps a symbol off the list, or marks it."""
+"""Find functions and types that nothing uses.
+
+A symbol is listed if its name occurs nowhere else: not in code, comments, docs, templates or
+settings. Tests, entry points, constructors, special methods and decorated symbols are left out. Any
+other doubt marks it as less sure.
+"""
 
 import re
 from collections import Counter
@@ -63,7 +68,7 @@ def _words(workspace: Workspace) -> Counter[bytes]:
     words: Counter[bytes] = workspace.cache[_words].copy()
     patterns = [f"*.{suffix}" for suffix in _OTHER_FILES.split()]
     search = ("grep", "--no-index", "--exclude-standard", "-Ilz", "-e", ".", "--", *patterns)
-    for path in git.fields(git.run(workspace.root, *search, may_fail=True)):
+    for path in git.fields(git.output_or_nothing(workspace.root, *search)):
         words.update(_WORD.findall(workspace.source(path)))
     return words
 

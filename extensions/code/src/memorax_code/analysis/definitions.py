@@ -1,4 +1,8 @@
-"""The text of symbols, and how two versions of some files differ symbol by symbol."""
+"""Compare two versions of some files, symbol by symbol.
+
+A new definition is taken for a renamed or moved one if another vanished with it and their texts are
+85% alike: 65% under the same name, and identical if under 60 characters.
+"""
 
 import re
 from collections import defaultdict
@@ -8,7 +12,7 @@ from typing import Literal
 import attrs
 from rapidfuzz import fuzz
 
-from memorax_code import parsing
+from memorax_code import parser
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 
 _MAX_BYTES = 2 << 20
@@ -38,7 +42,7 @@ class Change:
 
 
 def is_source(path: str, source: bytes) -> bool:
-    return bool(parsing.language_of(path)) and len(source) <= _MAX_BYTES and b"\0" not in source
+    return bool(parser.language_of(path)) and len(source) <= _MAX_BYTES and b"\0" not in source
 
 
 def lines_of(source: bytes) -> list[str]:
@@ -63,7 +67,7 @@ def definitions(path: str, source: bytes) -> dict[str, Definition]:
     if not source or not is_source(path, source):
         return {}
     lines = lines_of(source)
-    spans = {symbol: span(symbol, lines) for symbol in parsing.extract(path, source).symbols}
+    spans = {symbol: span(symbol, lines) for symbol in parser.extract(path, source).symbols}
     innermost = {}
     for symbol in sorted(spans, key=lambda each: -len(spans[each])):
         innermost.update(dict.fromkeys(spans[symbol], spans[symbol]))

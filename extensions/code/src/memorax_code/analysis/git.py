@@ -1,9 +1,12 @@
-"""Reading a repository's history. Only commit hashes reach git's command line as revisions."""
+"""Read a repository's commits and files, and turn refs and dates into commits.
+
+Only commit hashes reach git's command line as revisions. A date is in local time, and picks a
+commit on the current branch's first-parent line. A ref wins over a date of the same spelling.
+"""
 
 import io
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -12,7 +15,6 @@ import attrs
 
 from memorax import sdk
 
-_SECONDS = 120
 _FILE_MODES = ("100644", "100755")
 _AGO = re.compile(r"(\d{1,4})[ .](hour|day|week|month|year)s?[ .]ago")
 _HOURS = {"hour": 1, "day": 24, "week": 24 * 7, "month": 24 * 30, "year": 24 * 365}
@@ -36,21 +38,14 @@ class Difference:
     """Empty for a deleted file."""
 
 
-def run(root: Path, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
-    # The backend may have been started inside a git hook, whose variables name another tree.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+def output_or_nothing(root: Path, *arguments: str) -> bytes:
+    """Run a command whose failure means "there is none". Git that does not run is still refused."""
     try:
-        done = subprocess.run(
-            command, cwd=root, env=environment, input=stdin, capture_output=True, timeout=_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise sdk.Refusal(f"git did not answer: {error}", "check that `git log` works.") from error
-    if done.returncode and not may_fail:
-        cause = done.stderr.decode(errors="replace").strip()
-        raise sdk.Refusal(f"git failed: {cause}", "check the repository with `git fsck`.")
-    return b"" if done.returncode else done.stdout
+        return sdk.run_git(root, *arguments)
+    except sdk.GitFailed as failure:
+        if failure.status is None:
+            raise
+        return b""
 
 
 def fields(output: bytes) -> list[str]:
@@ -72,7 +67,7 @@ class Repository:
         raise NoHistory(f"{root} is not a git repository.", "run `git init` and commit.")
 
     def _word(self, *arguments: str) -> str:
-        return run(self._root, *arguments, may_fail=True).decode(errors="replace").strip()
+        return output_or_nothing(self._root, *arguments).decode(errors="replace").strip()
 
     def _hash(self, ref: str) -> str:
         if not ref.isprintable():
@@ -102,14 +97,14 @@ class Repository:
         return commit or self._word("hash-object", "-t", "tree", "--stdin")
 
     def files(self, commit: str) -> list[str]:
-        entries = fields(run(self._root, "ls-tree", "-rz", commit))
+        entries = fields(sdk.run_git(self._root, "ls-tree", "-rz", commit))
         return [entry.partition("\t")[2] for entry in entries if entry.startswith(_FILE_MODES)]
 
     def read(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
         """Give those of the files that the commit has."""
         paths = [path for path in paths if commit and path and not re.search(r"[\r\n]", path)]
         asked = os.fsencode("".join(f"{commit}:{path}\n" for path in paths))
-        output = io.BytesIO(run(self._root, "cat-file", "--batch", stdin=asked))
+        output = io.BytesIO(sdk.run_git(self._root, "cat-file", "--batch", stdin=asked))
         found = {}
         for path in paths:
             if header := re.fullmatch(rb"\w+ (\w+) (\d+)\n", output.readline()):
@@ -121,14 +116,16 @@ class Repository:
     def touched_since(self, commit: str) -> list[str]:
         """Give the files that differ in the work tree, with the untracked ones."""
         trees = self._tree(commit), self.head
-        committed = run(self._root, "diff-tree", "-r", "-z", "--name-only", *trees, "--")
+        committed = sdk.run_git(self._root, "diff-tree", "-r", "-z", "--name-only", *trees, "--")
         # Not `git diff`, which rewrites the index and so can collide with the agent's own git.
-        status = run(self._root, "status", "--porcelain", "-z", "-uall", "--no-renames")
+        status = sdk.run_git(self._root, "status", "--porcelain", "-z", "-uall", "--no-renames")
         return sorted({*fields(committed), *(entry[3:] for entry in fields(status))})
 
     def differences(self, commit: Commit) -> list[Difference]:
         trees = self._tree(commit.parent), commit.hash
-        output = run(self._root, "diff-tree", "-r", "-z", "-M", "--name-status", *trees, "--")
+        output = sdk.run_git(
+            self._root, "diff-tree", "-r", "-z", "-M", "--name-status", *trees, "--"
+        )
         rest = iter(fields(output))
         found = []
         for status in rest:
@@ -139,7 +136,7 @@ class Repository:
 
     def log(self, start: str, path: str, limit: int) -> list[Commit]:
         """Give the commits that changed a file, newest first."""
-        output = run(
+        output = sdk.run_git(
             self._root,
             *("--literal-pathspecs", "rev-list", "--topo-order", "--no-merges"),
             *(f"--max-count={limit}", "--format=%x00%H%x00%P%x00%aI%x00%an%x00%s%x00"),

@@ -1,4 +1,9 @@
-"""How symbols changed. Git is the only record."""
+"""List the commits that changed a symbol, and the symbols changed since a commit.
+
+Git is the only record. `history` compares the symbol's text before and after each commit to its
+file, up to 1,000 commits for each name and place that it had. It starts with uncommitted changes
+and leaves out merges.
+"""
 
 import functools
 import itertools

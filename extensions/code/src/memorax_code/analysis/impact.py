@@ -1,4 +1,9 @@
-"""What a change affects, and how risky it is."""
+"""Find what a symbol or a diff affects, and rate the risk.
+
+A class stands for its members too. A diff compares the work tree, with staged and untracked files,
+to the commit where HEAD forked from the ref. The users of a symbol that is gone come from the code
+as it was.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The code as it was at a commit."""
+"""Build the graph of the code as it was at a commit."""
 
 import pkgutil
 from datetime import time
@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from memorax import sdk
-from memorax_code import parsing
+from memorax_code import parser
 from memorax_code.analysis import QUESTIONS
 from memorax_code.analysis.definitions import Change, compare, is_source
 from memorax_code.analysis.git import Repository
@@ -41,7 +41,7 @@ class Diff:
             path
             for path in paths
             if path in indexed
-            or (parsing.language_of(path) and not (workspace.root / path).exists())
+            or (parser.language_of(path) and not (workspace.root / path).exists())
         ]
         after = {path: workspace.source(path) for path in sources if path in indexed}
         return cls(paths, repository.read(commit, sources), after)
@@ -64,7 +64,7 @@ def workspace_at(workspace: Workspace, ref_or_date: str) -> PastWorkspace:
                 if path in indexed:
                     graph.put(workspace.graph.facts(path))
             elif is_source(path, before[path]):
-                graph.put(parsing.extract(path, before[path]))
+                graph.put(parser.extract(path, before[path]))
         kept = workspace.cache[PastWorkspace] = PastWorkspace(
             workspace.root, graph, commit=commit, replaced=before
         )

@@ -1,4 +1,11 @@
-"""What depends on a symbol, directly and through others."""
+"""Find the direct and indirect dependents of a symbol.
+
+These links are a guess, and a chain holds at most one:
+
+- a call that the index could only guess;
+- a call of a base class's method, which may arrive at the override;
+- a mention of a constant, type or callback, in its file or one that imports it.
+"""
 
 import re
 from collections import Counter

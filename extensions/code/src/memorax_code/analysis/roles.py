@@ -1,4 +1,4 @@
-"""What a file or symbol is for, as far as conventions tell."""
+"""Recognise tests and constructors by their names."""
 
 import functools
 import re

@@ -1,4 +1,8 @@
-"""The shape of the call graph. Tests and guessed calls are left out."""
+"""Rank symbols by complexity and PageRank, and group them into communities.
+
+Tests and guessed calls are left out. A community is named by its main folder and its most central
+members.
+"""
 
 import posixpath
 from collections import Counter, defaultdict

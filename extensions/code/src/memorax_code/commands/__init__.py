@@ -1,1 +1,1 @@
-"""`memorax code`."""
+"""The `memorax code` commands and their output."""

@@ -4,12 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import attrs
 import click
 
 from memorax import sdk
 from memorax_code import memories
-from memorax_code.analysis import budget, wording
+from memorax_code.commands import budget, output
 from memorax_code.service.client import ask
 
 _DEPTH, _BUDGET = 3, 1500
@@ -33,7 +32,7 @@ def _limit_option(default: int) -> Callable[[Callable[..., None]], Callable[...,
     )
 
 
-def _print(answer: wording.Answer, as_json: bool, text: Callable[[wording.Answer], str]) -> None:
+def _print(answer: output.Answer, as_json: bool, text: Callable[[output.Answer], str]) -> None:
     click.echo(json.dumps(answer) if as_json else sdk.plain(text(answer)))
 
 
@@ -43,8 +42,7 @@ def _with_memories(host: sdk.Host, answer: dict[str, Any], limit: int) -> dict[s
     else:
         symbols = [each for row in answer["changed"] for each in (row, row["was"]) if each]
         paths = answer["files"]
-    found = memories.concerning(host, symbols, paths, limit)
-    return {**answer, "memories": [attrs.asdict(memory) for memory in found]}
+    return {**answer, "memories": memories.concerning(host, symbols, paths, limit)}
 
 
 def _clean(host: sdk.Host, answer: dict[str, Any], events: str) -> dict[str, Any]:
@@ -76,7 +74,7 @@ def impact(host: sdk.Host, target: str | None, diff: bool, depth: int, as_json: 
         answer = ask(host, "impact", symbol=target, depth=depth)
     else:
         raise click.UsageError("Give a SYMBOL or --diff.")
-    _print(_with_memories(host, answer, 10), as_json, lambda a: wording.impact(a, _FOR_PEOPLE))
+    _print(_with_memories(host, answer, 10), as_json, lambda a: output.impact(a, _FOR_PEOPLE))
 
 
 @click.command()
@@ -106,7 +104,7 @@ def context(host: sdk.Host, symbol: str, tokens: int, as_json: bool) -> None:
 def history(host: sdk.Host, symbol: str, as_of: str | None, limit: int, as_json: bool) -> None:
     """List the commits that changed a symbol, through renames and moves."""
     answer = ask_as_of(host, as_of, "history", symbol=symbol, limit=limit)
-    _print(_clean(host, answer, "results"), as_json, wording.history)
+    _print(_clean(host, answer, "results"), as_json, output.history)
 
 
 @click.command()
@@ -116,7 +114,7 @@ def history(host: sdk.Host, symbol: str, as_of: str | None, limit: int, as_json:
 @click.pass_obj
 def changes(host: sdk.Host, since: str, limit: int, as_json: bool) -> None:
     """List the symbols that have changed, those with most impact first."""
-    _print(ask(host, "changes", since=since, limit=limit), as_json, wording.changes)
+    _print(ask(host, "changes", since=since, limit=limit), as_json, output.changes)
 
 
 @click.command()
@@ -125,14 +123,14 @@ def changes(host: sdk.Host, since: str, limit: int, as_json: bool) -> None:
 @click.pass_obj
 def routes(host: sdk.Host, containing: str, as_json: bool) -> None:
     """List HTTP endpoints and their callers, across indexed repositories."""
-    _print(ask(host, "routes", containing=containing), as_json, lambda a: wording.routes(a, 200))
+    _print(ask(host, "routes", containing=containing), as_json, lambda a: output.routes(a, 200))
 
 
 _RANKINGS = {
-    "dead": (wording.dead, "List code that nothing uses, the surest first."),
-    "complex": (wording.most_complex, "List the functions with the most branches."),
-    "central": (wording.central, "List the symbols that most code relies on."),
-    "communities": (wording.communities, "List groups of symbols that call each other."),
+    "dead": (output.dead, "List code that nothing uses, the surest first."),
+    "complex": (output.most_complex, "List the functions with the most branches."),
+    "central": (output.central, "List the symbols that most code relies on."),
+    "communities": (output.communities, "List groups of symbols that call each other."),
 }
 
 
@@ -161,7 +159,7 @@ def _needed(symbol: str) -> str:
 
 def _impact_answer(host: sdk.Host, symbol: str) -> str:
     answer = ask(host, "impact", symbol=symbol) if symbol else ask(host, "impact_of_diff")
-    return wording.impact(_with_memories(host, answer, 3), _FOR_AGENTS)
+    return output.impact(_with_memories(host, answer, 3), _FOR_AGENTS)
 
 
 COMMANDS: list[click.Command] = [
@@ -171,12 +169,12 @@ COMMANDS: list[click.Command] = [
 ANSWERS: dict[str, Callable[[sdk.Host, str], str]] = {
     "impact": _impact_answer,
     "context": lambda host, symbol: _context(host, _needed(symbol), _BUDGET)["text"],
-    "history": lambda host, symbol: wording.history(
+    "history": lambda host, symbol: output.history(
         ask(host, "history", symbol=_needed(symbol), limit=_FOR_AGENTS)
     ),
-    "changes": lambda host, since: wording.changes(
+    "changes": lambda host, since: output.changes(
         ask(host, "changes", since=since or "HEAD", limit=_FOR_AGENTS)
     ),
-    "routes": lambda host, part: wording.routes(ask(host, "routes", containing=part), 30),
+    "routes": lambda host, part: output.routes(ask(host, "routes", containing=part), 30),
     **{question: _ranking_answer(question) for question in _RANKINGS},
 }

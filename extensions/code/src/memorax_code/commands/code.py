@@ -30,7 +30,7 @@ def code() -> None:
 @sdk.json_option
 @click.pass_obj
 def index(host: sdk.Host, remove: bool, as_json: bool) -> None:
-    """Index this work tree. From then on the index follows the files."""
+    """Index this work tree, and keep the index up to date from then on."""
     root = host.project.root
     if remove:
         if was_indexed := registry.is_indexed(host, root):
@@ -69,7 +69,7 @@ def _print(answer: dict[str, Any], as_json: bool) -> None:
 @sdk.json_option
 @click.pass_obj
 def find(host: sdk.Host, name: str, limit: int, as_of: str | None, as_json: bool) -> None:
-    """Show where a name is defined or, if nowhere, similar names."""
+    """Show where a name is defined, or else similar names."""
     _print(ask_as_of(host, as_of, "find", name=name, limit=limit), as_json)
 
 
@@ -118,7 +118,7 @@ def callees(host: sdk.Host, symbol: str, as_of: str | None, as_json: bool) -> No
 @code.command(hidden=True)
 @click.pass_obj
 def serve(host: sdk.Host) -> None:
-    """Be the index process. The backend runs this."""
+    """Run the index process. The backend starts it."""
     from memorax_code.service import server
 
     server.serve(host)

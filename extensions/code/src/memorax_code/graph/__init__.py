@@ -1,4 +1,7 @@
-"""Symbols and what joins them. Changes are cheap, because references are resolved on demand."""
+"""The graph of symbols, calls, imports and inheritance.
+
+Changes are cheap, because references are resolved on demand.
+"""
 
 from memorax_code.facts import TYPE_KINDS, FileFacts, Symbol
 from memorax_code.graph.calls import Calls, Edge

@@ -1,4 +1,7 @@
-"""From a call to the definitions that it runs."""
+"""Resolve a call to the definitions that it runs.
+
+A guess is made only if one method has the name, or one that all the others override.
+"""
 
 from typing import NamedTuple
 

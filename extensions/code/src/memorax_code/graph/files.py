@@ -1,4 +1,4 @@
-"""The indexed paths, arranged for finding the file that an import names."""
+"""Look up indexed paths, to find the file that an import names."""
 
 from collections import defaultdict
 

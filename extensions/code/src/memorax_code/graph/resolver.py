@@ -1,4 +1,7 @@
-"""What a name or a chain of names stands for. A resolver holds for one state of the project."""
+"""Resolve a name, or a chain of names, to what it stands for.
+
+A resolver holds for one state of the project.
+"""
 
 from __future__ import annotations
 

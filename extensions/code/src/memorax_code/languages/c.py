@@ -1,12 +1,24 @@
-"""C and C++, which share headers."""
+"""C and C++, which share headers.
+
+C. Understood: includes, macros with parameters as functions.
+
+Not resolved: calls in a macro's body; function pointers. Every branch of `#if` is read, and
+prototypes are not symbols.
+
+C++. Understood: as C; methods defined outside their class, smart pointers, export macros,
+GoogleTest's tests as methods.
+
+Not resolved: template parameters; calls of operators, destructors and implicit constructors.
+`A::B::f` is taken for a method of the nearest `B`, which is wrong for a nested class. Other macros
+can make the grammar misread a class.
+"""
 
 import posixpath
 import re
 
 import attrs
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _MACROS = re.compile(
     rb"(?:(?<=\bclass )|(?<=\bstruct ))[A-Z][A-Z0-9_]+(?= (?!final\b)\w+\s*(?:final\b|[:{]))"

@@ -1,7 +1,15 @@
+"""The C# language.
+
+Understood: partial classes, properties with code as methods, `using` of a namespace named after its
+folder.
+
+Not resolved: reading a property as a call; `using static` and aliases; `new()` without a type; `:
+base(…)`. An extension method is a guess.
+"""
+
 import re
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _PUBLIC = re.compile(r"\b(public|protected)\b")
 

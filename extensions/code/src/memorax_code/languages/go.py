@@ -1,7 +1,14 @@
+"""The Go language.
+
+Understood: packages, embedded types as bases, a function's first result.
+
+Not resolved: which types satisfy an interface; later results; a package not named after its folder;
+the module's root package, unless it has a file of its name.
+"""
+
 import re
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _STANDARD = words(
     """archive compress container crypto database debug encoding go hash html image io log math mime

@@ -1,7 +1,14 @@
+"""The Java language.
+
+Understood: packages over several source roots, static imports by name, method references.
+
+Not resolved: `import static A.*`; `this(…)` and `super(…)`; generated methods, such as a record's
+accessors.
+"""
+
 import re
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _PUBLIC = re.compile(r"\b(public|protected)\b")
 

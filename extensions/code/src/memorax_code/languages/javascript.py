@@ -1,11 +1,23 @@
-"""JavaScript and TypeScript, which import each other."""
+"""JavaScript and TypeScript, which import each other.
+
+JavaScript. Understood: ESM, CommonJS, re-exports, `index` files, prototypes, objects of functions,
+JSX elements as calls.
+
+Not resolved: a default export imported under another name; workspace packages; import aliases other
+than `@/` and `~/`. A method of `new F()`, where `F` is a function, is a guess.
+
+TypeScript. Understood: as JavaScript; declared types, parameter properties, namespaces, `a.js` for
+`a.ts`.
+
+Not resolved: `paths` in `tsconfig.json`; generic and mapped types. A union stands for its first
+member.
+"""
 
 import posixpath
 
 import attrs
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _ROOT_ALIASES = ("@/", "~/")

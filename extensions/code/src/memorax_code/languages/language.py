@@ -1,4 +1,4 @@
-"""What the engine must know of a language besides its query. See docs/code-languages.md."""
+"""The `Language` value: what the parser and resolver need besides a query."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, Protocol
@@ -61,3 +61,8 @@ class Language:
     """Method names of the standard library, which are never guessed to be the project's."""
     is_exported: Callable[[str, str], bool] = lambda name, signature: False
     """Whether a definition is public, where `@exported` does not say so."""
+
+
+def words(text: str) -> frozenset[str]:
+    """A set of names, written with spaces between them."""
+    return frozenset(text.split())

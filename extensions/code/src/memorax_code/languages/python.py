@@ -1,3 +1,5 @@
+"""The Python language."""
+
 import io
 import posixpath
 import re

@@ -1,7 +1,14 @@
+"""The Ruby language.
+
+Understood: reopened classes, mixins as bases, calls without brackets, types from `X.new`.
+
+Not resolved: `attr_*`, `define_method`, `send`, `super`, operators. `a.b = 1` counts as a call of
+`b`. Class and instance methods of one name are not told apart.
+"""
+
 import posixpath
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 
 def _locate(module: str, importer: str, files: Files) -> list[str]:

@@ -1,7 +1,16 @@
+"""The Rust language.
+
+Understood: `use` and `pub use`, `impl` blocks, traits as bases, workspace crates named after their
+folders, calls in a macro's arguments.
+
+Not resolved: what macros and derives generate; `#[path]`; methods through generic bounds or
+`Deref`. In a macro's arguments only the last name of a receiver is seen, and `f, (x)` counts as a
+call.
+"""
+
 import posixpath
 
-from memorax_code.languages.language import Files, Language
-from memorax_code.languages.words import words
+from memorax_code.languages.language import Files, Language, words
 
 _ROOTS = ("lib.rs", "main.rs")
 

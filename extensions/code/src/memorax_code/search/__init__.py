@@ -1,1 +1,1 @@
-"""Finding symbols by name and by subject."""
+"""Search symbols by name and by subject."""

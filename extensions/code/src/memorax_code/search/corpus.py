@@ -1,4 +1,9 @@
-"""Symbols by subject. The text is read from the files, and only vectors are kept on disk."""
+"""Search symbols by keywords and meaning.
+
+The score adds BM25 over split identifiers, the comment above a symbol and its first 25 lines to the
+closeness of vectors. Tests and constants get no vector, and rank lower. The text is read from the
+files, and only vectors are kept on disk.
+"""
 
 import hashlib
 import itertools
@@ -6,10 +11,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from memorax import sdk
 from memorax_code.analysis.roles import is_test_file
 from memorax_code.facts import Symbol
 from memorax_code.questions import Workspace
-from memorax_code.search.keywords import Keywords, parts, terms
+from memorax_code.search.terms import parts, terms
 
 _CODE_LINES, _PROSE_LINES = 25, 200
 _KEYWORD_CHARACTERS, _EMBEDDED_CHARACTERS = 6000, 400
@@ -32,7 +38,7 @@ class Corpus:
         self._clear()
 
     def _clear(self) -> None:
-        self._keywords = Keywords()
+        self._keywords = sdk.KeywordIndex(k1=1.2, b=0.6)
         self._symbols: list[Symbol] = []
         self._keys: list[str] = []
         self._weights: list[float] = []
@@ -66,7 +72,7 @@ class Corpus:
     def search(self, query: str, vector: bytes | None, limit: int) -> list[Symbol]:
         self.read()
         weights = np.array(self._weights)
-        scores = self._keywords.scores(query) * (weights > 0)
+        scores = self._keywords.scores(dict.fromkeys(terms(query))).astype(float) * (weights > 0)
         if scores.any():
             scores /= scores.max()
         rows = [row for row, key in enumerate(self._keys) if key in self.vectors]

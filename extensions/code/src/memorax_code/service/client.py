@@ -1,4 +1,7 @@
-"""Asking the index process, from a process that imports nothing heavy."""
+"""Send a question to the index process.
+
+Light processes use this, so it imports nothing heavy.
+"""
 
 import os
 import time

@@ -13,7 +13,7 @@ import attrs
 
 from memorax import sdk
 from memorax_code import analysis
-from memorax_code.indexing.index import Index
+from memorax_code.indexer.index import Index
 from memorax_code.questions import Workspace
 from memorax_code.service import registry
 from memorax_code.service.channel import Request
@@ -24,12 +24,6 @@ _QUESTIONS = {
 }
 _OTHER_SECONDS, _DEFINITIONS_SECONDS = 60, 1
 logger = logging.getLogger(__name__)
-
-
-@attrs.frozen
-class _Scope:
-    id: str
-    mode: str
 
 
 class Indexes:
@@ -137,8 +131,8 @@ class Indexes:
             project = host.project
             if project.is_confined or project.scope == here.scope:
                 continue
-            scopes = sdk.structure(host.call("scopes")["scopes"], list[_Scope])
+            is_on = any(each.id == project.scope and each.mode == "on" for each in host.scopes())
             is_wanted = project.scope not in allowed or project.root == project.main_root
-            if is_wanted and _Scope(project.scope, mode="on") in scopes:
+            if is_wanted and is_on:
                 allowed[project.scope] = project.root
         return sorted(allowed.values())

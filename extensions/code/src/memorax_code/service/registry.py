@@ -1,4 +1,7 @@
-"""Which work trees have an index. Each has a folder, and removing that folder ends it."""
+"""Record which work trees have an index.
+
+Each has a folder, and removing that folder ends it.
+"""
 
 import contextlib
 import hashlib

@@ -1,4 +1,4 @@
-"""The backend's side: it keeps the index process alive while any work tree has an index."""
+"""Keep the index process alive, from the backend, while any work tree has an index."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""The index process's background work: following the watch, saving, and preparing search."""
+"""The index process's background work: refresh, save, and prepare search."""
 
 import contextlib
 import logging
@@ -6,7 +6,7 @@ import time
 from typing import NoReturn
 
 from memorax import sdk
-from memorax_code.indexing.index import Index
+from memorax_code.indexer.index import Index
 from memorax_code.service import registry
 from memorax_code.service.indexes import Indexes
 

@@ -1,4 +1,14 @@
-"""How each framework declares endpoints, and the prefixes that it puts before them."""
+"""The patterns by which each web framework declares endpoints and URL prefixes.
+
+- Python: `Blueprint`, `APIRouter`, `include_router`, `register_blueprint`, `include`, `mount` and
+  `add_subapp` give prefixes.
+- JavaScript and TypeScript: `use` and `@Controller`.
+- Go: `Group`, `Route` and `Mount`.
+- Java: `@RequestMapping`.
+- C#: `[Route]` and `MapGroup`.
+- Ruby: `namespace`, `scope` and `resources`.
+- Rust: `nest` and `scope`.
+"""
 
 import re
 import sys

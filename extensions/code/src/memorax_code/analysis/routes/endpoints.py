@@ -1,4 +1,4 @@
-"""The endpoints of a workspace, each with its whole URL."""
+"""List a workspace's HTTP endpoints, each with its whole URL."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""The HTTP requests that a workspace makes."""
+"""List the HTTP requests that a workspace makes.
+
+They are calls such as `fetch`, `axios`, `request(METHOD, URL)`, `NewRequest` and any client's `get`
+or `post`. A URL may be a template, a format string, a concatenation or a constant of the same file,
+and a client's `baseURL` or `base_url` is put before it.
+"""
 
 import re
 from collections.abc import Iterator

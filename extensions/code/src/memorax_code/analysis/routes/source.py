@@ -1,4 +1,4 @@
-"""A file in which a pattern finds a call, and the syntax tree gives its arguments."""
+"""Find calls in a file by a pattern, and read their arguments from the syntax tree."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import attrs
 from tree_sitter import Node
 
-from memorax_code import parsing
+from memorax_code import parser
 
 UNKNOWN = "{}"
 _LITERAL = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
@@ -72,7 +72,7 @@ class Source:
 
     @functools.cached_property
     def _root(self) -> Node:
-        return parsing.parse(self.path, self.content).root_node
+        return parser.parse(self.path, self.content).root_node
 
     @functools.cached_property
     def text(self) -> str:

@@ -1,4 +1,4 @@
-"""Noticing changes early, so that a question seldom has to wait for the parser."""
+"""Watch a work tree for changes, so that a question seldom waits for the parser."""
 
 import logging
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import watchfiles
 
-from memorax_code.parsing import language_of
+from memorax_code.parser import language_of
 
 _QUIET_MILLISECONDS = 200
 logger = logging.getLogger(__name__)

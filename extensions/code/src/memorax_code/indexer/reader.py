@@ -1,4 +1,4 @@
-"""From a file on disk to its facts, or the reason to skip it."""
+"""Read and parse source files, or give the reason to skip one."""
 
 import hashlib
 import logging
@@ -12,8 +12,8 @@ from itertools import repeat
 from typing import NamedTuple
 
 from memorax_code.facts import FileFacts
-from memorax_code.indexing.stamps import Stamp, lasting_stamp
-from memorax_code.parsing import extract
+from memorax_code.indexer.stamps import Stamp, lasting_stamp
+from memorax_code.parser import extract
 
 _MAX_BYTES = 2 << 20
 _MINIFIED_LINE_BYTES, _MINIFIED_FILE_BYTES = 400, 2000

@@ -1,12 +1,12 @@
-"""The source files of a work tree."""
+"""List a work tree's source files, and the folders that are skipped."""
 
 import os
 from pathlib import Path
 
 from memorax import sdk
-from memorax_code.indexing.ignoring import rule_text, rules_for
-from memorax_code.indexing.stamps import Stamp, lasting_stamp, stamp_of
-from memorax_code.parsing import language_of
+from memorax_code.indexer.gitignore import rule_text, rules_for
+from memorax_code.indexer.stamps import Stamp, lasting_stamp, stamp_of
+from memorax_code.parser import language_of
 
 MAX_FILES = MAX_FOLDERS = 50_000
 _UNSEEN = {".git", ".hg", ".svn", "__pycache__"}

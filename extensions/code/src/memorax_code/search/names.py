@@ -1,4 +1,4 @@
-"""Symbols by name: exact, then fuzzy."""
+"""Find symbols by an exact or a similar name."""
 
 from rapidfuzz import fuzz, process
 

@@ -1,4 +1,4 @@
-"""Keeping the secrets that source text may hold out of the stored facts."""
+"""Remove secrets from a file's facts before they are stored."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""One work tree's graph, kept in step with its files and saved behind the answers."""
+"""One work tree's index: refresh it, search it, and save it in the background."""
 
 import itertools
 import os
@@ -9,12 +9,12 @@ from typing import Any
 
 from memorax import sdk
 from memorax_code.graph import Graph
-from memorax_code.indexing.listing import Listing
-from memorax_code.indexing.reading import Reading, read_all
-from memorax_code.indexing.redacting import redacted
-from memorax_code.indexing.stamps import stamp_of
-from memorax_code.indexing.storage import Storage
-from memorax_code.indexing.watching import Watch
+from memorax_code.indexer.reader import Reading, read_all
+from memorax_code.indexer.redaction import redacted
+from memorax_code.indexer.source_files import Listing
+from memorax_code.indexer.stamps import stamp_of
+from memorax_code.indexer.storage import Storage
+from memorax_code.indexer.watcher import Watch
 from memorax_code.lookups import described
 from memorax_code.questions import Workspace
 from memorax_code.search.corpus import Corpus

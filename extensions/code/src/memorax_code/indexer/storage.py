@@ -1,4 +1,7 @@
-"""An index on disk. All of it can be made again, so a damaged table simply starts afresh."""
+"""Store an index in LanceDB.
+
+All of it can be made again, so a damaged table simply starts afresh.
+"""
 
 import logging
 import shutil
@@ -11,8 +14,8 @@ import lancedb
 import pyarrow as pa
 
 from memorax_code.facts import VERSION, FileFacts
-from memorax_code.indexing.reading import Reading
-from memorax_code.indexing.redacting import with_free_words, without_free_words
+from memorax_code.indexer.reader import Reading
+from memorax_code.indexer.redaction import with_free_words, without_free_words
 
 _T = TypeVar("_T")
 _Row = Mapping[str, Any]

@@ -1,4 +1,9 @@
-"""Which requests reach which endpoints, in this repository and the other indexed ones."""
+"""Match HTTP requests to endpoints, in this repository and the other indexed ones.
+
+A request goes to the endpoint of its method with the most fixed parts in common. The match is a
+guess if only the end of the endpoint's URL fits, if several fit equally, or if the request names a
+public host.
+"""
 
 import re
 from collections import defaultdict

@@ -1,8 +1,10 @@
-"""What `.gitignore` leaves out. Paths are relative, and a folder's ends in a slash."""
+"""Apply `.gitignore` rules, inside a repository or outside one.
+
+Paths are relative, and a folder's ends in a slash.
+"""
 
 import contextlib
 import os
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -10,30 +12,20 @@ import pathspec
 
 from memorax import sdk
 
-# A backend that a git hook started has these, and they name another work tree.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-_GIT_SECONDS = 120
-
 
 def _git(root: Path, *arguments: str, paths: Sequence[str] = ()) -> str:
+    # The dot keeps a leading colon from being read as pathspec magic.
+    stdin = os.fsencode("".join(f"./{path.rstrip('/')}\0" for path in paths))
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *arguments],
-            cwd=root,
-            env={name: value for name, value in os.environ.items() if name not in _LOCATING},
-            # The dot keeps a leading colon from being read as pathspec magic.
-            input=os.fsencode("".join(f"./{path.rstrip('/')}\0" for path in paths)),
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise sdk.Refusal(f"git did not run ({error}).", "check `git status` there.") from error
-    # With 1, check-ignore says that nothing is ignored.
-    if done.returncode not in (0, 1):
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise sdk.Refusal(f"git cannot list {root} ({cause}).", "check `git status` there.")
-    return os.fsdecode(done.stdout)
+        # A sparse, partial clone may lack the trees and rules that a listing needs.
+        return os.fsdecode(sdk.run_git(root, *arguments, stdin=stdin, may_fetch=True))
+    except sdk.GitFailed as failure:
+        if failure.status == 1:  # check-ignore: nothing is ignored
+            return ""
+        cause = failure.cause.partition("\n")[0]
+        raise sdk.Refusal(
+            f"git cannot list {root} ({cause}).", "check `git status` there."
+        ) from failure
 
 
 class GitRules:

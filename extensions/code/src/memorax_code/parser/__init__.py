@@ -1,4 +1,4 @@
-"""Source to facts: one engine, driven by each language's query."""
+"""Parse source into facts, with one engine driven by each language's query."""
 
 import functools
 import gc
@@ -10,7 +10,7 @@ import tree_sitter
 from memorax_code import languages
 from memorax_code.facts import FileFacts
 from memorax_code.languages.language import Language
-from memorax_code.parsing.captures import read_matches
+from memorax_code.parser.captures import read_matches
 
 __all__ = ["extract", "language_of", "parse"]
 

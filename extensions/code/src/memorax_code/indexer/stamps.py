@@ -1,4 +1,4 @@
-"""Telling without reading it that a file or folder is as it was."""
+"""Detect changed files and folders by size and time, without reading them."""
 
 import os
 import time

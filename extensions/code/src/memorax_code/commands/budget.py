@@ -1,10 +1,9 @@
-"""Fitting a symbol's context into a number of tokens."""
+"""Fit a symbol's context into a number of tokens."""
 
 from typing import Any
 
 from memorax_code import memories
-from memorax_code.analysis.wording import Answer, event
-from memorax_code.commands.output import symbol_line
+from memorax_code.commands.output import Answer, event, symbol_line
 
 # Tokenizers differ; code averages between three and four bytes.
 BYTES_PER_TOKEN = 3
@@ -28,7 +27,7 @@ def fit(answer: Answer, tokens: int) -> dict[str, Any]:
     source = answer["source"].expandtabs(4).split("\n")
     parts: dict[str, list[str]] = {
         "source": source,
-        "memories": [memories.Memory(**each).quoted() for each in answer["memories"]],
+        "memories": [memories.quotation(each) for each in answer["memories"]],
         "callers": [f"  {symbol_line(row)}" for row in answer["callers"]],
         "changes": [f"  {event(row)}" for row in answer["changes"]],
     }

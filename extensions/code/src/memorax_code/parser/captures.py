@@ -1,4 +1,4 @@
-"""The matches of a query, read as facts. docs/code-languages.md lists the captures."""
+"""Turn the matches of a query into facts. `memorax_code.languages` lists the captures."""
 
 from collections import Counter, defaultdict
 
@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from memorax_code.facts import Call, Expression, FileFacts, Import, Variable
 from memorax_code.languages.language import Language
-from memorax_code.parsing.chains import expression_chain, type_chain
-from memorax_code.parsing.definitions import Captures, Definitions
+from memorax_code.parser.chains import expression_chain, type_chain
+from memorax_code.parser.definitions import Captures, Definitions
 
 _ONLY_WORDS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else ord(" ")

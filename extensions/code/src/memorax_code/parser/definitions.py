@@ -1,4 +1,4 @@
-"""Captured definitions, nested into scopes and symbols."""
+"""Nest captured definitions into scopes and symbols."""
 
 from bisect import bisect_left
 
@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from memorax_code.facts import CALLABLE_KINDS, TYPE_KINDS, Scope, Symbol
 from memorax_code.languages.language import Language
-from memorax_code.parsing.chains import type_chain
+from memorax_code.parser.chains import type_chain
 
 Captures = dict[str, list[Node]]
 

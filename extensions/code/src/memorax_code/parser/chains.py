@@ -1,4 +1,4 @@
-"""Expressions and types, reduced to the chains of names that the resolver follows."""
+"""Reduce expressions and types to the chains of names that the resolver follows."""
 
 import functools
 import re

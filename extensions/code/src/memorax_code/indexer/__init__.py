@@ -1,0 +1,1 @@
+"""Keep a work tree's graph up to date with its files."""

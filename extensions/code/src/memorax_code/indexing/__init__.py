@@ -1,1 +1,0 @@
-"""Keeping a graph in step with a work tree."""

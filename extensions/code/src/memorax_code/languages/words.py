@@ -1,3 +1,0 @@
-def words(text: str) -> frozenset[str]:
-    """A set of names, written with spaces between them."""
-    return frozenset(text.split())
