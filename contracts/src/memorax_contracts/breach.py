@@ -1,3 +1,6 @@
+"""The exception by which a check reports a broken row."""
+
+
 class Breach(Exception):
     """A plugin breaks a row. `seen` is the evidence and `fix` tells its author what to change."""
 

@@ -1,4 +1,4 @@
-"""Running one plugin row in a scratch home, and wording its failure."""
+"""Run one plugin row's check in a scratch home, and word its failure."""
 
 import traceback
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Finding and changing values in JSON whose layout only the plugin knows."""
+"""Find and change values in JSON whose layout only the plugin knows."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""All that pytest loads in every run: one option, and no tests, fixtures or further imports.
+"""The pytest option `--memorax-client`, alone and light because every pytest run loads it.
 
 A conftest cannot hold it, since pytest parses options before it resolves `--pyargs`.
 """

@@ -1,4 +1,14 @@
-"""Sending a sample's payloads to a plugin the way the core does, with no backend or store."""
+"""Send a sample's payloads to a plugin the way the core does, with no backend or store.
+
+Each payload is decoded. A `TurnEnded` is materialized with the session's latest `PromptSubmitted`;
+their text is blanked first unless the authority is `HOOK_PAIR`. `NotYet` is asked again after each
+later payload, and last with the whole record. `TurnsDelivered` counts only under `DELIVERED`. A
+prompt that names its `turn` and gets no `TurnEnded` is given an `abandoned` one when the session
+starts again, ends, or goes on to another turn. A turn replaces an earlier one with its id, though
+an unfinished one never replaces a finished one. A turn without the user's words is dropped, as is a
+finished one with neither answer nor plan. Nothing is redacted. A moment is decoded and stores
+nothing.
+"""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""Reading a plugin's sample folders."""
+"""The sample format, and the reader of a plugin's sample folders."""
 
 from pathlib import Path
 

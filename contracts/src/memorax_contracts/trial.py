@@ -1,4 +1,4 @@
-"""What a check works with: one client, its samples and a scratch home."""
+"""`Trial`, the argument of every check: one client, its samples and a scratch home."""
 
 import functools
 from collections.abc import Iterator

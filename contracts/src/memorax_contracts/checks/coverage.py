@@ -1,4 +1,4 @@
-"""The samples are enough for the other rows to mean something."""
+"""Check that the samples are well formed and cover every situation."""
 
 import json
 

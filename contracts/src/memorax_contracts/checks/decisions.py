@@ -1,4 +1,4 @@
-"""What a session holds besides requests and answers, each checked on the samples that show it."""
+"""Check plans, decisions, rewinds and the like, each on the samples that show it."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Setup and uninstall, in an empty home and in homes that hold the user's own settings."""
+"""Check setup and uninstall, in an empty home and in homes with the user's own settings."""
 
 import contextlib
 import json
@@ -31,6 +31,12 @@ _OWN_ONLY = "add and remove only entries that hold HookRuntime.marker, as the SD
 
 
 def owned_edits(trial: Trial) -> None:
+    """Setup installs a hook, and uninstall restores every byte.
+
+    An MCP entry or the Skill alone does not count as a hook. Setup keeps the user's and other
+    tools' entries in place, writes no model or provider key, is idempotent, and loses no file that
+    has a syntax error.
+    """
     adapter, home = trial.adapter, trial.home
     installed = _round_trip(home, adapter, {}, "in an empty home")
     if not any(_HOOK_COMMAND.search(data) for data in installed.values()):

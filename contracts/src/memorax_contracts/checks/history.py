@@ -1,4 +1,4 @@
-"""Importing a record gives what its hooks gave."""
+"""Check that importing a record gives what its hooks gave."""
 
 from pathlib import Path
 
@@ -12,6 +12,7 @@ _SAME_READER = "build the Turn in one function for hook and import, from the rec
 
 
 def import_agrees(trial: Trial) -> None:
+    """Importing `record` gives the session, folder, ids, dates, text and files of the hooks."""
     keeps_none = trial.authority is sdk.Authority.HOOK_PAIR or trial.is_excused(HISTORY)
     if keeps_none and not (trial.adapter.has_history and any(s.record for s in trial.samples)):
         return

@@ -1,4 +1,4 @@
-"""Which session, turn and client something belongs to."""
+"""Check the ids of sessions, turns and clients."""
 
 import attrs
 
@@ -13,6 +13,10 @@ _NO_ID = (json_values.ABSENT, None, "")
 
 
 def missing_identity(trial: Trial) -> None:
+    """A session id that is removed, null or empty gives no event or moment.
+
+    A payload without its turn id never gives another turn.
+    """
     for replay in trial.replays():
         for step in replay.steps:
             if step.session:
@@ -22,6 +26,10 @@ def missing_identity(trial: Trial) -> None:
 
 
 def ids_apart(trial: Trial) -> None:
+    """Different turns have different ids across all samples.
+
+    Setting up or removing one client of a plugin leaves its others connected.
+    """
     seen: dict[str, tuple[Replay, str]] = {}
     for replay in trial.replays():
         for turn_id, capture in replay.captures.items():

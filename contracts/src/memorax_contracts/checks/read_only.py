@@ -1,4 +1,4 @@
-"""Only the core writes."""
+"""Check that a plugin writes no file."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ _FIX = "plugins keep no files. Carry state in an event's `clue`, and make change
 
 
 def read_only(trial: Trial) -> None:
+    """No hook changes the home or the project, scope recognition included."""
     adapter, home = trial.adapter, trial.home
     if written := [str(path) for path in home.path.rglob("*") if path != home.project]:
         raise Breach(f"loading the plugins wrote {', '.join(written)}.", _FIX)

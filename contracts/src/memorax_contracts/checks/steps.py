@@ -1,4 +1,4 @@
-"""The commands and edits that lessons are learned from."""
+"""Check the commands and edits that lessons are learned from."""
 
 from memorax import sdk
 from memorax_contracts.breach import Breach
@@ -7,6 +7,7 @@ from memorax_contracts.trial import Trial
 
 
 def typed_steps(trial: Trial) -> None:
+    """A sample with `steps` gives exactly those, and in every sample hooks and import agree."""
     for sample in trial.samples:
         for late in (False, True) if sample.expected.steps is not None else ():
             _as_expected(trial.replay(sample, "read after the session ended" * late, late=late))

@@ -1,4 +1,4 @@
-"""A record of another version, or with a damaged line, still gives its turns."""
+"""Check that a record of another version, or with a damaged line, still gives its turns."""
 
 import json
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ _UNKNOWN_RECORD = b'{"type": "written-by-a-later-version", "payload": [1]}\n'
 
 
 def any_version(trial: Trial) -> None:
+    """An unknown field in each JSON line, and an unknown line after each, change no turn."""
     for replay, record, lines in _records(trial):
         whole = _imported(replay, record)
         later = (json.dumps(json.loads(line) | {"added_later": [1]}).encode() for line in lines)
@@ -25,6 +26,7 @@ def any_version(trial: Trial) -> None:
 
 
 def damaged_line(trial: Trial) -> None:
+    """Cutting any JSON line but the first in half loses or changes at most one turn."""
     for replay, record, lines in _records(trial):
         whole = _imported(replay, record)
         # The first line may be all that names the session.

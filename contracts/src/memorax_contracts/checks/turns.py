@@ -1,4 +1,4 @@
-"""What is stored, and where it comes from."""
+"""Check which turns are stored, and where their text comes from."""
 
 import difflib
 import itertools
@@ -20,6 +20,12 @@ _TELLING_LENGTH = 12
 
 
 def declared_record(trial: Trial) -> None:
+    """Text comes from the record that the authority names.
+
+    `TRANSCRIPT`: nothing is stored with the record deleted, altered payload text is never stored,
+    and no `clue` holds conversation. `DELIVERED` and `HOOK_PAIR`: the result is the same with the
+    record deleted. `HOOK_PAIR`: a stop without a prompt stores nothing.
+    """
     for replay in trial.replays():
         _events_fit_authority(replay)
         sample = replay.sample
@@ -43,6 +49,7 @@ def declared_record(trial: Trial) -> None:
 
 
 def exact_turn(trial: Trial) -> None:
+    """A sample stores exactly `stored`: at once, after its end, and with each turn read twice."""
     trial.covering(FINISHED)
     for sample in trial.samples:
         fix = "find the turn by the ids in its event, and give its text unchanged."
@@ -58,6 +65,10 @@ def exact_turn(trial: Trial) -> None:
 
 
 def completed_turn(trial: Trial) -> None:
+    """Interrupted and failed turns are not stored as finished.
+
+    A transcript cut before or inside any line gives the whole turn or none.
+    """
     for sample in trial.covering(UNFINISHED):
         fix = "give a turn as finished only if the record proves that it completed."
         _expect(trial.replay(sample), sample.expected.stored, fix)

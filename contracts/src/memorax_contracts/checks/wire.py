@@ -1,4 +1,4 @@
-"""The bytes that go into a hook and come out of it."""
+"""Check a hook's replies, and its handling of malformed payloads."""
 
 import json
 from collections.abc import Iterator
@@ -33,6 +33,11 @@ _PARSE_AT_THE_EDGE = (
 
 
 def valid_reply(trial: Trial) -> None:
+    """The reply is the bare context, or one JSON value that holds it and blocks no prompt.
+
+    For each `hook` that an event or moment of the samples names, the reply also has no other
+    `hookEventName` and decides no permission.
+    """
     speaks_json = trial.adapter.reply(_REPLIES[0]).lstrip().startswith((b"{", b"["))
     events = (step.event for replay in trial.replays() for step in replay.steps)
     hooks = {event.hook for event in events if isinstance(event, sdk.Event | sdk.Moment)}
@@ -47,6 +52,10 @@ def valid_reply(trial: Trial) -> None:
 
 
 def any_payload(trial: Trial) -> None:
+    """Garbage gives `Skipped` or `Unreadable`.
+
+    A real payload, a moment's too, with any field missing or mistyped raises nothing else.
+    """
     for payload in _GARBAGE:
         try:
             event = trial.adapter.decode(payload)

@@ -1,4 +1,12 @@
-"""The hooks that connect Gemini CLI to MemoraX."""
+"""The hooks that connect Gemini CLI to MemoraX.
+
+Limits:
+- Gemini CLI runs no hooks in a folder that it does not trust.
+- It escapes `<` and `>` in recalled text, so the model sees `&lt;` and `&gt;`.
+- No `ContextCleared` is sent, so a compaction does not make a session's memories eligible for
+  recall again. `PreCompress` runs before every model request, whether or not it compresses.
+- Files that a subagent edits are not listed, and the older `.json` records are not imported.
+"""
 
 import os
 import shutil

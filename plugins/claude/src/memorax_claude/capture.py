@@ -1,4 +1,4 @@
-"""Finding the turn that a hook names, from the end of the transcript.
+"""Find the turn that a hook names, from the end of the transcript.
 
 The search stops at the turn that this one follows. Of the later turns, it parses only the prompts.
 """

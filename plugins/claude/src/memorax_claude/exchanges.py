@@ -1,4 +1,7 @@
-"""An exchange: a prompt, a report or an aside, with all that the model did about it."""
+"""Group records into exchanges: a prompt, report or aside, and all that the model did about it.
+
+In the records of older versions, a last response that calls no tool is the answer.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""A headless run that can read a job's folder and write only where the job says."""
+"""The command for a headless run that reads a job's folder and writes only where the job says."""
 
 import json
 import re

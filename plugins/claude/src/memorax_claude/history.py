@@ -1,4 +1,4 @@
-"""Past sessions: Claude Code keeps each in `projects/<folder>/<session>.jsonl`."""
+"""List and read past sessions, each in `projects/<folder>/<session>.jsonl`."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime

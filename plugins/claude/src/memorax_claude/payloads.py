@@ -1,4 +1,4 @@
-"""What Claude Code's hook payloads mean."""
+"""Decode Claude Code's hook payloads into events and moments."""
 
 from pathlib import Path
 

@@ -1,4 +1,7 @@
-"""Telling what a person typed from what Claude Code, an editor or a host wrote in their name."""
+"""Separate what a person typed from what Claude Code, an editor or a host added.
+
+Older versions do not mark who wrote a prompt, so there the client's own tags decide.
+"""
 
 import re
 

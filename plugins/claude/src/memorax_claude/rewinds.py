@@ -1,4 +1,4 @@
-"""Which turns the user rewound, as the parents of the prompts show it."""
+"""Find the turns that the user rewound, from the parents of the prompts."""
 
 from collections.abc import Iterable
 

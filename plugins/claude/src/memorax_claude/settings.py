@@ -1,4 +1,4 @@
-"""Claude Code's settings: where they are, what MemoraX adds, and what would switch that off."""
+"""Claude Code's config home, our hooks in its settings, and checks for what disables them."""
 
 import os
 import re

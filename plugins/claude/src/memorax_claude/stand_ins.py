@@ -1,4 +1,4 @@
-"""Names for turns, in the versions whose hooks carry no prompt id.
+"""Stand-in names for turns, in the versions whose hooks carry no prompt id.
 
 People repeat themselves, so a name holds both the prompt's digest and a mark of its place.
 """

@@ -1,4 +1,4 @@
-"""What a tool call leaves to remember: an edited file, an approved plan or the user's words."""
+"""Read commands, edited files, approved plans and the user's decisions from tool calls."""
 
 import re
 from typing import TypeVar

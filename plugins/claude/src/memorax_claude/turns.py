@@ -1,4 +1,8 @@
-"""A turn: a prompt's exchange, together with those about the reports that it led to."""
+"""Build turns: a prompt's exchange, together with those about the reports that it led to.
+
+The answer to a background task's report joins the turn that launched the task. If that is unknown
+it joins the latest turn, as does the answer to a teammate's message.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Finding the turn that a Stop hook ends, or that was left without one.
+"""Find the turn that a Stop hook ends, or that was left without one.
 
 No payload names a record. The transcript's sizes at the two hooks tell where the turn lies, however
 much was written before or since, and their digests prove it.

@@ -1,4 +1,4 @@
-"""The two clients and their roots. Their payloads look alike: only the hook's command tells."""
+"""Declare the two clients. Their payloads look alike: only the hook's command tells them apart."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""What a hook notes down so that its turn can be found later, without any of the turn's text."""
+"""The transcript size and text digest by which a hook's turn is found later."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""From records to turns.
+"""Group records into exchanges, and make a turn of each.
 
 An exchange is a prompt with all that descends from it. It can end more than once: another hook
 may send the model back to work, and a background task may report later.

@@ -1,4 +1,4 @@
-"""Past sessions: each is in `projects/<folder>/<session>.jsonl` under the client's root."""
+"""List and read past sessions, each in `projects/<folder>/<session>.jsonl` in the client's root."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""What the hook payloads mean."""
+"""Decode hook payloads into events and moments."""
 
 from pathlib import Path
 

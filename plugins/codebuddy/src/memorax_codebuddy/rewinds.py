@@ -1,4 +1,4 @@
-"""Which prompts the user took back. They stay in the transcript, on a branch that was left."""
+"""Find the prompts that the user rewound. They stay in the transcript, on a dead branch."""
 
 from pathlib import Path
 

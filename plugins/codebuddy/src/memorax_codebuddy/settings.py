@@ -1,4 +1,4 @@
-"""What MemoraX adds to a client's settings, and what would switch that off."""
+"""Our hooks and MCP server in a client's settings, and checks for what disables them."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Reading a command's output and exit code from the result of a shell tool."""
+"""Read a command's output and exit code from the result of a shell tool."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a call and its result tell of a turn: commands, edits, the user's decisions and the plan."""
+"""Read commands, edited files, approved plans and the user's decisions from tool calls."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The folders that WorkBuddy makes for chats without a project."""
+"""Recognize the folders that WorkBuddy makes for chats without a project."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Editing the `hooks.state` tables of config.toml as text, so that all else keeps its bytes.
+"""Read config.toml, and edit its `hooks.state` tables as text so that all else keeps its bytes.
 
 TOML has many spellings for one table. Each change proposes texts, and takes the first that
 parses to exactly the intended settings. tomlkit only parses: when it deletes a table, the

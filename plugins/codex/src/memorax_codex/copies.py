@@ -1,4 +1,4 @@
-"""Codex's copies of Claude Code's turns, which spell out tools and notices as messages."""
+"""Read Codex's copies of Claude Code's turns, which spell out tools and notices as messages."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Settings under which Codex skips our hooks without a word."""
+"""Find the settings under which Codex silently skips our hooks."""
 
 from collections.abc import Iterator
 from pathlib import Path

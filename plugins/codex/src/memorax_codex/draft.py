@@ -1,4 +1,7 @@
-"""One turn, gathered from its steps."""
+"""Gather the steps of one turn into a draft of it.
+
+The request of a `/goal` turn is its objective, and that of a delegated turn its task.
+"""
 
 from collections.abc import Hashable, Mapping
 from datetime import datetime

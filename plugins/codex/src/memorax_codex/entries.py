@@ -1,4 +1,4 @@
-"""The lines of a transcript as entries. What is unknown is passed over, and damage is an entry."""
+"""Parse a transcript's lines into entries. Unknown lines are passed over; damage is an entry."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime

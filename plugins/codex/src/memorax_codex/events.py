@@ -1,4 +1,4 @@
-"""The steps in `event_msg` lines: paginated items, and the plain events of the legacy format."""
+"""Read steps from `event_msg` lines: paginated items, and the legacy format's plain events."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A headless run whose sandbox can write only where the job says, and has no network."""
+"""The command for a headless run that has no network and writes only where the job says."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The steps that only the model's side of a transcript holds, in `response_item` lines.
+"""Read steps from `response_item` lines, the model's side of a transcript.
 
 These lines pass off instructions, shell output and compaction summaries as the user's and the
 assistant's words, so their messages are no source of conversation where there are events.

@@ -1,4 +1,7 @@
-"""What a tool's hook tells: the command that ran, and the files that were read or edited."""
+"""Read the command that ran, and the files that were used, from a tool hook's payload.
+
+The exit code is read from the end of the rollout. Where it is not there, the output decides.
+"""
 
 import re
 from contextlib import suppress

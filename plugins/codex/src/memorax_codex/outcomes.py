@@ -1,4 +1,8 @@
-"""What each turn of a timeline leaves, given what the user decided in the turns after it."""
+"""Decide what is stored for each turn, given the user's decisions and rewinds after it.
+
+A plan is its turn's answer until the user approves it, with Codex's buttons or "implement the
+plan". One that a later plan replaces is dropped.
+"""
 
 import attrs
 

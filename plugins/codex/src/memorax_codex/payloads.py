@@ -1,4 +1,4 @@
-"""What the JSON on a hook's standard input means."""
+"""Decode Codex's hook payloads into events and moments."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What MemoraX asks of a client, answered for Codex."""
+"""The hooks that connect Codex to MemoraX."""
 
 import os
 import shutil

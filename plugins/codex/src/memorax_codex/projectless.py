@@ -1,4 +1,4 @@
-"""The folders that the Codex desktop app makes for tasks without a project."""
+"""Recognize the folders that the Codex desktop app makes for tasks without a project."""
 
 import os
 import sys

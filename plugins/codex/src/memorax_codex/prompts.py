@@ -1,4 +1,4 @@
-"""The user's own words in a prompt, without what an editor, a button or a schedule added."""
+"""Separate the user's own words from what an editor, a button or a schedule added."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Finding transcripts in the config home, and telling whose they are."""
+"""Find transcripts in the config home, and list them as past sessions."""
 
 import re
 from collections.abc import Iterable, Iterator

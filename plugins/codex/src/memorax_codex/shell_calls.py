@@ -1,4 +1,4 @@
-"""Shell commands in the model's tool calls, and their results without Codex's framing."""
+"""Read shell commands from tool calls, and their results without Codex's framing."""
 
 import re
 import shlex

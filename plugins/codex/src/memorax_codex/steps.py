@@ -1,4 +1,4 @@
-"""What a line of a transcript can mean for a turn, the same for every version of Codex."""
+"""The step classes: what a transcript's line means for a turn, in any version of Codex."""
 
 from collections.abc import Mapping
 from datetime import datetime

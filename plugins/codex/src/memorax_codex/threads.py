@@ -1,4 +1,4 @@
-"""The timeline of a thread: all of it, or only as much as one turn depends on."""
+"""Load a thread's timeline from its files: all of it, or as much as one turn depends on."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which turn each entry belongs to, and which turns the user rewound."""
+"""Assign entries to turns, and mark the turns that the user rewound."""
 
 import uuid
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A transcript file, plain or compressed: its lines, and the session that the first one names."""
+"""Read the lines and the header of a transcript file, plain or compressed."""
 
 import io
 import itertools

@@ -1,6 +1,8 @@
 """The edits that make Codex run our hooks, and leave its trust in all others as it was.
 
 Codex runs a hook only while config.toml holds the hook's hash under its position in hooks.json.
+
+So when uninstall removes our hooks, the trust of later ones moves up with them.
 """
 
 from collections.abc import Callable

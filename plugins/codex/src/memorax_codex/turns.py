@@ -1,4 +1,4 @@
-"""The turn that a hook ended and the turns of a past session, by one rule."""
+"""Read the turn that a hook ended and the turns of a past session, by one rule."""
 
 from collections.abc import Iterator
 from pathlib import Path

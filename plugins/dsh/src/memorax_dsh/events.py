@@ -1,4 +1,4 @@
-"""The parts of a DSH session log that MemoraX reads."""
+"""The events of a DSH session log, as typed records."""
 
 from datetime import datetime
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The lines of a session file, which is plain or a row of Zstandard frames."""
+"""Read the lines of a session file, which is plain or a row of Zstandard frames."""
 
 import mmap
 from collections.abc import Generator, Iterator

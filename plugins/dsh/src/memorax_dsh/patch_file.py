@@ -1,7 +1,10 @@
-"""Our row in the patch file that all DSH profiles load.
+"""The edit that adds our row to the patch file that all DSH profiles load.
 
 DSH refuses to start unless this file is absent or holds a YAML list. The file is the user's and may
 hold code (`!!js`), so it is edited as text and parsed no further than to nodes.
+
+The row disables itself if our module is gone, so DSH still starts. Since an empty file is refused
+too, uninstall deletes one or leaves `[]`.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""What `transport.mjs` sends, and what it gets back."""
+"""Decode the payloads that `transport.mjs` sends, and encode the replies."""
 
 import json
 import uuid

@@ -1,4 +1,4 @@
-"""What MemoraX asks of a client, answered for DeepSeek Harness (DSH)."""
+"""The hooks that connect DeepSeek Harness (DSH) to MemoraX."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""The session files in the DSH home."""
+"""List and read the past sessions in the DSH home."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Reading a command's output and exit code from the text that DSH's shell tools give the model."""
+"""Read a command's output and exit code from the text that DSH's shell tools give the model."""
 
 import re
 

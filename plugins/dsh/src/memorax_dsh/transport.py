@@ -1,4 +1,7 @@
-"""The module that DSH loads: `transport.mjs`, after settings that tell it what to send."""
+"""Build the module that DSH loads: `transport.mjs`, after settings that tell it what to send.
+
+Recalled text follows a tool's result as a message of its own, since a program may read the result.
+"""
 
 import json
 import typing

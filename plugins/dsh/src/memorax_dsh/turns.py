@@ -1,4 +1,4 @@
-"""From the events of one turn to the turn, for hooks and import alike."""
+"""Build a turn from its events, for hooks and import alike."""
 
 from collections.abc import Iterator, Sequence
 

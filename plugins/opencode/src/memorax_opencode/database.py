@@ -1,4 +1,4 @@
-"""Reading OpenCode's SQLite database while OpenCode may be writing it.
+"""Read OpenCode's SQLite database while OpenCode may be writing it.
 
 It also holds credentials: only the tables `session`, `message` and `part` may be named here.
 """

@@ -1,4 +1,4 @@
-"""Where OpenCode keeps things. It follows the XDG layout on every system, Windows included."""
+"""OpenCode's config and data paths. It follows the XDG layout on every system, Windows too."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Past sessions: all of them in the database, or one in a file from `opencode export`."""
+"""List and read past sessions: all in the database, or one in a file from `opencode export`."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What `transport.js` sends, and what it gets back."""
+"""Decode the payloads that `transport.js` sends, and encode the replies."""
 
 import json
 

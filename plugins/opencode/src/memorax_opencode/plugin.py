@@ -1,4 +1,4 @@
-"""What MemoraX asks of a client, answered for OpenCode."""
+"""The hooks that connect OpenCode to MemoraX."""
 
 import shutil
 from collections.abc import Iterable

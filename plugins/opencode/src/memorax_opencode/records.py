@@ -1,4 +1,4 @@
-"""Sessions and messages as OpenCode's API, exports and database all spell them."""
+"""Sessions and messages as typed records, the same in OpenCode's API, exports and database."""
 
 from datetime import datetime
 from pathlib import Path

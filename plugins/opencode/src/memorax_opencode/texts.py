@@ -1,4 +1,7 @@
-"""What a message showed and what the user typed, without all else that its parts may hold."""
+"""Extract the shown or typed text from a message's parts.
+
+A slash command is stored as its template, but `/review` as typed.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What tool calls tell of a turn: commands, edited files, the user's decisions and the plan."""
+"""Read commands, edited files, approved plans and the user's decisions from tool calls."""
 
 import re
 

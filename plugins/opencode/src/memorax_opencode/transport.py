@@ -1,4 +1,7 @@
-"""Installing the JavaScript plugin that runs inside OpenCode."""
+"""The edit that installs `transport.js`, the plugin that runs inside OpenCode.
+
+It appends recalled text to the results of the shell and file tools. A tool that throws gets none.
+"""
 
 import json
 import os

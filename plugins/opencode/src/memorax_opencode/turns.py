@@ -1,4 +1,4 @@
-"""Finding the turns in a session's messages, for hook and import alike."""
+"""Find the turns in a session's messages, for hooks and import alike."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,8 @@ import attrs
 
 from memorax import sdk
 from memorax_opencode import texts, tool_calls
-from memorax_opencode.reasoning import without_reasoning
 from memorax_opencode.records import Marks, Message
+from memorax_opencode.think_tags import without_reasoning
 
 # No step is running between two steps, yet a prompt sent then joins the turn.
 _BETWEEN_STEPS = timedelta(seconds=2)

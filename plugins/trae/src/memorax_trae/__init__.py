@@ -1,0 +1,1 @@
+"""MemoraX for Trae. The entry point is `memorax_trae.plugin`; all names are private."""

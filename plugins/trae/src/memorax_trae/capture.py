@@ -1,4 +1,4 @@
-"""Pairing a Stop hook with the session's latest prompt. The clue of each is the agent that ran."""
+"""Pair a Stop hook with the session's latest prompt. The clue of each is the agent that ran."""
 
 from memorax import sdk
 from memorax_trae.payloads import MAIN_AGENT

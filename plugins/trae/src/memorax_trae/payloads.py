@@ -1,4 +1,4 @@
-"""What Trae's hook payloads mean."""
+"""Decode Trae's hook payloads into events and moments."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The homes of Trae's two editions, what MemoraX adds there, and what only the user can do."""
+"""The homes of Trae's two editions, our hooks in them, and the step left to the user."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Taking out the reasoning that some providers leave in a reply's text, between tags."""
+"""Remove the reasoning that some providers leave in a reply's text, between tags."""
 
 import re
 from collections.abc import Sequence
