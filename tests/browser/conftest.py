@@ -4,6 +4,8 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from memorax.hosts.plugin_host import home_host
+
 expect.set_options(timeout=30_000)
 
 
@@ -12,9 +14,10 @@ class Dashboard:
 
     def __init__(self, browser, product):
         self.product = product
+        self.project = home_host(product.home, "dashboard").at(product.cwd)
         self.page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
         self.faults, self.expected = [], ()
-        link = product.call("sign-in", plugin="dashboard")["url"]
+        link = self.project.sign_in_link()
         origin = urlsplit(link).netloc
         # Chromium reports a breach of the content security policy as a console error.
         self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
@@ -23,8 +26,8 @@ class Dashboard:
         self.page.on(
             "request", lambda r: urlsplit(r.url).netloc != origin and self.faults.append(r.url)
         )
-        scopes = product.call("scopes")["scopes"]
-        [self.scope] = [each["id"] for each in scopes if each["folder"] == str(product.cwd)]
+        scopes = self.project.scopes()
+        [self.scope] = [each.id for each in scopes if each.folder == str(product.cwd)]
         self._address = link
 
     def open(self, name, **params):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import Error, expect
 
+from memorax import sdk
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
 from tests.support.repository import Repo
@@ -21,12 +22,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def write(memorax, kind, text, **fields):
-    return memorax.call("write", kind=kind, text=text, **fields)["record"]["id"]
+def write(dashboard, kind, text, **fields):
+    return dashboard.project.write(kind=kind, text=text, **fields).record.id
 
 
 def link(relation, kind, target):
-    return {"relation": relation, "kind": kind, "target": target}
+    return sdk.Link(relation=relation, kind=sdk.LinkKind(kind), target=target)
 
 
 def turn(user, client, session, days_ago):
@@ -60,7 +61,7 @@ def test_every_page_of_an_empty_project_says_what_to_do_and_has_a_key(dashboard)
 def test_search_follows_typing_and_filters_and_explains_the_rank(dashboard, memorax):
     memorax.add(HELM)
     memorax.add("Invoices round half to even")
-    write(memorax, "note", "Helm values\n\nEach cluster has its own file.")
+    write(dashboard, "note", "Helm values\n\nEach cluster has its own file.")
     memorax.settle()
     page = dashboard.open("search")
 
@@ -106,7 +107,7 @@ def test_a_memory_is_edited_pinned_and_forgotten_and_comes_back(dashboard, memor
 
     press(page, "Pin")
     expect(page.get_by_role("button", name="Unpin")).to_be_focused()
-    assert memorax.call("show", id=noted)["notes"]["pinned"]
+    assert dashboard.project.show(noted).notes.pinned
 
     press(page, "Forget")
     expect(page.get_by_text("This memory is forgotten")).to_be_visible()
@@ -121,7 +122,7 @@ def test_an_edit_that_was_overtaken_shows_both_texts_and_loses_neither(dashboard
     page = dashboard.open("memory", id=noted)
     press(page, "Edit")
     page.get_by_label("Text of the memory").fill("Mine")
-    memorax.call("write", id=noted, text="Theirs")
+    dashboard.project.write(id=noted, text="Theirs")
 
     press(page, "Save")
     expect(page.locator(".conflict")).to_contain_text("Theirs")
@@ -130,7 +131,7 @@ def test_an_edit_that_was_overtaken_shows_both_texts_and_loses_neither(dashboard
 
     press(page, "Replace it with mine")
     expect(page.locator("h1")).to_have_text("Mine")
-    assert [old["text"] for old in memorax.call("show", id=noted)["history"]] == [HELM, "Theirs"]
+    assert [old.text for old in dashboard.project.show(noted).history] == [HELM, "Theirs"]
 
 
 def test_prompts_arrive_live_with_what_they_were_told(dashboard, memorax):
@@ -183,7 +184,7 @@ def test_stale_memories_are_confirmed_forgotten_or_edited(dashboard, memorax, re
 
 
 def test_tasks_are_added_and_moved_by_keyboard_and_by_mouse(dashboard, memorax):
-    first = write(memorax, "task", "Rotate keys", data={"status": "backlog"})
+    first = write(dashboard, "task", "Rotate keys", data={"status": "backlog"})
     page = dashboard.open("tasks")
 
     def column(name):
@@ -200,9 +201,9 @@ def test_tasks_are_added_and_moved_by_keyboard_and_by_mouse(dashboard, memorax):
 
     column("backlog").locator(".card").drag_to(column("done"))
     expect(column("done").locator(".title")).to_have_text(["Rotate keys"])
-    assert memorax.call("show", id=first)["data"] == {"status": "done"}
+    assert dashboard.project.show(first).data == {"status": "done"}
 
-    memorax.call("write", id=first, data={"status": "todo"})
+    dashboard.project.write(id=first, data={"status": "todo"})
     page.keyboard.press("Shift+ArrowLeft")
     expect(page.get_by_text("Not moved")).to_be_visible()
     expect(column("todo").locator(".title")).to_have_count(2)
@@ -213,7 +214,7 @@ def test_the_picture_leads_from_a_symbol_to_memories_and_their_successors(dashbo
     old = memorax.add("Amounts are floats")
     new = memorax.add("Amounts are decimals", supersedes=old)
     links = [link("explains", "symbol", "money.py:parse"), link("depends_on", "memory", new)]
-    write(memorax, "note", "Reading input", link=links)
+    write(dashboard, "note", "Reading input", link=links)
     page = dashboard.open("links")
     names = page.locator(".picture .name")
 
@@ -242,7 +243,7 @@ def test_activity_counts_by_client_and_shows_their_health(dashboard, memorax):
 def test_markup_stays_text_on_every_page_and_all_fit_a_narrow_window(dashboard, memorax):
     data = {"assignee": HOSTILE, "tags": [HOSTILE], HOSTILE: HOSTILE}
     text = f"{HOSTILE}\n\n{HOSTILE} {'wide' * 100}"
-    task = write(memorax, "task", text, data=data, link=[link("about", "file", "<b>x</b>.py")])
+    task = write(dashboard, "task", text, data=data, link=[link("about", "file", "<b>x</b>.py")])
     memorax.import_lines([turn(HOSTILE, "<i>client</i>", HOSTILE, 0)])
     for ending in ("one", "two"):
         memorax.add(f"{HOSTILE} {ending}")

@@ -19,9 +19,10 @@ class Visitor:
     """What a browser sends, without a browser."""
 
     def __init__(self, memorax):
-        link = urlsplit(memorax.call("sign-in", plugin="dashboard")["url"])
+        self.project = home_host(memorax.home, "dashboard").at(memorax.cwd)
+        link = urlsplit(self.project.sign_in_link())
         self.host, self.link, self.cookie = link.netloc, link.path, ""
-        self.scope = memorax.call("show", id=memorax.add("We deploy with Helm"))["scope"]
+        self.scope = self.project.show(memorax.add("We deploy with Helm")).scope
         self.welcome = self.send("GET", self.link)
         self.root = self.welcome.headers["Location"]
         self.cookie = self.welcome.headers["Set-Cookie"].partition(";")[0]
@@ -37,7 +38,7 @@ class Visitor:
     def address(self, name, **query):
         return f"{self.root}api/{name}?{urlencode({'scope': self.scope, **query})}"
 
-    def get(self, name, status=200, **query):
+    def get(self, name, status=200, /, **query):
         response = self.send("GET", self.address(name, **query))
         assert response.status == status, response.body
         return json.loads(response.body)
@@ -127,7 +128,11 @@ def test_only_the_dashboards_own_files_are_served_and_allowed(visitor):
 def test_bad_input_is_named(visitor):
     assert "not a number" in visitor.get("memories", 400, offset="-1")["error"]
     assert "no memory" in visitor.get("memory", 400, id="none")["error"]
+    assert "'lost'" in visitor.get("memories", 400, status="lost")["error"]
+    assert "'noon'" in visitor.get("told", 400, before="noon")["error"]
+    assert "days" in visitor.get("activity", 400, days="0")["error"]
     assert visitor.post("judge", {"id": 7}).status == 400
+    assert visitor.post("judge", {"id": "a", "verdict": "maybe"}).status == 400
 
 
 def test_lists_come_a_page_at_a_time_with_long_texts_cut(memorax, visitor):
@@ -181,11 +186,11 @@ def test_a_stale_memory_leaves_the_queue_once_called_current(memorax, repo, visi
     assert visitor.get("stale")["rows"] == []
 
 
-def test_the_board_reads_any_data(memorax, visitor):
+def test_the_board_reads_any_data(visitor):
     odd = {"status": ["x"], "priority": 3, "due": {}, "tags": "one"}
-    memorax.call("write", kind="task", text="Odd", data=odd)
-    memorax.call("write", kind="task", text="Low", data={"status": "todo", "priority": "low"})
-    memorax.call("write", kind="task", text="High", data={"priority": "high"})
+    visitor.project.write(kind="task", text="Odd", data=odd)
+    visitor.project.write(kind="task", text="Low", data={"status": "todo", "priority": "low"})
+    visitor.project.write(kind="task", text="High", data={"priority": "high"})
 
     columns = {column["status"]: column["rows"] for column in visitor.get("board")["columns"]}
 
@@ -198,7 +203,7 @@ def test_typing_spends_no_quota_of_a_hosted_account(memorax, visitor):
     try:
         CliRunner().invoke(account, connect, input=KEY, obj=host, env={"MEMORAX_API_KEY": None})
         assert visitor.get("search", q="Helm")["rows"][0]["title"] == "We deploy with Helm"
-        memorax.call("search", query="asked on purpose")
+        visitor.project.search("asked on purpose")
     finally:
         CliRunner().invoke(account, ["disconnect"], obj=host)
         service.close()

@@ -1,1 +1,1 @@
-"""A local page on which to see and edit memory. All names here are private."""
+"""The dashboard: local pages to see and edit memories. All names here are private."""

@@ -1,3 +1,5 @@
+"""The `memorax ui` command."""
+
 import json
 import subprocess
 import sys
@@ -15,7 +17,7 @@ from memorax import sdk
 @click.pass_obj
 def ui(host: sdk.Host, no_browser: bool, as_json: bool) -> None:
     """Open the dashboard, to see and edit what is remembered."""
-    host.call("scopes")  # a project that is new to the backend gets its id here
+    host.scopes()  # a project that is new to the backend gets its id here
     scope = host.at(Path.cwd()).project.scope
     url = f"{host.sign_in_link()}#/search?{urlencode({'scope': scope})}"
     if as_json:

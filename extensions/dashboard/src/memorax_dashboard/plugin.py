@@ -1,3 +1,5 @@
+"""The dashboard's hooks: its command and its pages."""
+
 from collections.abc import Iterator
 
 from memorax import sdk
@@ -12,6 +14,6 @@ def memorax_commands() -> Iterator[sdk.Command]:
 
 @sdk.hookimpl
 def memorax_page(host: sdk.HomeHost, request: sdk.PageRequest) -> sdk.Page | None:
-    from memorax_dashboard.serving import answer  # every hook and command loads this module
+    from memorax_dashboard.routes import answer  # every hook and command loads this module
 
     return answer(host, request)

@@ -1,1 +1,1 @@
-"""What the pages ask for. No answer holds more than a page of rows."""
+"""The JSON views behind the pages. No answer holds more than a page of rows."""

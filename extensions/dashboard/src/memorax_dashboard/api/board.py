@@ -1,9 +1,10 @@
-"""Tasks by status. An imported or shared task may hold anything in its data."""
+"""The task board. An imported or shared task may hold anything in its data."""
 
 import attrs
 
-from memorax_dashboard.api.asking import PAGE_ROWS, Ask
-from memorax_dashboard.api.rows import Results, Summary, clipped, title_of
+from memorax import sdk
+from memorax_dashboard.api.query import Query
+from memorax_dashboard.api.rows import PAGE_ROWS, clipped, title_of
 
 _STATUSES = ("backlog", "todo", "in_progress", "review", "done", "cancelled")
 _CLOSED = ("done", "cancelled")
@@ -26,16 +27,16 @@ class _Card:
     blockers: int
 
 
-def board(ask: Ask) -> object:
+def board(query: Query) -> object:
     """The query gives each column's offset under its status. `focus` turns to a task's page."""
-    tasks = _all_tasks(ask)
+    tasks = _all_tasks(query)
     columns = []
     for status in _STATUSES:
         held = [task for task in tasks.values() if _status(task) == status]
         if status not in _CLOSED:
             held.sort(key=_urgency)
-        ids = [task.id for task in held]
-        place = ids.index(ask.text("focus")) if ask.text("focus") in ids else ask.number(status)
+        ids, focus = [task.id for task in held], query.text("focus")
+        place = ids.index(focus) if focus in ids else query.number(status)
         offset = min(place, max(len(held) - 1, 0)) // PAGE_ROWS * PAGE_ROWS
         cards = [_card(task, tasks) for task in held[offset:][:PAGE_ROWS]]
         column = {"status": status, "offset": offset, "total": len(held), "size": PAGE_ROWS}
@@ -43,10 +44,10 @@ def board(ask: Ask) -> object:
     return {"columns": columns}
 
 
-def _all_tasks(ask: Ask) -> dict[str, Summary]:
-    tasks: list[Summary] = []
+def _all_tasks(query: Query) -> dict[str, sdk.Summary]:
+    tasks: list[sdk.Summary] = []
     while True:
-        found = ask.call("list", Results, kinds=["task"], limit=_TASKS_PER_CALL, offset=len(tasks))
+        found = query.project.list(kinds=["task"], limit=_TASKS_PER_CALL, offset=len(tasks))
         tasks += found.results
         if len(found.results) < _TASKS_PER_CALL:
             return {task.id: task for task in tasks}
@@ -56,18 +57,18 @@ def _label(value: object) -> str:
     return clipped(value, _LABEL_CHARACTERS) if isinstance(value, str) else ""
 
 
-def _status(task: Summary) -> str:
+def _status(task: sdk.Summary) -> str:
     status = _label(task.data.get("status"))
     return status if status in _STATUSES else "todo"
 
 
-def _urgency(task: Summary) -> tuple[int, bool, str]:
+def _urgency(task: sdk.Summary) -> tuple[int, bool, str]:
     due = _label(task.data.get("due"))
     return _URGENCY.get(_label(task.data.get("priority")), _UNRANKED), not due, due
 
 
-def _card(task: Summary, tasks: dict[str, Summary]) -> _Card:
-    def linked(relation: str) -> list[Summary]:
+def _card(task: sdk.Summary, tasks: dict[str, sdk.Summary]) -> _Card:
+    def linked(relation: str) -> list[sdk.Summary]:
         targets = (link.target for link in task.links if link.relation == relation)
         return [tasks[target] for target in targets if target in tasks]
 

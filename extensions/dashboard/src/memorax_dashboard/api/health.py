@@ -1,4 +1,4 @@
-"""The clients' state, and activity over time."""
+"""The state of each client, and new memories by day."""
 
 import os
 import subprocess
@@ -6,20 +6,9 @@ import subprocess
 import attrs
 
 from memorax import sdk
-from memorax_dashboard.api.asking import Ask
+from memorax_dashboard.api.query import Query
 
 _STATUS_SECONDS = 60
-
-
-@attrs.frozen
-class _Scope:
-    id: str
-    folder: str
-
-
-@attrs.frozen
-class _Scopes:
-    scopes: list[_Scope]
 
 
 @attrs.frozen(kw_only=True)
@@ -30,14 +19,14 @@ class _Status:
     findings: list[object]
 
 
-def health(ask: Ask) -> _Status:
+def health(query: Query) -> _Status:
     # `status` makes a project of the folder that it runs in, so that must be one already.
-    folders = {s.id: s.folder for s in ask.call("scopes", _Scopes).scopes if s.folder}
-    command = ask.host.command("status", "--json")
+    folders = {s.id: s.folder for s in query.project.scopes() if s.folder}
+    command = query.host.command("status", "--json")
     try:
         done = subprocess.run(
             command.argv,
-            cwd=folders.get(ask.text("scope")) or next(iter(folders.values()), None),
+            cwd=folders.get(query.text("scope")) or next(iter(folders.values()), None),
             env={**os.environ, **command.environment},
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -50,5 +39,5 @@ def health(ask: Ask) -> _Status:
     return sdk.parse_json(done.stdout, _Status)
 
 
-def activity(ask: Ask) -> object:
-    return ask.host.call("activity", scope=ask.text("scope"), days=ask.number("days", 30))
+def activity(query: Query) -> object:
+    return query.project.activity(days=query.number("days", 30))

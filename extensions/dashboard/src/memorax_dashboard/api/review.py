@@ -1,32 +1,19 @@
-"""What waits for the user's decision."""
+"""Conflicting and stale memories, for the user to review."""
 
-import attrs
-
-from memorax_dashboard.api.asking import Ask, Paged
-from memorax_dashboard.api.rows import Summary
+from memorax_dashboard.api.query import Query
+from memorax_dashboard.api.rows import Paged, row_of
 
 _ROWS = 10
 
 
-@attrs.frozen
-class _Conflicts:
-    conflicts: list[tuple[Summary, Summary]]
+def conflicts(query: Query) -> Paged:
+    pairs = query.project.conflicts()
+    page = pairs[query.number("offset") :][:_ROWS]
+    rows = [[row_of(old), row_of(new)] for old, new in page]
+    return Paged(rows=rows, total=len(pairs), size=_ROWS)
 
 
-def conflicts(ask: Ask) -> Paged:
-    pairs = ask.call("conflicts", _Conflicts).conflicts
-    page = pairs[ask.number("offset") :][:_ROWS]
-    return Paged(rows=[[old.row(), new.row()] for old, new in page], total=len(pairs), size=_ROWS)
-
-
-@attrs.frozen
-class _Stale:
-    results: list[Summary]
-    checked: int
-    total: int
-
-
-def stale(ask: Ask) -> object:
-    found = ask.call("stale", _Stale, limit=_ROWS, offset=ask.number("offset"))
-    rows = [memory.row() for memory in found.results]
+def stale(query: Query) -> object:
+    found = query.project.stale(limit=_ROWS, offset=query.number("offset"))
+    rows = [row_of(memory) for memory in found.results]
     return {"rows": rows, "checked": found.checked, "total": found.total}

@@ -1,18 +1,23 @@
-"""Memories as the backend gives them, and cut down to a row of a list."""
+"""Cut memories down to the rows of a paged list."""
 
 import re
+from collections.abc import Sequence
+from datetime import datetime
 
 import attrs
 
+from memorax import sdk
+
+PAGE_ROWS = 20
 _TITLE_CHARACTERS, _EXCERPT_CHARACTERS, _LEAD_CHARACTERS = 160, 260, 60
 _FILES = 3
 
 
 @attrs.frozen(kw_only=True)
-class Link:
-    relation: str
-    kind: str
-    target: str
+class Paged:
+    rows: Sequence[object]
+    total: int
+    size: int = PAGE_ROWS
 
 
 @attrs.frozen(kw_only=True)
@@ -22,58 +27,36 @@ class Row:
     kind: str
     title: str
     excerpt: str
-    created_at: str
+    created_at: datetime
     client: str
     session: str
     files: tuple[str, ...]
-    remarks: tuple[str, ...]
-    score: float
-    signals: dict[str, float]
-
-
-@attrs.frozen(kw_only=True)
-class Summary:
-    """An entry of a list or, with the fields that have defaults, a result of a search."""
-
-    id: str
-    scope: str
-    kind: str
-    text: str
-    created_at: str
-    client: str
-    session: str
-    files: tuple[str, ...]
-    data: dict[str, object]
-    revision: int
-    links: list[Link]
     remarks: tuple[str, ...] = ()
     score: float = 0
     signals: dict[str, float] = attrs.field(factory=dict)
-    because: str = ""
-
-    def row(self, query: str = "") -> Row:
-        title = title_of(self.text)
-        rest = self.text.strip().removeprefix(title.removesuffix("…"))
-        return Row(
-            id=self.id,
-            scope=self.scope,
-            kind=self.kind,
-            title=title,
-            excerpt=_excerpt(rest, query),
-            created_at=self.created_at,
-            client=self.client,
-            session=self.session,
-            files=self.files[:_FILES],
-            remarks=self.remarks,
-            score=self.score,
-            signals=self.signals,
-        )
 
 
-@attrs.frozen
-class Results:
-    results: list[Summary]
-    total: int = 0
+def row_of(memory: sdk.Summary, searched: str = "") -> Row:
+    title = title_of(memory.text)
+    rest = memory.text.strip().removeprefix(title.removesuffix("…"))
+    row = Row(
+        id=memory.id,
+        scope=memory.scope,
+        kind=memory.kind,
+        title=title,
+        excerpt=_excerpt(rest, searched),
+        created_at=memory.created_at,
+        client=memory.client,
+        session=memory.session,
+        files=memory.files[:_FILES],
+    )
+    if isinstance(memory, sdk.Result):
+        return attrs.evolve(row, remarks=memory.remarks, score=memory.score, signals=memory.signals)
+    return row
+
+
+def with_recent_history(record: sdk.Record) -> sdk.Record:
+    return attrs.evolve(record, history=record.history[-PAGE_ROWS:])
 
 
 def title_of(text: str) -> str:
@@ -87,9 +70,9 @@ def clipped(text: str, characters: int) -> str:
     return f"{whole_words if len(whole_words) > characters // 2 else text[:characters]}…"
 
 
-def _excerpt(text: str, query: str) -> str:
+def _excerpt(text: str, searched: str) -> str:
     """Begin just before the longest word of the query, if that would otherwise be cut off."""
-    words = sorted(re.findall(r"\w{3,}", query)[:10], key=len, reverse=True)
+    words = sorted(re.findall(r"\w{3,}", searched)[:10], key=len, reverse=True)
     places = (re.search(re.escape(word), text, re.IGNORECASE) for word in words)
     if (found := next(filter(None, places), None)) and found.end() > _EXCERPT_CHARACTERS // 2:
         start = max(found.start() - _LEAD_CHARACTERS, 0)

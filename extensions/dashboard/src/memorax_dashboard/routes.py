@@ -1,14 +1,15 @@
-"""What each address gives: a file of `static/`, or JSON."""
+"""Route a page's request to a file of `static/` or to a JSON view."""
 
 import json
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from memorax_dashboard.api import board, changing, finding, health, memory, review, sessions
-from memorax_dashboard.api.asking import Ask
+from memorax_dashboard.api import board, changes, health, memory, review, search, sessions
+from memorax_dashboard.api.query import Query
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -18,16 +19,16 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 _FILES = {p.relative_to(_STATIC).as_posix(): p for p in _STATIC.rglob("*") if p.suffix in _TYPES}
-_VIEWS: dict[str, Callable[[Ask], object]] = {
+_VIEWS: dict[str, Callable[[Query], object]] = {
     "api/activity": health.activity,
     "api/board": board.board,
     "api/conflicts": review.conflicts,
     "api/health": health.health,
     "api/links": memory.links,
-    "api/memories": finding.memories,
+    "api/memories": search.memories,
     "api/memory": memory.memory,
-    "api/scopes": lambda ask: ask.host.call("scopes"),
-    "api/search": finding.search,
+    "api/scopes": lambda query: {"scopes": query.host.scopes()},
+    "api/search": search.search,
     "api/sessions": sessions.sessions,
     "api/stale": review.stale,
     "api/told": sessions.told,
@@ -35,17 +36,21 @@ _VIEWS: dict[str, Callable[[Ask], object]] = {
 
 
 def answer(host: sdk.HomeHost, request: sdk.PageRequest) -> sdk.Page | None:
-    ask = Ask(host, request.query)
+    query = Query(host, request.query)
     if request.method == "POST":
-        if kind := changing.CHANGES.get(request.path):
-            return _json(changing.carry_out(ask, sdk.parse_json(request.body, kind)))
+        if kind := changes.BY_PATH.get(request.path):
+            return _json(sdk.parse_json(request.body, kind).apply(query.project))
     elif view := _VIEWS.get(request.path):
-        return _json(view(ask))
+        return _json(view(query))
     elif file := _FILES.get(request.path or "index.html"):
         return sdk.Page(body=file.read_bytes(), content_type=_TYPES[file.suffix])
     return None
 
 
 def _json(value: object) -> sdk.Page:
-    body = json.dumps(value, default=lambda part: attrs.asdict(part, recurse=False))
+    body = json.dumps(value, default=_plain)
     return sdk.Page(body=body.encode(), content_type="application/json")
+
+
+def _plain(part: datetime | attrs.AttrsInstance) -> object:
+    return part.isoformat() if isinstance(part, datetime) else attrs.asdict(part, recurse=False)
