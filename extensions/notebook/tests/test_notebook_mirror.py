@@ -9,13 +9,18 @@ import yaml
 from click.testing import CliRunner
 
 from memorax import sdk
-from memorax.hosts.plugin_host import _Host, location_here, project_host
-from memorax_notebook.mirror import background, checks, commands, comparing, ledger
+from memorax.api.memories import WriteRequest
+from memorax.hosts.plugin_host import location_here, project_host
+from memorax_notebook.mirror import background, checks, commands, comparison, ledger
 from tests.support.product import eventually
 from tests.support.repository import Repo
 
 ENGRAMORY = Path(__file__).parent / "samples" / "engramory"
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+def link(relation, memory_id):
+    return sdk.Link(relation=relation, kind=sdk.LinkKind.MEMORY, target=memory_id)
 
 
 class User:
@@ -41,21 +46,21 @@ class User:
         background.run_pass(self.host)
 
     def write(self, text, kind="note", **request):
-        return self.host.call("write", kind=kind, text=text, **request)["record"]["id"]
+        return self.host.write(kind=kind, text=text, **request).record.id
 
     def change(self, memory_id, **request):
-        self.host.call("write", id=memory_id, **request)
+        self.host.write(id=memory_id, **request)
 
     def show(self, memory_id):
-        return self.host.call("show", id=memory_id)
+        return self.host.show(memory_id)
 
     def links(self, memory_id):
-        links = self.show(memory_id)["notes"].get("links", [])
-        return {(link["relation"], link["target"]) for link in links}
+        links = self.show(memory_id).notes.links
+        return {(each.relation, each.target) for each in links}
 
     def memories(self, **request):
-        results = self.host.call("list", limit=999, **request)["results"]
-        return {result["text"].partition("\n")[0]: result for result in results}
+        results = self.host.list(limit=999, **request).results
+        return {result.text.partition("\n")[0]: result for result in results}
 
     def read(self, name):
         return (self.folder / name).read_text()
@@ -77,8 +82,8 @@ class User:
 
 @pytest.fixture
 def user(memorax, repo, tmp_path, monkeypatch):
-    monkeypatch.setattr(comparing, "SETTLE_SECONDS", 0)
-    monkeypatch.setattr(comparing, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(comparison, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(comparison, "GRACE_SECONDS", 0)
     return User(memorax, repo.path, tmp_path / "vault", tmp_path.name)
 
 
@@ -97,7 +102,7 @@ def test_without_a_mirror_a_pass_sets_no_timer_and_writes_nothing(user):
 
 def test_notes_tasks_and_saved_facts_get_files_and_imported_lines_do_not(user, memorax):
     design = user.write('Design: "v2"?\n\nOne queue.', data={"tags": ["no", "a/b"]})
-    blocker = {"relation": "blocked_by", "kind": "memory", "target": design}
+    blocker = link("blocked_by", design)
     user.write("Ship it", "task", data={"status": "todo", "due": "2027-01-05"}, link=[blocker])
     memorax.add("Release builds need LTO off")
     lines = [{"text": "A line of an import"}, {"user": "Why?", "assistant": "Because."}]
@@ -136,7 +141,7 @@ def test_edits_to_different_parts_merge_and_the_users_formatting_stays(user):
 
     user.sync()
 
-    assert user.show(task)["text"] == "Ship it\n\nOn  Monday."
+    assert user.show(task).text == "Ship it\n\nOn  Monday."
     assert user.files()["ship-it.md"] == typed.replace("status: todo", "status: done").encode()
     assert not user.problems()
 
@@ -151,14 +156,14 @@ def test_when_both_sides_changed_both_versions_are_kept(user, note):
     [copy] = user.folder.glob("deploys.conflict-*.md")
     assert "Mondays" in copy.read_text()
     assert "Fridays" not in user.read("deploys.md")
-    assert [memory["text"] for memory in user.memories().values()] == ["Deploys\n\nTuesdays."]
+    assert [memory.text for memory in user.memories().values()] == ["Deploys\n\nTuesdays."]
     assert copy.name in user.problems()
 
 
 def test_links_typed_by_hand_become_links_and_follow_the_memory(user, note):
     user.type("Roll back.md", "---\ndepends_on: [[deploys]]\n---\nSee [[Later|this]], `[[code]]`.")
     user.sync()
-    rollback = user.memories()["Roll back"]["id"]
+    rollback = user.memories()["Roll back"].id
     assert user.links(rollback) == {("depends_on", note)}
     assert user.problems().endswith("'Later' is a dead link.")
 
@@ -167,7 +172,7 @@ def test_links_typed_by_hand_become_links_and_follow_the_memory(user, note):
     assert user.links(rollback) == {("depends_on", note), ("related_to", later)}
 
     user.edit("Roll back.md", "[[Later|this]]", "nothing")
-    user.change(rollback, unlink=[{"relation": "depends_on", "kind": "memory", "target": note}])
+    user.change(rollback, unlink=[link("depends_on", note)])
     user.sync()
     assert user.links(rollback) == set()
     assert "depends_on" not in user.read("Roll back.md")
@@ -176,7 +181,7 @@ def test_links_typed_by_hand_become_links_and_follow_the_memory(user, note):
 def test_a_rename_keeps_the_memory_and_a_copy_becomes_another(user, note):
     user.type("plain.md", "# Plain\n\nNo id here.")
     user.sync()
-    before = {title: memory["id"] for title, memory in user.memories().items()}
+    before = {title: memory.id for title, memory in user.memories().items()}
     (user.folder / "plain.md").rename(user.folder / "simple.md")
     (user.folder / "deploys.md").rename(user.folder / "releases.md")
     user.sync()
@@ -184,7 +189,7 @@ def test_a_rename_keeps_the_memory_and_a_copy_becomes_another(user, note):
 
     user.sync()
 
-    after = {title: memory["id"] for title, memory in user.memories().items()}
+    after = {title: memory.id for title, memory in user.memories().items()}
     assert after.pop("Hotfixes") in user.read("a copy.md")
     assert after == before
     assert "(a%20copy.md)" in user.read("MEMORY.md")
@@ -195,28 +200,28 @@ def test_deleting_a_file_hides_its_memory_until_either_is_brought_back(user, not
     text = user.read("deploys.md")
     for bring_back in (
         lambda: user.type("deploys.md", text),
-        lambda: user.host.call("restore", ids=[note]),
+        lambda: user.host.restore(note),
     ):
         (user.folder / "deploys.md").unlink()
         user.sync()
         user.sync()
-        assert user.show(note)["status"] == "forgotten"
+        assert user.show(note).status == "forgotten"
         assert "deploys" not in user.read("MEMORY.md")
 
         bring_back()
         user.sync()
-        assert user.show(note)["status"] == "active"
+        assert user.show(note).status == "active"
         assert user.read("deploys.md") == text
 
 
 def test_a_save_that_is_under_way_changes_nothing(user, note, monkeypatch):
-    monkeypatch.setattr(comparing, "SETTLE_SECONDS", 3600)
-    monkeypatch.setattr(comparing, "GRACE_SECONDS", 3600)
+    monkeypatch.setattr(comparison, "SETTLE_SECONDS", 3600)
+    monkeypatch.setattr(comparison, "GRACE_SECONDS", 3600)
     text = user.read("deploys.md")
     for half in (None, "", text[:30], text[:-8]):
         (user.folder / "deploys.md").unlink() if half is None else user.type("deploys.md", half)
         user.sync()
-        assert (user.show(note)["status"], user.show(note)["revision"]) == ("active", 1)
+        assert (user.show(note).status, user.show(note).revision) == ("active", 1)
 
 
 @pytest.mark.parametrize("pattern", [".", "*", "*.md", "[do]*.md"])
@@ -239,15 +244,15 @@ def test_a_missing_or_emptied_folder_deletes_nothing(user, note, pattern):
 
 
 def test_forgetting_removes_file_and_pointer_but_not_an_edit_until_it_is_erased(user, note):
-    user.write("Other", link=[{"relation": "related_to", "kind": "memory", "target": note}])
+    user.write("Other", link=[link("related_to", note)])
     user.sync()
     user.edit("deploys.md", "Fridays", "Mondays")
-    user.host.call("forget", ids=[note])
+    user.host.forget(note)
     user.sync()
     [copy] = set(user.files()) - {"MEMORY.md", "other.md"}
     assert "Mondays" in user.read(copy)
 
-    user.host.call("forget", ids=[note], erase=True)
+    user.host.forget(note, erase=True)
     user.sync()
 
     assert set(user.files()) == {"MEMORY.md", "other.md"}
@@ -264,14 +269,14 @@ def test_a_superseded_fact_leaves_the_index_for_the_archive(user, memorax):
 
     assert set(user.files()) == {"MEMORY.md", "port-is-443.md", "archive/port-is-80.md"}
     assert "port-is-80" not in user.read("MEMORY.md")
-    assert user.show(old)["status"] == "superseded"
+    assert user.show(old).status == "superseded"
 
 
 def test_forgetting_keeps_a_file_whose_front_matter_says_more_than_the_memory(user, note):
     user.edit("deploys.md", "kind: note", "kind: note\nsource: the runbook")
     user.sync()
 
-    user.host.call("forget", ids=[note])
+    user.host.forget(note)
     user.sync()
 
     [copy] = set(user.files()) - {"MEMORY.md"}
@@ -290,13 +295,24 @@ def test_a_note_in_a_subfolder_is_archived_too(user, note, memorax):
     assert "archive/design/deploys.md" in user.files()
 
 
+def test_moving_a_file_into_the_archive_and_back_archives_and_restores_its_memory(user, note):
+    (user.folder / "archive").mkdir()
+    (user.folder / "deploys.md").rename(user.folder / "archive/deploys.md")
+    user.sync()
+    assert user.show(note).status == "archived"
+
+    (user.folder / "archive/deploys.md").rename(user.folder / "deploys.md")
+    user.sync()
+    assert user.show(note).status == "active"
+
+
 def test_secrets_stay_out_of_the_memory_and_in_the_users_file(user, note):
     user.edit("deploys.md", "\nThey", f"\n{SECRET} <private>my own words</private> They")
     typed = user.files()["deploys.md"]
     for _ in range(3):
         user.sync()
-    assert user.show(note)["revision"] == 2
-    assert SECRET not in json.dumps(user.show(note)) + user.read("MEMORY.md")
+    assert user.show(note).revision == 2
+    assert SECRET not in repr(user.show(note)) + user.read("MEMORY.md")
     assert user.files()["deploys.md"] == typed
 
     user.change(note, text="Deploys\n\nNever.")
@@ -321,7 +337,7 @@ def test_a_kill_after_any_step_loses_and_doubles_nothing(user, monkeypatch):
     def fatal(step):
         def run(*args, **request):
             result = step(*args, **request)
-            if args[1] == "write" or isinstance(args[1], bytes):
+            if isinstance(args[1], WriteRequest | bytes):
                 raise Killed
             return result
 
@@ -329,7 +345,7 @@ def test_a_kill_after_any_step_loses_and_doubles_nothing(user, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(sdk, "write_file", fatal(sdk.write_file))
-        patch.setattr(_Host, "call", fatal(_Host.call))
+        patch.setattr(sdk.Connection, "_ask", fatal(sdk.Connection._ask))
         for kills in count():
             assert kills < 20
             try:
@@ -339,9 +355,9 @@ def test_a_kill_after_any_step_loses_and_doubles_nothing(user, monkeypatch):
                 continue
 
     assert kills >= 8
-    assert user.host.call("list")["total"] == 5
-    assert user.memories()["Hidden"]["id"] == hidden
-    assert user.links(user.memories()["new"]["id"]) == {("related_to", both)}
+    assert user.host.list().total == 5
+    assert user.memories()["Hidden"].id == hidden
+    assert user.links(user.memories()["new"].id) == {("related_to", both)}
     names = ("MEMORY", "both", "new", "copy", "fresh", "moved")
     [copy] = set(user.files()) - {f"{name}.md" for name in names}
     assert "by hand" in user.read(copy)
@@ -359,16 +375,16 @@ def test_an_engramory_folder_imports_as_it_is(user):
 
     assert user.files() == before
     lint, board = (user.memories()[title] for title in sorted(user.memories()))
-    assert lint["data"] == {
+    assert lint.data == {
         "description": "Before a push: run the linter, as in PR #12",
         "type": "feedback",
         "scope": "global",
     }
-    assert (lint["created_at"][:10], board["created_at"][:10]) == ("2026-03-04", "2026-01-02")
-    assert user.links(lint["id"]) == {("related_to", board["id"])}
-    assert list(user.memories(status="archived")) == ["The queue that was retired"]
+    assert (f"{lint.created_at:%F}", f"{board.created_at:%F}") == ("2026-03-04", "2026-01-02")
+    assert user.links(lint.id) == {("related_to", board.id)}
+    assert list(user.memories(status=sdk.Status.ARCHIVED)) == ["The queue that was retired"]
 
-    user.host.call("forget", ids=[lint["id"]])
+    user.host.forget(lint.id)
     user.sync()
     pointer = b"- [Run the linter first](lint-first.md) \xe2\x80\x94 before every push\n"
     assert user.files()["MEMORY.md"] == before["MEMORY.md"].replace(pointer, b"")
@@ -399,10 +415,10 @@ def test_stopping_leaves_the_files_and_a_new_start_catches_up(user, note, by_nam
     user.invoke("--stop", *[user.folder] * by_name)
     user.edit("deploys.md", "\nThey go out on Fridays", "\nMondays")
     user.sync()
-    assert "Fridays" in user.show(note)["text"]
+    assert "Fridays" in user.show(note).text
 
     assert user.start()["problems"] == []
-    assert "Mondays" in user.show(note)["text"]
+    assert "Mondays" in user.show(note).text
 
 
 def test_the_mirror_follows_a_project_that_gains_a_remote(user, note, repo):
@@ -412,7 +428,7 @@ def test_the_mirror_follows_a_project_that_gains_a_remote(user, note, repo):
     user.edit("deploys.md", "\nThey go out on Fridays", "\nMondays")
     user.sync()
 
-    assert "Mondays" in user.show(note)["text"]
+    assert "Mondays" in user.show(note).text
     assert set(user.files()) == {"MEMORY.md", "deploys.md"}
 
 

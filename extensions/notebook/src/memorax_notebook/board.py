@@ -1,4 +1,4 @@
-"""A project's tasks, and how they wait for each other."""
+"""A project's tasks, with their order, parents and blockers."""
 
 from collections import defaultdict
 from datetime import date, datetime
@@ -6,9 +6,8 @@ from datetime import date, datetime
 import attrs
 
 from memorax import sdk
-from memorax_notebook import entries, stored
-from memorax_notebook.entries import BLOCKED_BY, SUBTASK_OF
-from memorax_notebook.stored import Entry
+from memorax_notebook import entries
+from memorax_notebook.entries import BLOCKED_BY, SUBTASK_OF, Entry
 
 STATES = ("open", "ready", "blocked", "overdue", "all", *entries.STATUSES)
 _URGENCY = {priority: rank for rank, priority in enumerate(entries.PRIORITIES)}
@@ -24,7 +23,7 @@ class Board:
     """A task that is forgotten or superseded is not on it, so it blocks nothing."""
 
     def __init__(self, host: sdk.Host) -> None:
-        tasks = sorted(stored.newest_first(host, entries.TASK), key=_turn)
+        tasks = sorted(entries.newest_first(host, entries.TASK), key=_turn)
         self._tasks = {task.id: task for task in tasks}
         self._children: dict[str, list[Entry]] = defaultdict(list)
         for task in tasks:
@@ -41,6 +40,7 @@ class Board:
         return [each for each in self._linked(task, BLOCKED_BY) if task.is_open and each.is_open]
 
     def progress(self, task: Entry) -> Progress | None:
+        """Count the direct children, except cancelled ones."""
         statuses = [child.status for child in self.children(task)]
         total = len(statuses) - statuses.count(entries.CANCELLED)
         return Progress(statuses.count(entries.DONE), total) if statuses else None

@@ -1,4 +1,4 @@
-"""`memorax note`, `task`, `link` and `related`."""
+"""The commands `note`, `task`, `link` and `related`."""
 
 import json
 import sys
@@ -10,13 +10,13 @@ import attrs
 import click
 
 from memorax import sdk
-from memorax_notebook import reading, relating, stored
+from memorax_notebook import entries, views
 from memorax_notebook.board import STATES
-from memorax_notebook.editing import Change, Editor
-from memorax_notebook.entries import DONE, NOTE, PRIORITIES, STATUSES, TASK
-from memorax_notebook.reading import Answer
-from memorax_notebook.stored import Entry
+from memorax_notebook.editor import Change, Editor
+from memorax_notebook.entries import DONE, NOTE, PRIORITIES, STATUSES, TASK, Entry
+from memorax_notebook.related import LIMIT, known_about
 from memorax_notebook.targets import read_target
+from memorax_notebook.views import Answer
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -69,7 +69,7 @@ def _print(answer: Answer, as_json: bool, if_empty: str = "") -> None:
 
 
 def _print_saved(host: sdk.Host, entry: Entry, as_json: bool) -> None:
-    shown = reading.show(host, entry)
+    shown = views.show(host, entry)
     _print(attrs.evolve(shown, lines=shown.lines[:1]), as_json)
 
 
@@ -79,7 +79,11 @@ def _editor(host: sdk.Host) -> Editor:
 
 @click.group()
 def note() -> None:
-    """Keep notes, which search and recall find like any memory."""
+    """Add, list, show and edit notes.
+
+    Search and recall find them like any memory. Tags are stored in lower case, with hyphens for
+    spaces. The beginning of an id is enough, and paths are relative to the current folder.
+    """
 
 
 @note.command("add")
@@ -97,7 +101,7 @@ def add_note(host: sdk.Host, supersedes: str, as_json: bool, **fields: Any) -> N
 @_answers
 def list_notes(host: sdk.Host, tags: tuple[str, ...], as_json: bool) -> None:
     """List the notes, newest first."""
-    _print(reading.list_notes(host, tags), as_json, "No such notes. `memorax note add` makes one.")
+    _print(views.list_notes(host, tags), as_json, "No such notes. `memorax note add` makes one.")
 
 
 @note.command("show")
@@ -105,7 +109,7 @@ def list_notes(host: sdk.Host, tags: tuple[str, ...], as_json: bool) -> None:
 @_answers
 def show_note(host: sdk.Host, wanted: str, as_json: bool) -> None:
     """Show a note with its version and links."""
-    _print(reading.show(host, stored.fetch(host, wanted, NOTE)), as_json)
+    _print(views.show(host, entries.fetch(host, wanted, NOTE)), as_json)
 
 
 @note.command("edit")
@@ -114,13 +118,20 @@ def show_note(host: sdk.Host, wanted: str, as_json: bool) -> None:
 def edit_note(
     host: sdk.Host, wanted: str, expect: int | None, as_json: bool, **fields: Any
 ) -> None:
-    """Change a note. Its earlier text stays in the history."""
+    """Change a note.
+
+    Only what you name changes. The history keeps earlier texts, but not earlier fields or links.
+    """
     _print_saved(host, _editor(host).edit(NOTE, wanted, Change(**fields), expect), as_json)
 
 
 @click.group()
 def task() -> None:
-    """Keep tasks. An epic is a task that others name as their parent."""
+    """Add, list, show and edit tasks.
+
+    An epic is a task that others name as their parent. Its progress counts its direct children,
+    except cancelled ones. A parent or blocker that would close a cycle is refused.
+    """
 
 
 @task.command("add")
@@ -129,7 +140,10 @@ def task() -> None:
 @_planning
 @_answers
 def add_task(host: sdk.Host, as_json: bool, **fields: Any) -> None:
-    """Add a task."""
+    """Add a task.
+
+    Its status is todo unless you give one. Without a priority it sorts as medium.
+    """
     _print_saved(host, _editor(host).add(TASK, Change(**fields)), as_json)
 
 
@@ -147,8 +161,14 @@ def list_tasks(
     parent: str | None,
     as_json: bool,
 ) -> None:
-    """List tasks, the most pressing first."""
-    found = reading.list_tasks(host, status, tags, assignee, parent)
+    """List tasks, the most pressing first.
+
+    Open tasks come first, by priority, due date and age. Besides a status and "all", --status
+    takes "open" (neither done nor cancelled), "ready" (todo, with no open blocker and no open
+    child), "blocked" (open, with an open blocker) and "overdue" (open, and due before today in
+    local time).
+    """
+    found = views.list_tasks(host, status, tags, assignee, parent)
     _print(found, as_json, "No such tasks. `memorax task add` makes one.")
 
 
@@ -157,7 +177,7 @@ def list_tasks(
 @_answers
 def show_task(host: sdk.Host, wanted: str, as_json: bool) -> None:
     """Show a task with its version, links, children and progress."""
-    _print(reading.show(host, stored.fetch(host, wanted, TASK)), as_json)
+    _print(views.show(host, entries.fetch(host, wanted, TASK)), as_json)
 
 
 @task.command("edit")
@@ -167,7 +187,11 @@ def show_task(host: sdk.Host, wanted: str, as_json: bool) -> None:
 def edit_task(
     host: sdk.Host, wanted: str, expect: int | None, as_json: bool, **fields: Any
 ) -> None:
-    """Change a task. An empty value, as in --due "", unsets a field."""
+    """Change a task.
+
+    An empty value, as in --due "", unsets priority, due date, assignee or parent. To take a
+    blocker away, run `memorax link TASK BLOCKER --remove`.
+    """
     _print_saved(host, _editor(host).edit(TASK, wanted, Change(**fields), expect), as_json)
 
 
@@ -196,7 +220,12 @@ def link(
     expect: int | None,
     as_json: bool,
 ) -> None:
-    """Link the memory FROM to a memory's id, a path or PATH:NAME."""
+    """Link a memory to another, to a file or to a symbol.
+
+    FROM is an id. TO is a path or PATH:NAME if it exists on disk or has a slash or a dot, and else
+    an id. A file has to exist, but a symbol's name is not checked. The relations subtask_of and
+    blocked_by are a task's parent and blockers, and join only tasks.
+    """
     change = _editor(host).unlink if remove else _editor(host).link
     entry = change(source, target, relation, expect)
     said = f"{'Unlinked' if remove else 'Linked'}. {entry.id} is at version {entry.revision}."
@@ -208,11 +237,16 @@ def link(
 @click.option(
     "--limit",
     type=click.IntRange(1, 1000),
-    default=relating.LIMIT,
-    help=f"At most this many, and as many that are linked with them [{relating.LIMIT}].",
+    default=LIMIT,
+    help=f"At most this many, and as many that are linked with them [{LIMIT}].",
 )
 @_answers
 def related(host: sdk.Host, subject: str, limit: int, as_json: bool) -> None:
-    """Show what is known about a file, folder, symbol or memory."""
+    """Show what is known about a file, folder, symbol or memory.
+
+    PATH finds the turns, facts, notes, tasks and commits about a file or anything in a folder.
+    PATH:NAME finds those that link to the symbol or name it, and ID those linked with a memory
+    either way.
+    """
     target = read_target(subject, Path.cwd(), host.project.root)
-    _print(relating.related(host, target, limit), as_json, f"Nothing is known about {target}.")
+    _print(known_about(host, target, limit), as_json, f"Nothing is known about {target}.")

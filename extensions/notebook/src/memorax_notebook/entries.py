@@ -1,9 +1,12 @@
-"""How notes and tasks are kept as memories: a title and a body as text, and fields as data."""
+"""Notes and tasks: memories whose text is a title and a body, and whose data holds the fields."""
 
 import contextlib
 import re
+import sys
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+
+import attrs
 
 from memorax import sdk
 
@@ -14,10 +17,126 @@ CLOSED = (DONE, CANCELLED)
 PRIORITIES = ("critical", "high", "medium", "low")
 FIELDS = {NOTE: ("tags",), TASK: ("tags", "status", "priority", "due", "assignee")}
 SUBTASK_OF, BLOCKED_BY, RELATED_TO = "subtask_of", "blocked_by", "related_to"
-MEMORY, FILE, SYMBOL = "memory", "file", "symbol"
 
 _MAX_LABEL = 100
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1}
+
+
+@attrs.frozen(kw_only=True)
+class Entry:
+    """A note, a task, or any memory that one is linked with.
+
+    An imported or shared one may hold anything as `data`.
+    """
+
+    id: str
+    scope: str
+    kind: str
+    text: str
+    created_at: datetime
+    revision: int
+    author: str
+    data: dict[str, object]
+    links: tuple[sdk.Link, ...]
+    standing: sdk.Status
+    """The memory's own status, such as "superseded"."""
+
+    @property
+    def title(self) -> str:
+        return split(self.text)[0]
+
+    @property
+    def body(self) -> str:
+        return split(self.text)[1]
+
+    @property
+    def tags(self) -> list[str]:
+        tags = self.data.get("tags")
+        return [str(tag) for tag in tags] if isinstance(tags, list) else []
+
+    @property
+    def status(self) -> str:
+        return self._word("status") or (TODO if self.kind == TASK else "")
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in CLOSED
+
+    @property
+    def priority(self) -> str:
+        return self._word("priority")
+
+    @property
+    def assignee(self) -> str:
+        return self._word("assignee")
+
+    @property
+    def due(self) -> date | None:
+        with contextlib.suppress(ValueError):
+            return date.fromisoformat(self._word("due"))
+        return None
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.is_open and self.due is not None and self.due < today()
+
+    def ids_linked_as(self, relation: str) -> list[str]:
+        wanted = (relation, sdk.LinkKind.MEMORY)
+        return [link.target for link in self.links if (link.relation, link.kind) == wanted]
+
+    def _word(self, key: str) -> str:
+        return value if isinstance(value := self.data.get(key), str) else ""
+
+
+def of_summary(memory: sdk.Summary, standing: sdk.Status = sdk.Status.ACTIVE) -> Entry:
+    return Entry(
+        id=memory.id,
+        scope=memory.scope,
+        kind=memory.kind,
+        text=memory.text,
+        created_at=memory.created_at,
+        revision=memory.revision,
+        author=memory.author,
+        data=memory.data,
+        links=memory.links,
+        standing=standing,
+    )
+
+
+def of_record(record: sdk.Record) -> Entry:
+    return Entry(
+        id=record.id,
+        scope=record.scope,
+        kind=record.kind,
+        text=record.whole_text,
+        created_at=created_at(record),
+        revision=record.revision,
+        author=record.source.author,
+        data=record.data,
+        links=record.notes.links,
+        standing=record.status,
+    )
+
+
+def created_at(record: sdk.Record) -> datetime:
+    assert record.created_at, "only a record that is yet to be imported has no time"
+    return record.created_at
+
+
+def fetch(host: sdk.Host, wanted: str, kind: str = "") -> Entry:
+    """Find a memory by the beginning of its id. With `kind`, it has to be of that kind."""
+    entry = of_record(host.show(wanted))
+    if entry.standing is sdk.Status.FORGOTTEN:
+        raise sdk.Refusal(f"{entry.id} is forgotten.", "`memorax restore` brings it back.")
+    if kind not in ("", entry.kind):
+        raise sdk.Refusal(
+            f"{entry.id} is a {entry.kind}, not a {kind}.", f"see `memorax {kind} list`."
+        )
+    return entry
+
+
+def newest_first(host: sdk.Host, kind: str) -> list[Entry]:
+    return [of_summary(each) for each in host.list(kinds=[kind], limit=sys.maxsize).results]
 
 
 def split(text: str) -> tuple[str, str]:

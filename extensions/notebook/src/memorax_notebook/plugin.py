@@ -25,7 +25,7 @@ def memorax_tools() -> Iterable[sdk.Tool]:
 
 @sdk.hookimpl
 def memorax_brief(host: sdk.Host, opening: sdk.Opening) -> Iterable[sdk.Offer]:
-    from memorax_notebook.pressing import offer
+    from memorax_notebook.brief import offer
 
     return [] if opening.is_subagent else filter(None, [offer(host)])
 

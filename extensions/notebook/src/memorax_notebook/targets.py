@@ -1,4 +1,4 @@
-"""Reading ID, PATH or PATH:NAME."""
+"""The target of a link, read from ID, PATH or PATH:NAME."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_notebook.entries import FILE, MEMORY, SYMBOL
 
 
 @attrs.frozen
@@ -18,8 +17,10 @@ class Target:
     name: str = ""
 
     @property
-    def kind(self) -> str:
-        return SYMBOL if self.name else FILE if self.path else MEMORY
+    def kind(self) -> sdk.LinkKind:
+        if self.name:
+            return sdk.LinkKind.SYMBOL
+        return sdk.LinkKind.FILE if self.path else sdk.LinkKind.MEMORY
 
     def __str__(self) -> str:
         return f"{self.path}:{self.name}" if self.name else self.path or self.id

@@ -1,1 +1,1 @@
-"""A folder of Markdown files that follows a project's memories, and that they follow."""
+"""The Markdown mirror: a folder of files kept in step with a project's memories, both ways."""

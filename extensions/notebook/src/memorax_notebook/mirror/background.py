@@ -1,4 +1,7 @@
-"""The backend's pass. Without a mirror it costs one look into a folder, and sets no timer."""
+"""The backend's pass over all mirrors.
+
+Without a mirror it costs one look into a folder, and sets no timer.
+"""
 
 from memorax import sdk
 from memorax_notebook.mirror.ledger import active_mirrors
@@ -9,7 +12,7 @@ _POLL_SECONDS = 2
 def run_pass(host: sdk.HomeHost) -> float | None:
     if not active_mirrors(host):
         return None
-    from memorax_notebook.mirror.syncing import lock, sync
+    from memorax_notebook.mirror.sync import lock, sync
 
     with lock(host):
         for mirror in active_mirrors(host):

@@ -1,4 +1,4 @@
-"""`memorax mirror`."""
+"""The command `mirror`."""
 
 import json
 import time
@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from memorax import sdk
-from memorax_notebook.mirror import starting
-from memorax_notebook.mirror.comparing import GRACE_SECONDS
+from memorax_notebook.mirror import lifecycle
+from memorax_notebook.mirror.comparison import GRACE_SECONDS
 from memorax_notebook.mirror.ledger import Mirror, Presence, active_mirrors, read_ledger
 from memorax_notebook.mirror.problems import problems_of
-from memorax_notebook.mirror.syncing import lock, sync
+from memorax_notebook.mirror.sync import lock, sync
 
 _DONE = {
     "written": "written",
@@ -28,22 +28,24 @@ _DONE = {
 @sdk.json_option
 @click.pass_obj
 def mirror(host: sdk.Host, folder: str | None, stop: bool, as_json: bool) -> None:
-    """Keep notes, tasks and saved facts as Markdown files in DIR, both ways.
+    """Keep notes, tasks and saved facts in step with a folder of Markdown files.
 
-    Markdown files that are already there become notes. Without DIR, sync and show the state.
+    Markdown files that are already in DIR become notes. Without DIR, sync and show the state.
+    The exit status is 1 while the mirror is paused. The JSON has "folder" (null without a mirror),
+    "files" and "problems", each with "problem" and "hint".
     """
     if folder == "":
         raise click.UsageError("DIR is empty.")
     if not stop:
-        host.call("scopes")  # a project that has just gained a remote moves first
+        host.scopes()  # a project that has just gained a remote moves first
     with lock(host):
         if stop:
-            return _report_none(starting.stop(host, Path(folder) if folder else None), as_json)
+            return _report_none(lifecycle.stop(host, Path(folder) if folder else None), as_json)
         # The backend's pass may have yet to follow such a move.
-        for each in [] if starting.mirror_of(host) else active_mirrors(host):
+        for each in [] if lifecycle.mirror_of(host) else active_mirrors(host):
             if each.root == str(host.project.main_root):
                 sync(host, each)
-        state = starting.start(host, Path(folder)) if folder else starting.mirror_of(host)
+        state = lifecycle.start(host, Path(folder)) if folder else lifecycle.mirror_of(host)
         if not state:
             return _report_none(None, as_json)
         state, counts = sync(host, state)
@@ -74,7 +76,7 @@ def _report(host: sdk.Host, state: Mirror, counts: Counter[str], as_json: bool) 
         return click.echo(json.dumps({"folder": state.folder, "files": files, "problems": listed}))
     if not state.error:
         done = "; ".join(f"{counts[name]} {words}" for name, words in _DONE.items() if counts[name])
-        line = f"{state.folder}: {files} file{'s' * (files != 1)} in step"
+        line = f"{state.folder}: {sdk.counted(files, 'file')} in step"
         click.echo(sdk.plain(f"{line} ({done})." if done else f"{line}."))
     for each in problems:
         click.echo(f"{each.problem}\n  hint: {each.hint}")

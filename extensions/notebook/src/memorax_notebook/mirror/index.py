@@ -1,4 +1,9 @@
-"""MEMORY.md: a block of pointers, beside whatever the user wrote there."""
+"""The index MEMORY.md: a block of pointers, beside whatever the user wrote there.
+
+A pointer that the user wrote is not repeated, and prose typed into the block moves above it. Of
+the user's lines, only pointers to memories that are gone or archived are removed. If those lines
+leave no room, they move whole to archive/MEMORY-….md, with a pointer to it.
+"""
 
 import posixpath
 import re
@@ -7,12 +12,12 @@ from urllib.parse import quote, unquote
 
 import attrs
 
+from memorax import sdk
 from memorax_notebook import entries
 from memorax_notebook.mirror import parts
 from memorax_notebook.mirror.folder import ARCHIVE, INDEX, Folder
 from memorax_notebook.mirror.front_matter import decoded, encoded
 from memorax_notebook.mirror.ledger import fingerprint, place_of
-from memorax_notebook.mirror.records import Record
 
 MAX_LINES, MAX_BYTES = 200, 25_600
 _BEGIN, _END = "<!-- memorax:begin {} -->", "<!-- memorax:end -->"
@@ -35,7 +40,7 @@ class Pointer:
         return f"- [{title}]({target})" + f" — {hook}" * bool(hook)
 
 
-def pointers_to(files: Iterable[tuple[str, Record]]) -> list[Pointer]:
+def pointers_to(files: Iterable[tuple[str, sdk.Record]]) -> list[Pointer]:
     """The most useful come first. Their words are the memory's, and so are redacted."""
     pointers = []
     for path, record in sorted(files, key=lambda each: _rank(each[1])):
@@ -48,7 +53,8 @@ def pointers_to(files: Iterable[tuple[str, Record]]) -> list[Pointer]:
     return pointers
 
 
-def _rank(record: Record) -> tuple[object, ...]:
+def _rank(record: sdk.Record) -> tuple[object, ...]:
+    """Pinned, then `user` and `feedback` notes, open tasks by priority, useful, and newest."""
     is_task, priority = record.kind == entries.TASK, record.data.get("priority")
     is_closed = is_task and record.data.get("status") in entries.CLOSED
     return (
@@ -58,7 +64,7 @@ def _rank(record: Record) -> tuple[object, ...]:
         not is_task,
         entries.PRIORITIES.index(str(priority) if priority in entries.PRIORITIES else "medium"),
         -record.notes.useful,
-        -record.created_at.timestamp(),
+        -entries.created_at(record).timestamp(),
         record.id,
     )
 

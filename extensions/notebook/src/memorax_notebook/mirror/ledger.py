@@ -1,4 +1,4 @@
-"""Which folders are mirrors, and what file and memory last agreed on.
+"""The stored state of mirrors: their folders, and what each file and memory last agreed on.
 
 It holds digests, never a text or a file's name. It is kept out of backups: an old ledger would
 take newer files for edits by hand, and files that have gone since for deletions.

@@ -13,7 +13,7 @@ from memorax import sdk
 from memorax_notebook import entries
 from memorax_notebook.mirror.front_matter import Markdown, with_line_feeds
 from memorax_notebook.mirror.ledger import fingerprint
-from memorax_notebook.mirror.records import FACT, KINDS, Record
+from memorax_notebook.mirror.store import FACT, KINDS
 
 Parts = dict[str, object]
 """The text, and the keys of `data` that are set."""
@@ -50,12 +50,12 @@ def kind_of(page: Markdown) -> str:
     return kind if kind in KINDS else entries.NOTE
 
 
-def created_at(page: Markdown) -> str | None:
+def created_at(page: Markdown) -> datetime | None:
     """Noon, so that the day is the same in most time zones."""
     with contextlib.suppress(ValueError):
         noon = datetime.combine(date.fromisoformat(page.line("created")[:10]), time(12), UTC)
         if noon.year >= 1970 and noon < datetime.now(UTC):
-            return noon.isoformat()
+            return noon
     return None
 
 
@@ -73,7 +73,7 @@ def of_file(page: Markdown, path: str) -> Parts:
     return {name: value for name, value in {TEXT: text, **about, **fields}.items() if value}
 
 
-def of_memory(record: Record) -> Parts:
+def of_memory(record: sdk.Record) -> Parts:
     text = normalised(record.kind, record.text)
     parts: Parts = {TEXT: text, "description": hook(record.kind, text), "type": "reference"}
     for key in ENGRAMORY_KEYS:
@@ -100,8 +100,8 @@ def shortened(text: str, width: int) -> str:
     return line if len(line) <= width else textwrap.wrap(line, width - 1)[0] + "…"
 
 
-def new_page(record: Record, path: str, scope: str) -> Markdown:
-    parts, created = of_memory(record), record.created_at.date().isoformat()
+def new_page(record: sdk.Record, path: str, scope: str) -> Markdown:
+    parts, created = of_memory(record), entries.created_at(record).date().isoformat()
     head = {"name": PurePosixPath(path).stem, **{key: parts.get(key) for key in ENGRAMORY_KEYS}}
     page = Markdown().setting({**head, "created": created, "updated": created, "kind": record.kind})
     page = stamped(with_parts(page, path, parts), record.id, scope)
@@ -135,6 +135,7 @@ def with_parts(page: Markdown, path: str, parts: Parts) -> Markdown:
 
 
 def _text(page: Markdown, path: str) -> str:
+    """A title is the opening heading, else `title`, else `description`, else the file's name."""
     if kind_of(page) == FACT:
         return page.body.strip()
     if heading := _HEADING.match(page.body):

@@ -1,4 +1,4 @@
-"""Reading a mirror's folder for what the user has to know or mend."""
+"""The problems in a mirror's folder that the user has to know or mend."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memorax import sdk
 from memorax_notebook.mirror import index, parts, wikilinks
-from memorax_notebook.mirror.comparing import MAX_FILES
+from memorax_notebook.mirror.comparison import MAX_FILES
 from memorax_notebook.mirror.folder import INDEX, Folder, owner_of
 from memorax_notebook.mirror.front_matter import decoded
 from memorax_notebook.mirror.ledger import Ledger, Mirror, Presence, Trouble, read_ledger

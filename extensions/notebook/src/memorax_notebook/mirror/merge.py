@@ -1,17 +1,22 @@
-"""Bringing one file and its memory into step, against what they last agreed on."""
+"""Merge one file with its memory, against what they last agreed on.
+
+A file is rewritten only when its memory changed, and then only in those parts and `updated`.
+If it has words that redaction kept from the memory, it is kept as a conflict file before its text
+is replaced.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
 
 import attrs
 
-from memorax_notebook import entries
+from memorax import sdk
 from memorax_notebook.mirror import parts, wikilinks
 from memorax_notebook.mirror.folder import ARCHIVE, File, Folder, parsed
 from memorax_notebook.mirror.ledger import Entry, fingerprint
-from memorax_notebook.mirror.pairing import body_digest
+from memorax_notebook.mirror.pairs import body_digest
 from memorax_notebook.mirror.parts import TEXT
-from memorax_notebook.mirror.records import Record, Store
+from memorax_notebook.mirror.store import Store, is_active, is_forgotten
 
 _MAX_LINKS = 200
 _ARCHIVED = "archived"
@@ -36,7 +41,7 @@ class Merger:
         names = {wikilinks.name_of(path): key for key, path in by_depth}
         return names | {wikilinks.folded(path): key for key, path in by_depth}
 
-    def create_file(self, record: Record) -> Entry | None:
+    def create_file(self, record: sdk.Record) -> Entry | None:
         path, links = self.paths[record.id], self._of_memory(record)
         if self.folder.has(path):
             return None
@@ -46,7 +51,7 @@ class Merger:
         self.counts["written"] += 1
         return _entry(parsed(path, content), record, links)
 
-    def merge(self, file: File, record: Record, entry: Entry | None) -> Entry | None:
+    def merge(self, file: File, record: sdk.Record, entry: Entry | None) -> Entry | None:
         """Give None if either side changed meanwhile, which leaves it to the next pass."""
         here, there = _of_file(file), _of_record(record)
         if entry:
@@ -55,7 +60,7 @@ class Merger:
             # With no past to compare with, a default that the file lacks is no change.
             ours = {*here, *there} - set(parts.ENGRAMORY_KEYS)
             theirs = set(ours)
-            if not record.is_active or record.revision == 1:
+            if not is_active(record) or record.revision == 1:
                 (theirs if file.is_archived else ours).discard(_ARCHIVED)
             if any(self._clean(here[TEXT]) == old.text for old in record.history):
                 ours.discard(TEXT)
@@ -71,7 +76,7 @@ class Merger:
         was_retyped = entry and entry.typed_links != fingerprint(wikilinks.links_in(file.page))
         unlink = (known - typed) & linked if was_retyped else set()
         merged = self._take_in(record, {name: here.get(name) for name in ours}, link, unlink)
-        if not merged or merged.is_forgotten:
+        if not merged or is_forgotten(merged):
             return None
 
         taken = {name: there.get(name) for name in theirs - {_ARCHIVED}}
@@ -94,34 +99,28 @@ class Merger:
         return _entry(file, merged, self._of_memory(merged) | (known & self._typed(file)))
 
     def _take_in(
-        self, record: Record, edits: parts.Parts, link: list[tuple[str, str]], unlink: Links
-    ) -> Record | None:
-        merged: Record | None = record
+        self, record: sdk.Record, edits: parts.Parts, link: list[tuple[str, str]], unlink: Links
+    ) -> sdk.Record | None:
+        merged: sdk.Record | None = record
         data = {name: value for name, value in edits.items() if name not in (TEXT, _ARCHIVED)}
         if data or TEXT in edits or link or unlink:
-            merged = self.store.write(
-                record.id,
-                text=edits.get(TEXT),
-                data=data,
-                link=[{"relation": r, "kind": entries.MEMORY, "target": t} for r, t in link],
-                unlink=[{"relation": r, "kind": entries.MEMORY, "target": t} for r, t in unlink],
-                expected_revision=record.revision,
-            )
+            text = str(edits[TEXT]) if edits.get(TEXT) else None
+            merged = self.store.update(record, text=text, data=data, link=link, unlink=unlink)
             self.counts["read"] += bool(merged and edits)
-        if merged and _ARCHIVED in edits and bool(edits[_ARCHIVED]) == merged.is_active:
-            merged = (self.store.archive if merged.is_active else self.store.restore)(record.id)
+        if merged and _ARCHIVED in edits and bool(edits[_ARCHIVED]) == is_active(merged):
+            merged = (self.store.archive if is_active(merged) else self.store.restore)(record.id)
         return merged
 
-    def _moved(self, file: File, record: Record) -> File:
+    def _moved(self, file: File, record: sdk.Record) -> File:
         path = file.path.removeprefix(ARCHIVE)
-        path = path if record.is_active else ARCHIVE + path
+        path = path if is_active(record) else ARCHIVE + path
         if self.folder.has(path):
             return file
         self.folder.move(file.path, path)
         self.paths[record.id] = path
         return attrs.evolve(file, path=path)
 
-    def _agree(self, record: Record, name: str, here: object, there: object) -> bool:
+    def _agree(self, record: sdk.Record, name: str, here: object, there: object) -> bool:
         if name == TEXT and here != there:
             return parts.normalised(record.kind, str(self._clean(here))) == there
         return here == there or self._clean(here) == there
@@ -141,8 +140,8 @@ class Merger:
         by_path = self._by_name.get(wikilinks.folded(target))
         return by_path or self._by_name.get(wikilinks.name_of(target))
 
-    def _of_memory(self, record: Record) -> Links:
-        links = (link for link in record.notes.links if link.kind == entries.MEMORY)
+    def _of_memory(self, record: sdk.Record) -> Links:
+        links = (link for link in record.notes.links if link.kind is sdk.LinkKind.MEMORY)
         return {(link.relation, link.target) for link in links if link.target in self.paths}
 
     def _named(self, links: Links) -> list[tuple[str, str]]:
@@ -154,7 +153,7 @@ def holds_more(entry: Entry | None) -> bool:
     return entry is not None and entry.file.get(TEXT) != entry.memory.get(TEXT)
 
 
-def has_changed(record: Record, entry: Entry) -> bool:
+def has_changed(record: sdk.Record, entry: Entry) -> bool:
     return bool(parts.changed(_of_record(record), entry.memory))
 
 
@@ -162,11 +161,11 @@ def _of_file(file: File) -> parts.Parts:
     return file.parts | ({_ARCHIVED: True} if file.is_archived else {})
 
 
-def _of_record(record: Record) -> parts.Parts:
-    return parts.of_memory(record) | ({} if record.is_active else {_ARCHIVED: True})
+def _of_record(record: sdk.Record) -> parts.Parts:
+    return parts.of_memory(record) | ({} if is_active(record) else {_ARCHIVED: True})
 
 
-def _entry(file: File, record: Record, links: Links) -> Entry:
+def _entry(file: File, record: sdk.Record, links: Links) -> Entry:
     return Entry(
         place=file.place,
         content=fingerprint(file.content),

@@ -1,4 +1,7 @@
-"""A mirror's pass, which compares nothing unless a file or a memory of its kinds has changed."""
+"""One pass of one mirror.
+
+It compares nothing unless a file or a memory of its kinds has changed.
+"""
 
 import time
 from collections import Counter
@@ -9,10 +12,10 @@ from filelock import FileLock
 
 from memorax import sdk
 from memorax_notebook.mirror import ledger
-from memorax_notebook.mirror.comparing import Comparison
+from memorax_notebook.mirror.comparison import Comparison
 from memorax_notebook.mirror.folder import Folder, mark, owner_of
 from memorax_notebook.mirror.ledger import Mirror
-from memorax_notebook.mirror.records import Change, Store
+from memorax_notebook.mirror.store import Store, deserves_a_file
 
 
 def lock(host: sdk.HomeHost) -> FileLock:
@@ -47,7 +50,7 @@ def _sync(host: sdk.HomeHost, mirror: Mirror) -> tuple[Mirror, Counter[str]]:
         return mirror, Counter()
 
     store, has_moved = Store(host, scope), scope != mirror.scope
-    ids = [c.id for c in news if not c.record or c.record.deserves_a_file]
+    ids = [c.id for c in news if not c.record or deserves_a_file(c.record)]
     if mirror.cursor is None or has_moved:
         ids += store.active_ids()
     comparison = Comparison(
@@ -67,7 +70,7 @@ def _sync(host: sdk.HomeHost, mirror: Mirror) -> tuple[Mirror, Counter[str]]:
     return mirror, comparison.counts
 
 
-def _present_scope(host: sdk.HomeHost, mirror: Mirror, news: list[Change]) -> str:
+def _present_scope(host: sdk.HomeHost, mirror: Mirror, news: list[sdk.Change]) -> str:
     """A project that gains a remote takes its memories to another scope, and the mirror too."""
     withdrawn = [change.id for change in news if change.withdrawn]
     if not (withdrawn and Path(mirror.root).is_dir()):

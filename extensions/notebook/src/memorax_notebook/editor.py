@@ -1,16 +1,15 @@
-"""Adding and changing notes, tasks and links, for the commands and the tools alike."""
+"""Add and change notes, tasks and links, for the commands and the tools alike."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from memorax_notebook import entries, stored, wording
+from memorax_notebook import entries, views
 from memorax_notebook.board import Board
-from memorax_notebook.entries import BLOCKED_BY, MEMORY, RELATED_TO, SUBTASK_OF, TASK
-from memorax_notebook.stored import Entry, Link
+from memorax_notebook.entries import BLOCKED_BY, RELATED_TO, SUBTASK_OF, TASK, Entry
 from memorax_notebook.targets import Target, read_place, read_target
 
 _ATTEMPTS = 5
@@ -37,8 +36,8 @@ class Change:
 class _Write:
     text: str | None = None
     data: dict[str, object] = attrs.field(factory=dict)
-    link: Sequence[Link] = ()
-    unlink: Sequence[Link] = ()
+    link: list[sdk.Link] = attrs.field(factory=list)
+    unlink: list[sdk.Link] = attrs.field(factory=list)
 
 
 @attrs.frozen
@@ -48,7 +47,7 @@ class Editor:
     """What paths are relative to."""
 
     def add(self, kind: str, change: Change, supersedes: str = "") -> Entry:
-        old = stored.fetch(self.host, supersedes) if supersedes else None
+        old = entries.fetch(self.host, supersedes) if supersedes else None
         if old and old.scope != self.host.project.scope:
             raise sdk.Refusal(
                 f"{old.id} holds in every project, so a {kind} of this one cannot supersede it.",
@@ -57,12 +56,11 @@ class Editor:
         if kind == TASK and change.status is None:
             change = attrs.evolve(change, status=entries.TODO)
         write = self._planned(kind, None, change)
-        new = stored.from_record(
-            self.host.call("write", kind=kind, **attrs.asdict(write))["record"]
-        )
+        new = self.host.write(kind=kind, text=write.text, data=write.data, link=tuple(write.link))
+        assert new.record
         if old:
-            self.host.call("resolve", keep=new.id, other=old.id)
-        return new
+            self.host.resolve(keep=new.record.id, other=old.id)
+        return entries.of_record(new.record)
 
     def edit(self, kind: str, wanted: str, change: Change, expect: int | None) -> Entry:
         if change == Change():
@@ -91,9 +89,8 @@ class Editor:
         def planned(now: Entry) -> _Write:
             links = [link for link in now.links if relation in ("", link.relation)]
             exact = [link for link in links if link.target == str(target)]
-            begun = [
-                x for x in links if x.kind == target.kind == MEMORY and x.target.startswith(typed)
-            ]
+            by_id = (link for link in links if link.kind is target.kind is sdk.LinkKind.MEMORY)
+            begun = [link for link in by_id if link.target.startswith(typed)]
             if not (found := exact or begun):
                 raise sdk.Refusal(
                     f"{now.id} has no such link to {target}.",
@@ -110,14 +107,21 @@ class Editor:
     ) -> Entry:
         """A plan rests on what was read, so it is made again if another writes in between."""
         for _ in range(_ATTEMPTS):
-            now = stored.fetch(self.host, wanted, kind)
+            now = entries.fetch(self.host, wanted, kind)
             if expect not in (None, now.revision):
                 break
-            write = attrs.asdict(planned(now))
-            answer = self.host.call("write", id=now.id, expected_revision=now.revision, **write)
-            if answer["written"]:
-                return stored.from_record(answer["record"])
-        present = wording.quoted([" · ".join(wording.marks(now)), now.text])
+            write = planned(now)
+            answer = self.host.write(
+                id=now.id,
+                text=write.text,
+                data=write.data,
+                link=tuple(write.link),
+                unlink=tuple(write.unlink),
+                expected_revision=now.revision,
+            )
+            if answer.written and answer.record:
+                return entries.of_record(answer.record)
+        present = views.quoted([" · ".join(views.marks(now)), now.text])
         raise sdk.Refusal(
             f"{now.id} is at version {now.revision} by now, and was not changed. "
             f"It says:\n{present}\n",
@@ -150,15 +154,15 @@ class Editor:
             data["tags"] = [tag for tag in tags if tag not in removed] or None
         return data
 
-    def _link_to(self, target: Target, relation: str) -> Link:
+    def _link_to(self, target: Target, relation: str) -> sdk.Link:
         if target.path and not os.path.lexists(self.host.project.root / target.path):
             raise sdk.Refusal(
                 f"there is no file {target.path}.", f"paths are relative to {self.folder}."
             )
-        return Link(relation=relation, kind=target.kind, target=str(target))
+        return sdk.Link(relation=relation, kind=target.kind, target=str(target))
 
-    def _task_links(self, task: Entry | None, relation: str, ids: Iterable[str]) -> list[Link]:
-        others = [stored.fetch(self.host, wanted, TASK) for wanted in ids]
+    def _task_links(self, task: Entry | None, relation: str, ids: Iterable[str]) -> list[sdk.Link]:
+        others = [entries.fetch(self.host, wanted, TASK) for wanted in ids]
         if task and others:
             board = Board(self.host)
             for other in others:
@@ -167,10 +171,13 @@ class Editor:
                         f"{task.id} {relation} {other.id} would close a cycle.",
                         "remove one of its links with `memorax link FROM TO --remove`.",
                     )
-        return [Link(relation=relation, kind=MEMORY, target=other.id) for other in others]
+        return [
+            sdk.Link(relation=relation, kind=sdk.LinkKind.MEMORY, target=other.id)
+            for other in others
+        ]
 
 
-def _parent_links(task: Entry) -> list[Link]:
+def _parent_links(task: Entry) -> list[sdk.Link]:
     return [link for link in task.links if link.relation == SUBTASK_OF]
 
 

@@ -1,37 +1,31 @@
-"""What is known about a file, a symbol or a memory."""
+"""The memories related to a file, a symbol or a memory."""
 
 from collections.abc import Iterator
 
 import attrs
 
 from memorax import sdk
-from memorax_notebook import stored, wording
-from memorax_notebook.entries import MEMORY
-from memorax_notebook.reading import Answer, label
-from memorax_notebook.stored import Entry
+from memorax_notebook import entries, views
+from memorax_notebook.entries import Entry
 from memorax_notebook.targets import Target
+from memorax_notebook.views import Answer
 
 LIMIT = 20
-
-
-@attrs.frozen(kw_only=True)
-class _Concern(Entry):
-    because: str
-    remarks: tuple[str, ...]
 
 
 @attrs.frozen
 class _Item:
     entry: Entry
     because: str
+    """A path, a name or a relation."""
     remarks: tuple[str, ...] = ()
     via: str | None = None
     """The result that it is linked with, unless it is about the subject itself."""
 
 
-def related(host: sdk.Host, target: Target, limit: int = LIMIT) -> Answer:
+def known_about(host: sdk.Host, target: Target, limit: int = LIMIT) -> Answer:
     """Give up to `limit` memories about the target, and as many that those are linked with."""
-    subject = stored.fetch(host, target.id) if target.id else None
+    subject = entries.fetch(host, target.id) if target.id else None
     about = _linked_with(host, subject) if subject else _concerning(host, target, limit)
     direct = list({item.entry.id: item for item in about}.values())[:limit]
     seen = {item.entry.id for item in direct} | ({subject.id} if subject else set())
@@ -43,10 +37,11 @@ def related(host: sdk.Host, target: Target, limit: int = LIMIT) -> Answer:
                 seen.add(further.entry.id)
                 items.append(attrs.evolve(further, via=item.entry.id))
                 room -= 1
-    places = [link for link in subject.links if link.kind != MEMORY] if subject else []
+    links = subject.links if subject else ()
+    places = [link for link in links if link.kind is not sdk.LinkKind.MEMORY]
     lines = [f"{link.relation} {link.target}" for link in places]
     for item in items:
-        row = wording.row(item.entry, *item.remarks)
+        row = views.row(item.entry, *item.remarks)
         lines.append(f"{'  ' * bool(item.via)}{item.because} {row}" if subject or item.via else row)
     json: dict[str, object] = {
         "results": [_json(item) for item in items],
@@ -59,18 +54,18 @@ def _concerning(host: sdk.Host, target: Target, limit: int) -> Iterator[_Item]:
     if target.name:
         # Anchors know a method by its own name, without its class.
         names = dict.fromkeys((target.name, target.name.rpartition(".")[2]))
-        symbols = [{"path": target.path, "name": name} for name in names]
-        found = host.call("concerning", symbols=symbols, limit=limit)
+        symbols = [sdk.Definition(target.path, name) for name in names]
+        found = host.concerning(symbols=symbols, limit=limit)
     else:
-        found = host.call("concerning", paths=[target.path], limit=limit)
-    for each in sdk.structure(found["results"], list[_Concern]):
-        yield _Item(each, each.because, each.remarks)
+        found = host.concerning(paths=[target.path], limit=limit)
+    for each in found:
+        yield _Item(entries.of_summary(each), each.because, each.remarks)
 
 
 def _linked_with(host: sdk.Host, entry: Entry) -> Iterator[_Item]:
-    for each in stored.neighbours(host, entry):
-        if each.status == stored.ACTIVE:
-            yield _Item(each.memory, label(each))
+    for each in host.links(entry.id):
+        if each.status is sdk.Status.ACTIVE:
+            yield _Item(entries.of_summary(each.memory), views.label(each))
 
 
 def _json(item: _Item) -> dict[str, object]:

@@ -1,14 +1,15 @@
-"""Listing and showing notes and tasks, as JSON and as text."""
+"""Lists and single notes and tasks, as JSON and as lines of text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 
 from memorax import sdk
-from memorax_notebook import entries, stored, wording
+from memorax_notebook import entries
 from memorax_notebook.board import Board
-from memorax_notebook.entries import BLOCKED_BY, MEMORY, NOTE, SUBTASK_OF, TASK
-from memorax_notebook.stored import Entry, Neighbour
+from memorax_notebook.entries import BLOCKED_BY, NOTE, SUBTASK_OF, TASK, Entry
+
+_LINE_CHARACTERS, _QUOTED_CHARACTERS = 100, 12_000
 
 
 @attrs.frozen
@@ -18,7 +19,7 @@ class Answer:
 
 
 def list_notes(host: sdk.Host, tags: Sequence[str]) -> Answer:
-    return _listed(_tagged(stored.newest_first(host, NOTE), tags), None)
+    return _listed(_tagged(entries.newest_first(host, NOTE), tags), None)
 
 
 def list_tasks(
@@ -29,24 +30,31 @@ def list_tasks(
     if assignee is not None:
         tasks = [task for task in tasks if task.assignee.casefold() == assignee.casefold()]
     if parent is not None:
-        epic = stored.fetch(host, parent, TASK).id if parent else None
+        epic = entries.fetch(host, parent, TASK).id if parent else None
         tasks = [task for task in tasks if _id_of(board.parent(task)) == epic]
     return _listed(tasks, board)
 
 
 def show(host: sdk.Host, entry: Entry) -> Answer:
+    """A link to a forgotten memory is left out, and returns when that is restored."""
     board = Board(host) if entry.kind == TASK else None
-    linked = stored.neighbours(host, entry)
+    linked = host.links(entry.id)
     visible = {each.memory.id for each in linked}
-    own = [link for link in entry.links if link.kind != MEMORY or link.target in visible]
+    own = [
+        link
+        for link in entry.links
+        if link.kind is not sdk.LinkKind.MEMORY or link.target in visible
+    ]
     incoming = [each for each in linked if each.is_incoming]
     children = board.children(entry) if board else []
 
     lines = [_row(entry, board, f"version {entry.revision}")]
     lines += ["", entry.body] if entry.body else []
-    details = [f"{link.relation} {link.target}" for link in own if link.kind != MEMORY]
+    details = [
+        f"{link.relation} {link.target}" for link in own if link.kind is not sdk.LinkKind.MEMORY
+    ]
     details += [
-        f"{label(each)} {wording.row(attrs.evolve(each.memory, standing=each.status))}"
+        f"{label(each)} {row(entries.of_summary(each.memory, each.status))}"
         for each in linked
         if not (board and each.is_incoming and each.relation == SUBTASK_OF)
     ]
@@ -60,12 +68,39 @@ def show(host: sdk.Host, entry: Entry) -> Answer:
     return Answer(json, lines + (["", *details] if details else []))
 
 
-def label(neighbour: Neighbour) -> str:
+def label(neighbour: sdk.Linked) -> str:
     """Say how a memory stands to its neighbour, in words that the neighbour's id can follow."""
     if not neighbour.is_incoming:
         return neighbour.relation
     inverses = {BLOCKED_BY: "blocks", SUBTASK_OF: "parent_of", entries.RELATED_TO: "related_to"}
     return inverses.get(neighbour.relation, f"linked as {neighbour.relation} from")
+
+
+def marks(entry: Entry) -> list[str]:
+    due = f"{'overdue since' if entry.is_overdue else 'due'} {entry.due}" if entry.due else ""
+    found = (
+        entry.kind,
+        entry.status,
+        entry.standing * (entry.standing is not sdk.Status.ACTIVE),
+        entry.priority,
+        due,
+        entry.assignee and f"@{entry.assignee}",
+        *(f"#{tag}" for tag in entry.tags),
+        entry.author and f"shared by {entry.author}",
+    )
+    return list(filter(None, found))
+
+
+def row(entry: Entry, *remarks: str) -> str:
+    said = entry.title if entry.kind in entries.FIELDS else entry.text
+    if len(said := " ".join(said.split())) > _LINE_CHARACTERS:
+        said = f"{said[: _LINE_CHARACTERS - 1]}…"
+    about = " · ".join(dict.fromkeys((*marks(entry), *remarks)))
+    return f"{entry.id}  {said}  [{' '.join(about.split())}]"
+
+
+def quoted(lines: Iterable[str]) -> str:
+    return sdk.quoted(sdk.plain("\n".join(lines)), _QUOTED_CHARACTERS)
 
 
 def _tagged(found: list[Entry], tags: Sequence[str]) -> list[Entry]:
@@ -87,7 +122,7 @@ def _row(entry: Entry, board: Board | None, *remarks: str) -> str:
         remarks = (f"{progress.done} of {progress.total} done", *remarks)
     if board and board.waits_for(entry):
         remarks = ("blocked", *remarks)
-    return wording.row(entry, *remarks)
+    return row(entry, *remarks)
 
 
 def _json(entry: Entry, board: Board | None) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""The tasks that a session begins with: those that are due, or of high priority."""
+"""The tasks in a session's brief: those that are due, or of high priority."""
 
 from datetime import timedelta
 

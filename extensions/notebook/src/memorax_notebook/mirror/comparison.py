@@ -14,9 +14,9 @@ from memorax_notebook import entries
 from memorax_notebook.mirror import index, parts, wikilinks
 from memorax_notebook.mirror.folder import ARCHIVE, INDEX, File, Folder, file_name
 from memorax_notebook.mirror.ledger import Ledger, Presence, Trouble, fingerprint, place_of
-from memorax_notebook.mirror.merging import Merger, has_changed, holds_more
-from memorax_notebook.mirror.pairing import pair
-from memorax_notebook.mirror.records import Record, Store
+from memorax_notebook.mirror.merge import Merger, has_changed, holds_more
+from memorax_notebook.mirror.pairs import pair
+from memorax_notebook.mirror.store import Store, deserves_a_file, is_active, is_forgotten
 
 MAX_FILES = 2_000
 SETTLE_SECONDS, GRACE_SECONDS = 1, 2
@@ -68,7 +68,7 @@ class Comparison:
                 self._gone.add(before.place)
         self._write_index()
 
-    def _record(self, key: str) -> Record:
+    def _record(self, key: str) -> sdk.Record:
         record = self.store.known[key]
         assert record
         return record
@@ -88,9 +88,9 @@ class Comparison:
         if has_left and not entry:
             self.ledger.troubles[file.place] = Trouble.ERASED
             return False
-        if entry and entry.presence is Presence.DELETED and record and record.is_forgotten:
+        if entry and entry.presence is Presence.DELETED and record and is_forgotten(record):
             record = self.store.restore(key)
-        elif (record and record.is_forgotten) or (
+        elif (record and is_forgotten(record)) or (
             entry and not record and (has_left or self.has_moved)
         ):
             if record and not entry:
@@ -107,7 +107,7 @@ class Comparison:
             self._paths[key] = file.path
         return is_usable and record is not None
 
-    def _is_usable(self, file: File, record: Record | None) -> bool:
+    def _is_usable(self, file: File, record: sdk.Record | None) -> bool:
         if abs(self.now - file.modified) < SETTLE_SECONDS:
             self.is_finished = False
             return False
@@ -119,11 +119,11 @@ class Comparison:
             self.ledger.troubles[file.place] = Trouble.PRIVATE
         return file.place not in self.ledger.troubles
 
-    def _create_memory(self, key: str, file: File) -> Record | None:
-        record = self.store.write(
+    def _create_memory(self, key: str, file: File) -> sdk.Record | None:
+        record = self.store.create(
             key,
             kind=parts.kind_of(file.page),
-            text=file.parts[parts.TEXT],
+            text=str(file.parts[parts.TEXT]),
             data={name: value for name, value in file.parts.items() if name != parts.TEXT},
             created_at=parts.created_at(file.page),
         )
@@ -132,6 +132,7 @@ class Comparison:
         return record
 
     def _remove(self, key: str, file: File, is_edited: bool) -> None:
+        """Unless the memory was erased, a file that says more is kept as a conflict file."""
         if not self.store.is_erased(key) and (is_edited or not self.folder.still_holds(file)):
             self.folder.move(file.path, file.kept_path(key))
         else:
@@ -145,7 +146,7 @@ class Comparison:
         known, missing = self.ledger.entries, []
         for key in keys:
             entry, record = known[key], self.store.known.get(key)
-            if not record or record.is_forgotten:
+            if not record or is_forgotten(record):
                 self._gone |= {entry.place} - {place_of(path) for path in self._paths.values()}
                 if record and entry.presence in (Presence.MISSING, Presence.DELETED):
                     known[key] = attrs.evolve(entry, presence=Presence.DELETED)
@@ -164,6 +165,10 @@ class Comparison:
             self._settle(missing)
 
     def _settle(self, missing: list[str]) -> None:
+        """Forget the memories of missing files, unless the loss looks like an accident.
+
+        It does if the index went too, or all of several files, or more than ten and over half.
+        """
         known, left = self.ledger.entries, len(self._paths)
         is_emptied = not self.folder.has(INDEX) or (len(missing) > 1 and not left)
         if is_emptied or len(missing) > max(_MANY, left):
@@ -179,14 +184,15 @@ class Comparison:
         known |= {key: attrs.evolve(known[key], presence=outcome) for key in missing}
 
     def _name_new_files(self, paired: Collection[str]) -> list[str]:
+        """Where room is short, notes and tasks go before facts, and newer before older."""
         owed, known = set(self.ledger.waiting), self.ledger.entries
         records = [
             record
             for key, record in self.store.known.items()
             if record and key not in paired and key not in known
-            if record.deserves_a_file or (key in owed and record.is_active)
+            if deserves_a_file(record) or (key in owed and is_active(record))
         ]
-        records.sort(key=lambda record: (record.kind in entries.FIELDS, record.created_at))
+        records.sort(key=lambda record: (record.kind in entries.FIELDS, entries.created_at(record)))
         records.reverse()
         room = max(0, MAX_FILES - len(self._paths))
         self.ledger.waiting = [record.id for record in records[room:]]
@@ -201,7 +207,7 @@ class Comparison:
 
     def _write_index(self) -> None:
         files = ((path, self.store.known[key]) for key, path in self._paths.items())
-        pointers = index.pointers_to((path, r) for path, r in files if r and r.is_active)
+        pointers = index.pointers_to((path, r) for path, r in files if r and is_active(r))
         # An index that cannot be read stays as it is, and the checks name it.
         with contextlib.suppress(sdk.Refusal):
             written = set(self.ledger.index_lines)

@@ -1,4 +1,4 @@
-"""Choosing a project's folder, and letting go of it."""
+"""Start and stop a project's mirror, and refuse unfit folders."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from memorax import sdk
 from memorax_notebook.mirror import ledger
 from memorax_notebook.mirror.folder import MARKER, Folder, mark, owner_of
 from memorax_notebook.mirror.ledger import Ledger, Mirror
-from memorax_notebook.mirror.records import Store
+from memorax_notebook.mirror.store import Store
 
 _OWN_FOLDER = "give the mirror a folder of its own."
 

@@ -1,11 +1,11 @@
-"""Finding the memory that each file stands for."""
+"""Pair each file with the memory that it stands for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from memorax_notebook.mirror import parts
 from memorax_notebook.mirror.folder import File
 from memorax_notebook.mirror.ledger import Entry, Presence, fingerprint
-from memorax_notebook.mirror.records import KINDS, Store
+from memorax_notebook.mirror.store import KINDS, Store, deserves_a_file, is_forgotten
 
 
 def body_digest(file: File) -> str:
@@ -16,6 +16,8 @@ def pair(files: Sequence[File], entries: Mapping[str, Entry], store: Store) -> d
     """Give the files by id. Of several that state one id, the others get a new one.
 
     A new id follows from the path, so a pass that was killed finds the memory that it made.
+    A file gets its id written when it is first rewritten. Until then, one that is renamed and
+    edited at once counts as deleted and new.
     """
     store.load([*filter(None, (f.stated_id for f in files)), *(f.place for f in files)])
     by_place = {e.place: key for key, e in entries.items() if e.presence is not Presence.DELETED}
@@ -41,7 +43,7 @@ def pair(files: Sequence[File], entries: Mapping[str, Entry], store: Store) -> d
     def says_the_same(file: File) -> list[str]:
         text = file.parts.get(parts.TEXT)
         free = (r for key, r in store.known.items() if r and key not in entries)
-        return [r.id for r in free if r.text == text and r.deserves_a_file]
+        return [r.id for r in free if r.text == text and deserves_a_file(r)]
 
     def derived(file: File) -> list[str]:
         key = file.place
@@ -62,4 +64,4 @@ def _may_be(file: File, key: str, store: Store) -> bool:
     """A new file may have the name of one whose memory has gone."""
     if not (record := store.known.get(key)):
         return not store.has_left(key)
-    return not record.is_forgotten or record.text == file.parts.get(parts.TEXT)
+    return not is_forgotten(record) or record.text == file.parts.get(parts.TEXT)
