@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from memorax import sdk
-from memorax.builtin.hosted import accounts, commands, memorax_code, plugin, searching, sending
+from memorax.builtin.hosted import accounts, commands, memorax_code, plugin, search, sender
 from memorax.builtin.hosted import service as wire
 from memorax.builtin.hosted.workspaces import workspace_of
 from memorax.hosts.plugin_host import home_host
@@ -227,10 +227,10 @@ def test_a_failing_service_fails_no_search_and_is_left_alone(memorax, account, s
 
 
 def test_a_silent_service_is_given_up(account, service, repo, monkeypatch):
-    monkeypatch.setattr(searching, "_SECONDS", 0.05)
+    monkeypatch.setattr(search, "_SECONDS", 0.05)
     released = threading.Event()
     service.interfere = lambda verb, body: released.wait(60) and None
-    assert searching.search(account.host.at(repo.path), "logo", 5) == []
+    assert search.search(account.host.at(repo.path), "logo", 5) == []
     released.set()
     assert "no answer" in account.findings()[0]
 
@@ -265,11 +265,11 @@ def test_turns_wait_until_there_are_eight_or_the_session_is_idle(
     }
     assert str(repo.path.parent) not in str(service.requests)
 
-    assert 0 < sending.send_due(account.host) <= 600
+    assert 0 < sender.send_due(account.host) <= 600
     assert account.run()["queued"] == 1
     assert b"question" not in (account.host.connection_folder / "ledger.sqlite").read_bytes()
-    monkeypatch.setattr(sending, "_IDLE_SECONDS", 0)
-    assert sending.send_due(account.host) is None
+    monkeypatch.setattr(sender, "_IDLE_SECONDS", 0)
+    assert sender.send_due(account.host) is None
     assert service.texts()[16:] == ["question 8", "see ./8.py"]
 
 
@@ -358,7 +358,7 @@ def test_a_batch_that_crashes_the_service_lets_others_pass(memorax, account, ser
     memorax.add("Odd one")
     memorax.add("Plain one")
     for _ in range(4):
-        sending.flush(account.host)
+        sender.flush(account.host)
     assert service.texts() == ["Plain one"]
     assert account.run()["queued"] == 1
 
@@ -368,7 +368,7 @@ def test_retry_after_is_obeyed_and_a_new_key_keeps_the_queue(memorax, account, s
     memorax.add("First")
     eventually(lambda: account.run()["last_error"])
     memorax.add("Second")
-    assert 900 < sending.send_due(account.host) <= 1800
+    assert 900 < sender.send_due(account.host) <= 1800
     assert len(service.bodies("add")) == 1
 
     service.interfere, service.key = lambda verb, body: None, "rotated"
@@ -399,9 +399,9 @@ def test_a_kill_while_sending_loses_nothing_and_repeats_the_same_request(memorax
     session, killed = ClaudeSession(memorax), threading.Event()
     service.interfere = lambda verb, body: killed.wait(60) and None
     say(session, ("in", "flight"))
-    with memorax.spawn("account", "flush") as sender:
+    with memorax.spawn("account", "flush") as process:
         eventually(lambda: service.bodies("add"))
-        sender.kill()
+        process.kill()
     killed.set()
     say(session, ("one", "more"))
 

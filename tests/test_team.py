@@ -302,7 +302,7 @@ def test_bad_rows_are_reported_and_stop_no_other(pair, store):
 
     assert len(ana.team("sync")["problems"]) == len(bad)
     assert (ana.texts(), ana.show("good")["files"]) == (["Ok"], ["a.py"])
-    assert not ana.host.call("fetch", keys=[["user", "global"], ["general", "chat"]])["records"]
+    assert not ana.host.fetch([("user", "global"), ("general", "chat")])
 
 
 def test_leaving_erases_teammates_memories_and_leaves_ones_own(pair):

@@ -1,1 +1,1 @@
-"""One live note per unfinished task, with which the next session on its branch begins."""
+"""Handoff: notes on unfinished tasks, given to the next session on their branch."""

@@ -1,3 +1,5 @@
+"""The `memorax handoff` commands."""
+
 import json
 
 import click

@@ -1,4 +1,4 @@
-"""A task's note, kept as a memory of the kind "handoff"."""
+"""Save, list and retire handoff notes, which are memories of the kind "handoff"."""
 
 from collections.abc import Mapping
 

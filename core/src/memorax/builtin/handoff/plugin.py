@@ -1,7 +1,9 @@
+"""The hooks and the MCP tool of handoff."""
+
 from collections.abc import Iterator, Mapping
 
 from memorax import sdk
-from memorax.builtin.handoff import notes, open_work, resuming
+from memorax.builtin.handoff import last_session, notes
 
 _MAX_OFFERED = 3
 
@@ -19,16 +21,16 @@ def memorax_commands() -> Iterator[sdk.Command]:
 def memorax_brief(host: sdk.Host, opening: sdk.Opening) -> Iterator[sdk.Offer]:
     if not opening.is_subagent:
         yield from _saved(host)
-        yield from filter(None, [open_work.offer(host, opening)])
+        yield from filter(None, [last_session.open_work(host, opening)])
 
 
 @sdk.hookimpl
 def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> list[sdk.Offer]:
-    if not resuming.asks_to_resume(prompt):
+    if not last_session.asks_to_resume(prompt):
         return []
     opening = sdk.Opening(client=prompt.client, session=prompt.session, is_subagent=False)
     offers = list(memorax_brief(host, opening))
-    return offers or list(filter(None, [resuming.last_turns(host, prompt)]))
+    return offers or list(filter(None, [last_session.last_turns(host, prompt)]))
 
 
 def _saved(host: sdk.Host) -> Iterator[sdk.Offer]:

@@ -1,4 +1,4 @@
-"""`memorax account`."""
+"""The `memorax account` commands."""
 
 import json
 import os
@@ -10,13 +10,13 @@ import click
 from memorax import sdk
 from memorax.builtin.hosted import (
     accounts,
-    following,
+    change_feed,
+    health,
     ledger,
     memorax_code,
     notices,
-    searching,
-    sending,
-    standing,
+    search,
+    sender,
 )
 from memorax.builtin.hosted.accounts import Account
 from memorax.builtin.hosted.service import Failed
@@ -39,7 +39,7 @@ def _show(folder: Path, as_json: bool) -> None:
         message = f"{_NOT_CONNECTED} See `memorax account connect --help`."
         return click.echo(json.dumps({"connected": False}) if as_json else message)
     with ledger.opened(folder) as book:
-        entries, quotas, error = book.entries(), book.quotas(), standing.last_error(book)
+        entries, quotas, error = book.entries(), book.quotas(), health.last_error(book)
     refused = [entry.id for entry in entries if entry.refusal]
     queued = len(entries) - len(refused)
     if as_json:
@@ -71,7 +71,7 @@ def _show(folder: Path, as_json: bool) -> None:
 @click.option("--user", metavar="ID", help="Your user id at the service.")
 @click.option("--endpoint", metavar="URL", help=f"The service [{accounts.ENDPOINT}].")
 @click.option(
-    "--language", type=click.Choice(accounts.LANGUAGES), help="What it writes memories in [en]."
+    "--language", type=click.Choice(accounts.LANGUAGES), help="The language of its memories [en]."
 )
 @click.option("--search-only", is_flag=True, help="Send queries, but no memories.")
 @click.option(
@@ -81,9 +81,9 @@ def _show(folder: Path, as_json: bool) -> None:
     is_flag=False,
     flag_value=memorax_code.usual_path(),
     metavar="[FILE]",
-    help="Take the connection from its config.toml.",
+    help="Take the connection from MemoraX Code's config.toml.",
 )
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Needed without a terminal.")
 @sdk.json_option
 @click.pass_obj
 def connect(
@@ -96,7 +96,10 @@ def connect(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Connect with your own key: from MEMORAX_API_KEY, standard input or a hidden prompt."""
+    """Connect your account at the hosted service.
+
+    The key comes from MEMORAX_API_KEY, standard input or a hidden prompt.
+    """
     if not (user or config):
         raise click.UsageError("Give --user ID, or --from-memorax-code.")
     preset = memorax_code.read(config) if config else memorax_code.Preset()
@@ -113,14 +116,14 @@ def connect(
         click.echo("This replaces your connection; what still waits for it is not sent.", err=True)
     if not (yes or (sys.stdin.isatty() and click.confirm("Connect?", err=True))):
         raise sdk.Refusal("nothing was changed.", "agree in a terminal, or add --yes.")
-    if isinstance(outcome := searching.ask(new, GENERAL, "connection test", 1), Failed):
+    if isinstance(outcome := search.ask(new, GENERAL, "connection test", 1), Failed):
         raise sdk.Refusal(
             f"a test search at {new.endpoint} failed: {outcome}. Nothing was changed.",
             "check the endpoint, the key and the network.",
         )
-    feed = following.feed_from_now(host, new.destination)
+    feed = change_feed.feed_from_now(host, new.destination)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with sending.lock(folder):
+    with sender.lock(folder):
         if not _continues(folder, new):
             ledger.delete(folder)
         notices.withdraw(folder)
@@ -128,7 +131,7 @@ def connect(
             if not book.feed():
                 book.begin(feed)
             book.forget_answers()
-            standing.note(book, standing.SEARCH, outcome)
+            health.note(book, health.SEARCH, outcome)
         accounts.save(folder, new)
     host.wake()
     _show(folder, as_json)
@@ -172,7 +175,7 @@ def flush(host: sdk.Host, as_json: bool) -> None:
     """Send what is queued now, and try again what was refused."""
     if not accounts.load(host.connection_folder):
         raise sdk.Refusal("no account is connected.", "see `memorax account connect`.")
-    tally = sending.flush(host)
+    tally = sender.flush(host)
     click.echo(json.dumps({"sent": tally.sent}) if as_json else f"Memories sent: {tally.sent:,}.")
     if tally.failure:
         host.wake()  # so that the backend takes over the retries
@@ -185,12 +188,15 @@ def flush(host: sdk.Host, as_json: bool) -> None:
 @sdk.json_option
 @click.pass_obj
 def disconnect(host: sdk.Host, as_json: bool) -> None:
-    """Remove the key and the queue. Local memories stay, and so does what the service has."""
+    """Remove the key and the queue.
+
+    Local memories stay, and so does what the service has.
+    """
     folder = host.connection_folder
     if was_connected := accounts.path_in(folder).exists():
         # The key goes before the lock is taken, which stops a sender at its next request.
         accounts.path_in(folder).unlink()
-        with sending.lock(folder):
+        with sender.lock(folder):
             ledger.delete(folder)
             notices.withdraw(folder)
     message = "Disconnected. Nothing more is sent." if was_connected else _NOT_CONNECTED

@@ -1,4 +1,4 @@
-"""Reading the connection from a MemoraX Code `config.toml`."""
+"""Read the connection from a MemoraX Code `config.toml`."""
 
 import os
 import tomllib

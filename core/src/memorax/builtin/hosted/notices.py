@@ -1,4 +1,4 @@
-"""Lines that wait for the user's next prompt. Each is a file, so a prompt waits for no lock."""
+"""Notices for the user's next prompt. Each is a file, so a prompt waits for no lock."""
 
 import contextlib
 import uuid

@@ -1,12 +1,15 @@
-"""The add requests for one batch. The same batch always gives the same requests."""
+"""Redact outgoing text, and build the add requests for a batch."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import attrs
 
+from memorax import sdk
 from memorax.builtin.hosted.accounts import Account
-from memorax.builtin.hosted.following import Record
+from memorax.builtin.hosted.change_feed import made_at
 from memorax.builtin.hosted.ledger import Entry
 
 _MAX_MESSAGE, _PART, _OVERLAP = 64_000, 8000, 400
@@ -20,10 +23,25 @@ class _Message:
     timestamp: int
 
 
+def fit_to_leave(host: sdk.HomeHost, text: str, roots: Iterable[Path]) -> str:
+    """Redact by today's patterns, and hide where the project and the user's home are."""
+    text = host.clean(text)
+    stand_ins = dict.fromkeys(roots, ".") | {Path.home(): "~"}
+    for folder in sorted(stand_ins, key=lambda folder: -len(folder.parts)):
+        if folder.name:
+            spellings = "|".join(map(re.escape, {str(folder), folder.as_posix()}))
+            pattern = rf"(?a)(?<![\w.~-])(?:{spellings})(?![\w-]|\.\w)"
+            text = re.sub(pattern, stand_ins[folder], text)
+    return text
+
+
 def requests_for(
-    account: Account, entry: Entry, records: list[Record], clean: Callable[[str], str]
+    account: Account, entry: Entry, records: list[sdk.Record], clean: Callable[[str], str]
 ) -> dict[str, dict[str, object]]:
-    """Give each body by its idempotency key, in the order of sending."""
+    """Give each body by its idempotency key, in the order of sending.
+
+    The same batch always gives the same requests.
+    """
     turns = [_messages(record, clean) for record in records]
     user_id, session = entry.workspace.user_id(account.user), entry.session or "memorax-cli"
     about: dict[str, object] = {
@@ -66,9 +84,9 @@ def requests_for(
     return bodies
 
 
-def _messages(record: Record, clean: Callable[[str], str]) -> list[_Message]:
+def _messages(record: sdk.Record, clean: Callable[[str], str]) -> list[_Message]:
     texts = {"user": record.user or record.text, "assistant": record.assistant}
-    at = round(record.created_at.timestamp() * 1000)
+    at = round(made_at(record) * 1000)
     cleaned = {role: clean(text)[:_MAX_MESSAGE] for role, text in texts.items()}
     return [_Message(role, text, at) for role, text in cleaned.items() if text.strip()]
 

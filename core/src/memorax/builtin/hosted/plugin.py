@@ -1,3 +1,5 @@
+"""The hooks of the hosted service. Without an account, they load nothing else."""
+
 from collections.abc import Iterator
 
 from memorax import sdk
@@ -19,18 +21,18 @@ def memorax_commands() -> Iterator[sdk.Command]:
 @sdk.hookimpl
 def memorax_search(host: sdk.Host, query: str, limit: int) -> Iterator[sdk.Found]:
     if _is_connected(host):
-        from memorax.builtin.hosted import searching
+        from memorax.builtin.hosted import search
 
-        yield from searching.search(host, query, limit)
+        yield from search.search(host, query, limit)
 
 
 @sdk.hookimpl
 def memorax_background(host: sdk.HomeHost) -> float | None:
     if not _is_connected(host):
         return None
-    from memorax.builtin.hosted import sending
+    from memorax.builtin.hosted import sender
 
-    return sending.send_due(host)
+    return sender.send_due(host)
 
 
 @sdk.hookimpl
@@ -44,6 +46,6 @@ def memorax_context(host: sdk.Host) -> Iterator[sdk.Notice]:
 @sdk.hookimpl
 def memorax_check(host: sdk.HomeHost) -> Iterator[sdk.Finding]:
     if _is_connected(host):
-        from memorax.builtin.hosted import standing
+        from memorax.builtin.hosted import health
 
-        yield from standing.findings(host.connection_folder)
+        yield from health.findings(host.connection_folder)

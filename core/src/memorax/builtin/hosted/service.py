@@ -1,4 +1,4 @@
-"""One request to the service, and what its reply means."""
+"""Send one HTTP request to the service, and classify its reply."""
 
 import contextlib
 import json

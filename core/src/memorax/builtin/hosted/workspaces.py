@@ -1,4 +1,4 @@
-"""Naming a project to the service exactly as MemoraX Code does, so that both share memories."""
+"""Name a project to the service exactly as MemoraX Code does, so that both share memories."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""`memorax user-profile` and `memorax procedures`."""
+"""The `memorax user-profile` and `memorax procedures` commands."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import click
 
 from memorax import sdk
 from memorax.builtin.personal import procedures, repository
-from memorax.builtin.personal.editing import Editor, Outcome, Wording
+from memorax.builtin.personal.editor import Editor, Outcome, Wording
 from memorax.builtin.personal.preferences import TYPES
 from memorax.builtin.personal.profile import Profile
 
@@ -32,9 +32,14 @@ def _profile_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _wording_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--do-not-apply-when", help="The exceptions."),
-        click.option("--applies-when", help="The situations in which it holds."),
-        click.option("--type", "kind", type=click.Choice(TYPES), help="At first, workflow."),
+        click.option("--do-not-apply-when", help="The exceptions; - for none."),
+        click.option("--applies-when", help="The situations in which it holds; - for all."),
+        click.option(
+            "--type",
+            "kind",
+            type=click.Choice(TYPES),
+            help="The default for a new one is workflow.",
+        ),
         click.option("--description", required=True, help="The preference, in one sentence."),
     ):
         command = option(command)
@@ -43,7 +48,7 @@ def _wording_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.group("user-profile")
 def user_profile() -> None:
-    """Keep the preferences that every session is told."""
+    """Show and change the preferences that every session begins with."""
 
 
 @user_profile.command("list")

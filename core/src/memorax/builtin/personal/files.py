@@ -1,4 +1,4 @@
-"""Reading small text files."""
+"""Read a text file within a size limit."""
 
 from pathlib import Path
 

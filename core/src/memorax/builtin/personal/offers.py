@@ -1,4 +1,4 @@
-"""What a prompt is told of the profile, the procedures and the Skill."""
+"""Offer the profiles, matching procedures and the Skill reminder to a prompt."""
 
 import os
 import time
@@ -31,6 +31,7 @@ _told: deque[tuple[str, str, bool]] = deque(maxlen=1024)
 @attrs.frozen(kw_only=True)
 class Settings:
     skill_reminder: bool = True
+    """Remind the agent of the MemoraX Skill at every fifth prompt."""
 
 
 def for_prompt(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:

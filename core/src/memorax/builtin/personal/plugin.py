@@ -40,7 +40,7 @@ def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
 
 @sdk.hookimpl
 def memorax_remember(host: sdk.Host, text: str) -> None:
-    from memorax.builtin.personal.editing import Editor, Wording
+    from memorax.builtin.personal.editor import Editor, Wording
 
     # Nobody sees this outcome, and "use npm" is part of "never use npm".
     if any(character.isalnum() for character in text):

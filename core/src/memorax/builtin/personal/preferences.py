@@ -1,4 +1,4 @@
-"""The text of a profile, in the format of MemoraX Code."""
+"""Parse and write `preferences.md`, in the format of MemoraX Code."""
 
 import re
 from collections.abc import Mapping

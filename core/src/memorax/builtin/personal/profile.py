@@ -1,4 +1,4 @@
-"""A profile on disk: where it is, and how much of it is the user's own."""
+"""Locate and read a profile, and tell which of its preferences are trusted."""
 
 import hashlib
 import os

@@ -1,7 +1,6 @@
-"""What git says about a work tree's personal files."""
+"""Ask git which personal files are tracked or ignored, and cache the answer."""
 
 import os
-import subprocess
 from pathlib import Path
 
 import attrs
@@ -12,12 +11,7 @@ BUNDLE = ".repo_memory"
 PROFILE_FOLDER = f"{BUNDLE}/user-profile"
 PROCEDURE_FOLDER = f"{BUNDLE}/procedure-memory"
 _FOLDERS = (PROFILE_FOLDER, PROCEDURE_FOLDER)
-# A git hook that runs MemoraX passes these on, and they would name another repository.
-_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-
-
-class GitFailed(Exception):
-    pass
+_GIT_SECONDS = 10
 
 
 @attrs.frozen
@@ -55,10 +49,11 @@ def work_tree_of(folder: Path) -> Path | None:
     """Give the top of the main work tree, or None outside a repository."""
     try:
         answer = _git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
-    except GitFailed as error:
-        if "not a git repository" in str(error):
+    except sdk.GitFailed as error:
+        cause = error.cause.partition("\n")[0]
+        if "not a git repository" in cause:
             return None
-        raise sdk.Refusal(f"git cannot read {folder}: {error}", "check `--repo`.") from error
+        raise sdk.Refusal(f"git cannot read {folder}: {cause}", "check `--repo`.") from error
     top, common = ((folder / line).resolve() for line in answer.splitlines())
     return common.parent if common.name == ".git" else top
 
@@ -86,20 +81,4 @@ def _stamp(path: Path) -> object:
 
 
 def _git(folder: Path, *arguments: str) -> str:
-    # Importing gitpython would take much of the time that a prompt allows.
-    environment = {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
-    try:
-        done = subprocess.run(
-            # A repository's configuration can name a program as its monitor.
-            ["git", "-c", "core.fsmonitor=", *arguments],
-            cwd=folder,
-            env=environment | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitFailed(str(error)) from error
-    if done.returncode:
-        raise GitFailed(os.fsdecode(done.stderr).partition("\n")[0])
-    return os.fsdecode(done.stdout)
+    return os.fsdecode(sdk.run_git(folder, *arguments, seconds=_GIT_SECONDS))

@@ -21,7 +21,7 @@ class _Call:
 
 
 def _run(host: sdk.Host, arguments: Mapping[str, object]) -> str:
-    from memorax.builtin.personal.editing import Editor, Wording
+    from memorax.builtin.personal.editor import Editor, Wording
 
     call = sdk.structure(dict(arguments), _Call)
     if call.action == "list":

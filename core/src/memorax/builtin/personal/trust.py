@@ -1,8 +1,9 @@
-"""Whether a file is the user's own, or may have come with a clone or an archive."""
+"""Decide whether a file is the user's own, or may have come with a clone or an archive."""
 
 import os
 from pathlib import Path, PurePosixPath
 
+from memorax import sdk
 from memorax.builtin.personal import repository
 
 NOT_IGNORED = "git does not ignore it (write `*` into .repo_memory/.gitignore)"
@@ -22,8 +23,9 @@ def distrust(root: Path, name: str) -> str:
         return reason
     try:
         listing = repository.listing(root)
-    except repository.GitFailed as error:
-        return f"git cannot tell whether it is tracked ({error})"
+    except sdk.GitFailed as error:
+        cause = error.cause.partition("\n")[0]
+        return f"git cannot tell whether it is tracked ({cause})"
     if name.casefold() in listing.tracked:
         return "git tracks it (`git rm --cached` ends that)"
     for folder in _steps(name)[1:]:

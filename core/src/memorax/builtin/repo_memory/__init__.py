@@ -1,0 +1,1 @@
+"""Repo Memory: a searchable wiki of the repository in `.repo_memory/`."""

@@ -1,4 +1,4 @@
-"""Writing into `.repo_memory/` without losing what someone else put there."""
+"""Write into `.repo_memory/` without overwriting anyone else's files."""
 
 import json
 import os

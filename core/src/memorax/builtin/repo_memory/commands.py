@@ -1,4 +1,4 @@
-"""`memorax repo-memory`."""
+"""The `memorax repo-memory` commands."""
 
 import json
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import attrs
 import click
 
 from memorax import sdk
-from memorax.builtin.repo_memory import building, evidence, jobs, pages, updates, validation
+from memorax.builtin.repo_memory import builder, evidence, jobs, pages, updates, validation
 from memorax.builtin.repo_memory.bundle import Bundle
 from memorax.builtin.repo_memory.markdown import printable
 from memorax.builtin.repo_memory.repository import Repository
@@ -34,7 +34,11 @@ def _history_options(command: _Function) -> _Function:
         click.option("--issue-limit", type=_COUNT, help="How many issues to fetch."),
         click.option("--pr-limit", type=_COUNT, help="How many pull requests to fetch."),
         click.option("--commit-limit", type=_COUNT, help="How many commits to list."),
-        click.option("--history-mode", type=click.Choice(get_args(HistoryMode))),
+        click.option(
+            "--history-mode",
+            type=click.Choice(get_args(HistoryMode)),
+            help="Which history to collect.",
+        ),
         click.option("--snapshot-ref", default="HEAD", help="The commit to describe."),
         _repo_option,
     ):
@@ -65,9 +69,9 @@ def repo_memory() -> None:
 def build(
     host: sdk.Host, /, repo_path: Path, snapshot_ref: str, as_json: bool, **flags: Any
 ) -> None:
-    """Write the profile and resource pages from git, with no model."""
+    """Write the wiki's overview and history pages from git, with no model."""
     repository = Repository.open(repo_path, snapshot_ref)
-    built = building.build(repository, _settings(host, flags), host.clean)
+    built = builder.build(repository, _settings(host, flags), host.clean)
     if as_json:
         return _print_report(built.as_json(), pretty=False)
     bundle = built.bundle
@@ -117,7 +121,7 @@ def collect(
 def detect_updates(
     host: sdk.Host, /, repo_path: Path, snapshot_ref: str, pretty: bool, **flags: Any
 ) -> None:
-    """Report what the bundle lacks, and change nothing."""
+    """Report what the wiki lacks, and change nothing."""
     repository = Repository.open(repo_path, snapshot_ref)
     _print_report(updates.detect(repository, _settings(host, flags), host.clean), pretty)
 
@@ -127,7 +131,10 @@ def detect_updates(
 @_report_options
 @click.pass_obj
 def validate(host: sdk.Host, path: Path | None, pretty: bool) -> None:
-    """Check the bundle. PATH is a repository or a bundle."""
+    """Check the wiki's format.
+
+    PATH is a repository, or its .repo_memory folder.
+    """
     path = path or host.project.root
     is_bundle = path.absolute().name == pages.BUNDLE or (
         (path / pages.PROFILE).exists() and not (path / pages.BUNDLE).exists()
@@ -141,8 +148,8 @@ def validate(host: sdk.Host, path: Path | None, pretty: bool) -> None:
 @_report_options
 @click.pass_obj
 def maintain(host: sdk.Host, repo_path: Path, pretty: bool) -> None:
-    """Build the bundle if it is missing, or update it if the policy says so."""
-    decision = building.maintain(host, Repository.open(repo_path), host.settings(Settings))
+    """Build the wiki if it is missing or invalid, or update it if that is due."""
+    decision = builder.maintain(host, Repository.open(repo_path), host.settings(Settings))
     _print_report(decision, pretty)
 
 

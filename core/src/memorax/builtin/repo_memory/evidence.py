@@ -1,4 +1,4 @@
-"""Gathering redacted history as facets, and keeping it in `raw/`."""
+"""Gather redacted history as facets, and store it in `raw/`."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What a job is asked for, what it is given, and what of its work reaches the bundle."""
+"""A job's prompt, its staging copy, and the checks on the pages that it writes."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""What is kept of a background job: one small JSON file."""
+"""The JSON record of a background job."""
 
 import json
 from datetime import UTC, datetime

@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import attrs
-import git
 
 from memorax import sdk
 from memorax.builtin.repo_memory.job_pages import Rejected, accept, stage
 from memorax.builtin.repo_memory.job_records import Record
+from memorax.builtin.repo_memory.repository import commit_id
 
 LOG = "output.log"
 _GRACE_SECONDS = 5
@@ -36,7 +36,7 @@ def main() -> None:
     record = Record.read(path)
     try:
         record = record.succeeded(_write_pages(order, Path(record.repository)))
-    except (Rejected, OSError, git.GitError) as error:
+    except (Rejected, OSError, sdk.GitFailed) as error:
         record = record.failed(f"{error}; see {path.with_name(LOG)}")
     except KeyboardInterrupt:
         record = record.failed("it was stopped")
@@ -47,11 +47,11 @@ def main() -> None:
 
 def _write_pages(order: Order, root: Path) -> list[str]:
     bundle, staging = root / ".repo_memory", Path(order.staging)
-    head = _head(root)
+    head = commit_id(root, "HEAD")
     before = stage(bundle, staging)
     if status := _run_agent(order, root):
         raise Rejected(f"the agent exited with status {status}")
-    if _head(root) != head:
+    if commit_id(root, "HEAD") != head:
         raise Rejected("HEAD moved while the job ran")
     return accept(staging, bundle, before)
 
@@ -82,11 +82,6 @@ def _end_group(agent: subprocess.Popen[bytes]) -> None:
             os.killpg(agent.pid, ending)
         with suppress(subprocess.TimeoutExpired):
             agent.wait(_GRACE_SECONDS)
-
-
-def _head(root: Path) -> str:
-    """Empty before the first commit."""
-    return str(git.Git(root).rev_parse("--verify", "--quiet", "HEAD", with_exceptions=False))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Putting a repository's words on a page so that they stay text."""
+"""Escape a repository's text for Markdown pages."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -29,10 +29,6 @@ def code(text: str) -> str:
 
 def codes(texts: Iterable[str]) -> str:
     return ", ".join(map(code, texts)) or "-"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,4 +1,4 @@
-"""Repo Memory: a wiki of the repository in `.repo_memory/`, which joins search."""
+"""The hooks of Repo Memory."""
 
 from collections.abc import Iterator
 

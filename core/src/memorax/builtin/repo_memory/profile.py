@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import combinations
 from urllib.parse import quote
 
+from memorax import sdk
 from memorax.builtin.repo_memory import pages, tasks
 from memorax.builtin.repo_memory.bundle import Bundle
 from memorax.builtin.repo_memory.evidence import Clean, Evidence
@@ -12,7 +13,6 @@ from memorax.builtin.repo_memory.markdown import (
     blocks,
     code,
     codes,
-    counted,
     printable,
     prose,
     section,
@@ -57,7 +57,8 @@ def profile_page(evidence: Evidence, bundle: Bundle, clean: Clean) -> Page:
         section(
             "Busiest Areas",
             _busiest(areas, changes),
-            f"From {counted(len(changes), 'recent commit')}, leaving out merges and sweeping ones.",
+            f"From {sdk.counted(len(changes), 'recent commit')}, "
+            "leaving out merges and sweeping ones.",
         ),
         section(
             "Files That Change Together",
@@ -100,10 +101,10 @@ def _summary(evidence: Evidence, tree: Tree) -> str:
     repository, sizes = evidence.repository, tree.languages()
     shares = [(name, size / sizes.total()) for name, size in sizes.most_common(5)]
     languages = ", ".join(f"{name} {share:.0%}" for name, share in shares if share >= 0.01)
-    commits = counted(repository.count(), "commit")
+    commits = sdk.counted(repository.count(), "commit")
     cut = " in this shallow clone" if repository.is_shallow else ""
     branch = f" on {code(repository.branch)}" if repository.branch else ""
-    size = f"{counted(len(tree.files), 'file')} and {commits}{cut}"
+    size = f"{sdk.counted(len(tree.files), 'file')} and {commits}{cut}"
     summary = f"{size}, as of {code(repository.head[:7])}{branch}."
     return f"{summary} Languages by size: {languages}." if languages else summary
 

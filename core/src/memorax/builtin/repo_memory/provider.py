@@ -1,4 +1,4 @@
-"""Pull requests and issues, asked of the user's own `gh` or `glab`."""
+"""Fetch pull requests and issues through the user's own `gh` or `glab`."""
 
 import os
 import re

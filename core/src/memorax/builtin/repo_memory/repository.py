@@ -1,10 +1,9 @@
-"""What git knows of one commit and its history. Nothing here writes."""
+"""Read one commit's files and history from git. Nothing here writes."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
-import git
 
 from memorax import sdk
 
@@ -48,7 +47,7 @@ class Repository:
     @classmethod
     def open(cls, folder: Path, ref: str = "HEAD") -> "Repository":
         root = Path(_run(folder, "rev-parse", "--show-toplevel"))
-        head = _resolve(root, ref)
+        head = commit_id(root, ref)
         if not head and ref == "HEAD":
             raise sdk.Refusal(f"{root} has no commits yet.", "commit something first.")
         if not head:
@@ -58,7 +57,7 @@ class Repository:
 
     def resolve(self, ref: str) -> str:
         """Give the commit's full id, or nothing if this clone lacks it."""
-        return _resolve(self.root, ref)
+        return commit_id(self.root, ref)
 
     def contains(self, ref: str) -> bool:
         sha = self.resolve(ref)
@@ -119,7 +118,7 @@ class Repository:
         return set(_run(self.root, "ls-files", "-z", "--", folder).split("\0"))
 
     def working_tree_state(self) -> str:
-        changed = _run(self.root, "--no-optional-locks", "status", "--porcelain")
+        changed = _run(self.root, "status", "--porcelain")
         return "dirty" if changed else "clean"
 
     def remote_urls(self) -> list[str]:
@@ -145,21 +144,26 @@ class Repository:
             yield header, [] if is_cut else list(filter(None, entries))
 
 
-def _resolve(root: Path, ref: str) -> str:
+def commit_id(root: Path, ref: str) -> str:
+    """Give the commit's full id, or nothing if `ref` names none."""
     options = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    return str(git.Git(root).rev_parse(*options, with_exceptions=False))
+    try:
+        return _git(root, "rev-parse", *options)
+    except sdk.GitFailed as error:
+        if error.status is None:
+            raise
+        return ""
 
 
 def _run(folder: Path, *arguments: str) -> str:
-    status, output, complaint = git.Git(folder).execute(
-        ["git", *arguments],
-        with_extended_output=True,
-        with_exceptions=False,
-        stdout_as_string=False,
-    )
-    if status:
-        raise sdk.Refusal(
-            f"git failed in {folder}: {complaint.strip()}",
-            "Repo Memory needs the work tree of a sound git repository; run it in one.",
-        )
-    return str(output.decode(errors="replace"))
+    try:
+        return _git(folder, *arguments)
+    except sdk.GitFailed as error:
+        hint = "Repo Memory needs the work tree of a sound git repository; run it in one."
+        raise sdk.Refusal(str(error), hint) from error
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    # The user asked for this work, so a long history or a partial clone may take its time.
+    output = sdk.run_git(folder, *arguments, seconds=None, may_fetch=True)
+    return output.decode(errors="replace").removesuffix("\n")

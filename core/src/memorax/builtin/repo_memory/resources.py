@@ -2,8 +2,9 @@
 
 import re
 
+from memorax import sdk
 from memorax.builtin.repo_memory.evidence import Evidence, modules
-from memorax.builtin.repo_memory.markdown import blocks, code, codes, counted, prose
+from memorax.builtin.repo_memory.markdown import blocks, code, codes, prose
 from memorax.builtin.repo_memory.pages import RAW_COMMITS, Page
 from memorax.builtin.repo_memory.provider import Item
 from memorax.builtin.repo_memory.repository import Commit
@@ -51,7 +52,7 @@ def _entry(heading: str, facts: dict[str, str]) -> str:
 
 
 def _commit(commit: Commit) -> str:
-    diff = f"{counted(commit.changed_files, 'file')}, +{commit.additions}/-{commit.deletions}"
+    diff = f"{sdk.counted(commit.changed_files, 'file')}, +{commit.additions}/-{commit.deletions}"
     facts = {
         "SHA": code(commit.sha),
         "Author": code(commit.author),

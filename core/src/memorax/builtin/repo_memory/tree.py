@@ -1,4 +1,4 @@
-"""What the files of a commit say about the project: its purpose, languages and areas."""
+"""Derive a project's purpose, languages and areas from the files of a commit."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""What has happened since a bundle was written, and whether that calls for an update."""
+"""Find what changed since a bundle was written, and decide whether an update is due."""
 
 import re
 from datetime import UTC, datetime, timedelta

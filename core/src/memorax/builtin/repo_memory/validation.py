@@ -1,4 +1,4 @@
-"""Whether a bundle keeps to MemoraX Code's format."""
+"""Check a bundle against MemoraX Code's format."""
 
 import re
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Sharing memories through a store that a team, or one person's machines, can all reach."""
+"""The team store: memories shared with a team, or between one person's machines."""

@@ -1,3 +1,5 @@
+"""The `memorax team` commands."""
+
 import json
 import time
 from collections import Counter
@@ -6,7 +8,8 @@ from datetime import UTC, datetime
 import click
 
 from memorax import sdk
-from memorax.builtin.team import local, membership
+from memorax.builtin.team import membership
+from memorax.builtin.team.content import look_up
 from memorax.builtin.team.ledger import Choice, Progress, ledger_file, open_ledger, pass_lock
 
 _SYNC_SECONDS = 120
@@ -27,9 +30,10 @@ def team() -> None:
 @sdk.json_option
 @click.pass_obj
 def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_json: bool) -> None:
-    """Join STORE, which is s3://BUCKET/PREFIX or a folder. This shares nothing.
+    """Join a team store. This shares nothing yet.
 
-    Keys come from the AWS environment variables or profile. Join again to save new ones.
+    STORE is s3://BUCKET/PREFIX or a folder. Keys come from the AWS environment variables or
+    profile. Join again to save new ones.
     """
     member, keys = membership.from_arguments(store, name, endpoint, region)
     earlier = membership.read(host)
@@ -40,12 +44,12 @@ def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_j
     from memorax.builtin.team.store import Store
 
     Store.open(member, keys, create=True)
-    local.scopes(host)
+    host.scopes()  # makes this project known to the backend
     with pass_lock(host):
         if not earlier:
             ledger_file(host).unlink(missing_ok=True)
             with open_ledger(host) as ledger:
-                ledger.note(Progress(cursor=local.present_cursor(host)))
+                ledger.note(Progress(cursor=host.changes().cursor))
         membership.write(host, member, keys)
     _request_pass(host)
     message = f"Joined {member.store} as {name}. Nothing leaves until `memorax team share`."
@@ -58,20 +62,20 @@ def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_j
 @sdk.json_option
 @click.pass_obj
 def share(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> None:
-    """Share memories or, with --scope, all that this project has and will have."""
+    """Share memories by id, or the whole project with --scope."""
     _, scope = _selection(host, ids, whole)
     if not scope.remote:
         raise sdk.Refusal(
             "this project has no git remote, and that is how other machines recognise it.",
             "add one with `git remote add origin URL`.",
         )
-    if not scope.may_be_shared:
+    if scope.is_closed:
         raise sdk.Refusal(
             "this project is sealed, limited to some clients or off, so nothing may leave it.",
             "see `memorax rules`.",
         )
     records = [_own_record(host, wanted) for wanted in ids]
-    shareable = local.look_up(host, scope.id, [record.id for record in records])
+    shareable = look_up(host, scope.id, [record.id for record in records])
     for record in records:
         if not shareable.get(record.id):
             raise sdk.Refusal(
@@ -128,7 +132,7 @@ def status(host: sdk.Host, as_json: bool) -> None:
 def sync(host: sdk.Host, as_json: bool) -> None:
     """Exchange changes with the store now, and wait until that is done."""
     member = _member(host)
-    local.scopes(host)
+    host.scopes()  # makes this project known to the backend
     if error := _wait_for_pass(host):
         raise sdk.Refusal(error, "nothing is lost: changes wait here, and are retried.")
     _report(host, member, as_json)
@@ -152,8 +156,8 @@ def leave(host: sdk.Host, as_json: bool) -> None:
         for scope in {entry.scope for entry in theirs}:
             ids = [entry.id for entry in theirs if entry.scope == scope]
             for start in range(0, len(ids), _BATCH):
-                answer = host.call("receive", scope=scope, withdrawn=ids[start : start + _BATCH])
-                erased += len(answer["changed"])
+                received = host.in_scope(scope).receive(withdrawn=ids[start : start + _BATCH])
+                erased += len(received.changed)
         membership.remove(host)
         ledger_file(host).unlink()
     shared = sum(entry.linked and entry.owner == member.name for entry in entries)
@@ -175,17 +179,17 @@ def _member(host: sdk.Host) -> membership.Membership:
 
 def _selection(
     host: sdk.Host, ids: tuple[str, ...], whole: bool
-) -> tuple[membership.Membership, local.Scope]:
+) -> tuple[membership.Membership, sdk.Scope]:
     if bool(ids) == whole:
         raise click.UsageError("give either ids or --scope.")
-    member, scopes = _member(host), local.scopes(host)
+    member, scopes = _member(host), {scope.id: scope for scope in host.scopes()}
     if host.project.scope not in scopes:
         raise sdk.Refusal("this folder is in no project.", "run this in a repository.")
     return member, scopes[host.project.scope]
 
 
-def _own_record(host: sdk.Host, wanted: str) -> local.Record:
-    record = sdk.structure(host.call("show", id=wanted), local.Record)
+def _own_record(host: sdk.Host, wanted: str) -> sdk.Record:
+    record = host.show(wanted)
     if record.scope != host.project.scope:
         raise sdk.Refusal(
             f"{record.id} is global, and only a project's memories can be shared.",
@@ -218,7 +222,7 @@ def _wait_for_pass(host: sdk.Host) -> str:
 
 
 def _report(host: sdk.Host, member: membership.Membership, as_json: bool) -> None:
-    names = {scope.id: scope.name for scope in local.scopes(host).values()}
+    names = {scope.id: scope.name for scope in host.scopes()}
     with open_ledger(host) as ledger:
         entries, whole, progress = ledger.entries(), ledger.whole_scopes(), ledger.progress()
     shared: dict[str, list[str]] = {scope: [] for scope in whole}

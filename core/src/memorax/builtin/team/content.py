@@ -1,8 +1,8 @@
-"""All that is told of a shared memory. Nothing leaves the machine but these fields."""
+"""The shared fields of a memory, to and from a local record. No others leave the machine."""
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 from typing import Literal, Self
@@ -11,7 +11,6 @@ import attrs
 from attrs import validators
 
 from memorax import sdk
-from memorax.builtin.team.local import Link, Record
 
 Clean = Callable[[str], str]
 PARTS = (("user", "text"), ("status", "successor"), ("data",), ("files", "links"))
@@ -19,6 +18,12 @@ PARTS = (("user", "text"), ("status", "successor"), ("data",), ("files", "links"
 WORDING, STANDING = 0, 1
 _MAX_LABEL, _MAX_TEXT, _MAX_FILES, _MAX_DEPTH = 500, 1_000_000, 1000, 20
 _MAX_LINKS = 200
+
+
+def look_up(host: sdk.HomeHost, scope: str, ids: Sequence[str]) -> dict[str, sdk.Record | None]:
+    """None stands for a memory that the user forgot or erased. Absent ones are left out."""
+    page = host.changes(keys=[(scope, each) for each in ids])
+    return {change.id: change.record for change in page.changes if not change.withdrawn}
 
 
 def is_label(text: str) -> bool:
@@ -30,10 +35,10 @@ def is_in_repository(file: str) -> bool:
     return is_label(file) and not (path.anchor or ".." in path.parts or file.startswith("~"))
 
 
-def _may_leave(link: Link) -> bool:
-    path = link.target.rpartition(":")[0] if link.kind == "symbol" else link.target
-    is_valid = bool(link.relation and path) and is_label(link.relation) and is_label(link.target)
-    return is_valid and (link.kind == "memory" or is_in_repository(path))
+def _may_leave(link: sdk.Link) -> bool:
+    if not all(text and is_label(text) for text in (link.relation, link.target)):
+        return False
+    return link.kind is sdk.LinkKind.MEMORY or (bool(link.path) and is_in_repository(link.path))
 
 
 @attrs.frozen(kw_only=True)
@@ -43,7 +48,7 @@ class Content:
     user: str = attrs.field(default="", validator=validators.max_len(_MAX_TEXT))
     text: str = attrs.field(validator=validators.max_len(_MAX_TEXT))
     files: tuple[str, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: tuple[sdk.Link, ...] = ()
     data: dict[str, object] = attrs.field(factory=dict)
     status: Literal["active", "superseded", "archived"] = "active"
     successor: str = ""
@@ -53,16 +58,16 @@ class Content:
     commit: str = ""
 
     @classmethod
-    def of(cls, record: Record, clean: Clean) -> Self:
+    def of(cls, record: sdk.Record, clean: Clean) -> Self:
         fields = {
             "kind": record.kind,
-            "created_at": record.created_at.isoformat(),
+            "created_at": record.created_at and record.created_at.isoformat(),
             "user": record.user,
             "text": record.text or record.assistant,
             "files": record.files,
             "links": [attrs.asdict(link) for link in record.notes.links],
             "data": record.data,
-            "status": record.status,
+            "status": record.status.value,
             "successor": record.notes.successor,
             "managed": record.notes.managed,
             "client": record.source.client,
@@ -99,25 +104,29 @@ class Content:
     def taking(self, part: int, other: "Content") -> Self:
         return attrs.evolve(self, **{name: getattr(other, name) for name in PARTS[part]})
 
-    def as_record(self, memory_id: str, author: str, known: Record | None) -> dict[str, object]:
-        """Give it in the form of the operation `receive`."""
+    def as_record(self, memory_id: str, author: str, known: sdk.Record | None) -> sdk.Record:
+        """Give it as a copy to receive, with the files and links of `known` that never left."""
         unshared = [file for file in known.files if not is_in_repository(file)] if known else []
         kept = [link for link in known.notes.links if not _may_leave(link)] if known else []
-        links = [attrs.asdict(link) for link in (*self.links, *kept)]
-        source = {"client": self.client, "branch": self.branch, "commit": self.commit}
-        return {
-            "id": memory_id,
-            "kind": self.kind,
+        record = sdk.Record(
+            id=memory_id,
+            kind=self.kind,
             # A date in the future would make it the newest for ever.
-            "created_at": min(self.created_at, datetime.now(UTC)).isoformat(),
-            "user": self.user,
-            "assistant" if self.user else "text": self.text,
-            "files": [*self.files, *unshared],
-            "data": self.data,
-            "status": self.status,
-            "notes": {"successor": self.successor, "managed": self.managed, "links": links},
-            "source": source | {"author": author},
-        }
+            created_at=min(self.created_at, datetime.now(UTC)),
+            user=self.user,
+            assistant=self.text if self.user else "",
+            text="" if self.user else self.text,
+            files=(*self.files, *unshared),
+            data=self.data,
+            status=sdk.Status(self.status),
+            source=sdk.Source(
+                client=self.client, branch=self.branch, commit=self.commit, author=author
+            ),
+        )
+        notes = attrs.evolve(
+            record.notes, successor=self.successor, managed=self.managed, links=(*self.links, *kept)
+        )
+        return attrs.evolve(record, notes=notes)
 
 
 def _cleaned(data: dict[str, object], clean: Clean, depth: int) -> dict[str, object]:

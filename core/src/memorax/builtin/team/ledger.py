@@ -1,4 +1,4 @@
-"""What the user chose to share, and how far this home is in step. It holds no memory's text.
+"""The local record of sharing choices and sync progress. It holds no memory's text.
 
 Commands and the backend's pass write to it at the same time, hence SQLite.
 """

@@ -1,4 +1,4 @@
-"""Which store this home has joined, under what name, and with which keys."""
+"""The store that this home has joined, the member's name, and the keys."""
 
 import configparser
 import json

@@ -1,3 +1,5 @@
+"""The hooks of the team store."""
+
 from collections.abc import Iterator
 
 from memorax import sdk
@@ -17,7 +19,7 @@ def memorax_commands() -> Iterator[sdk.Command]:
 def memorax_background(host: sdk.HomeHost) -> float | None:
     if not membership.read(host):
         return None
-    from memorax.builtin.team.syncing import run_pass
+    from memorax.builtin.team.sync import run_pass
 
     return run_pass(host)
 

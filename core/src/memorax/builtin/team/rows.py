@@ -1,4 +1,4 @@
-"""A row of the team store: one shared memory, or the word that it was taken back."""
+"""A row of the team store: one shared memory, or the mark that it was taken back."""
 
 import json
 import uuid

@@ -1,4 +1,4 @@
-"""One background pass: note what changed here, then bring the store and this home in step."""
+"""One sync pass: note local changes, then exchange them with the store."""
 
 import contextlib
 import itertools
@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import attrs
 
 from memorax import sdk
-from memorax.builtin.team import local, membership
-from memorax.builtin.team.content import Content
+from memorax.builtin.team import membership
+from memorax.builtin.team.content import Content, look_up
 from memorax.builtin.team.ledger import Choice, Entry, Ledger, open_ledger, pass_lock
-from memorax.builtin.team.reconciling import Case, Plan, after_writing, plan
+from memorax.builtin.team.merge_plan import Case, Plan, after_writing, plan
 from memorax.builtin.team.rows import Cells, Row
 from memorax.builtin.team.store import KEEP_VERSIONS, Store
 
@@ -62,8 +62,8 @@ class _Pass:
         self.ledger.note(attrs.evolve(self.ledger.progress(), **changes))  # type: ignore[arg-type]
 
     def _read_rules(self) -> None:
-        scopes = local.scopes(self.host).values()
-        self.open_scopes = {scope.id for scope in scopes if scope.may_be_shared}
+        scopes = self.host.scopes()
+        self.open_scopes = {scope.id for scope in scopes if scope.remote and not scope.is_closed}
         # A project that is merely unknown, as after the loss of `scopes.json`, only pauses.
         closed = {scope.id for scope in scopes if scope.is_closed}
         for scope in {*self.ledger.scopes(), *self.ledger.whole_scopes()} & closed:
@@ -72,20 +72,20 @@ class _Pass:
     def _note_changes(self) -> None:
         for scope, is_listed in self.ledger.whole_scopes().items():
             if not is_listed:
-                for page in local.pages(self.host, 0, [scope]):
+                for page in self.host.follow(0, [scope]):
                     self._mark(page)
                 self.ledger.note_listed(scope)
         cursor = self.ledger.progress().cursor
         if scopes := sorted({*self.ledger.scopes(), *self.ledger.whole_scopes()}):
-            for page in local.pages(self.host, cursor, scopes):
+            for page in self.host.follow(cursor, scopes):
                 self._mark(page)
                 if page.cursor != cursor:
                     self._note(cursor=page.cursor)
 
-    def _mark(self, page: local.Page) -> None:
+    def _mark(self, page: sdk.Changes) -> None:
         whole = self.ledger.whole_scopes()
 
-        def matters(change: local.Change) -> bool:
+        def matters(change: sdk.Change) -> bool:
             entry = self.ledger.entry(change.scope, change.id)
             if change.record is None:
                 return bool(entry.linked)
@@ -140,7 +140,7 @@ class _Pass:
         self._read_rules()
         self._note_changes()
         entries = [self.ledger.entry(scope, memory_id) for memory_id in ids]
-        records = local.look_up(self.host, scope, ids)
+        records = look_up(self.host, scope, ids)
         is_whole = scope in self.ledger.whole_scopes()
         plans = [self._plan(entry, rows.get(entry.key), records, is_whole) for entry in entries]
         self._receive(scope, plans, records)
@@ -152,7 +152,7 @@ class _Pass:
         self,
         entry: Entry,
         cells: Cells | None,
-        records: dict[str, local.Record | None],
+        records: dict[str, sdk.Record | None],
         is_whole: bool,
     ) -> Plan:
         try:
@@ -173,23 +173,23 @@ class _Pass:
             return Plan(attrs.evolve(entry, stamp=cells.stamp if cells else "", problem=problem))
 
     def _receive(
-        self, scope: str, plans: Sequence[Plan], records: dict[str, local.Record | None]
+        self, scope: str, plans: Sequence[Plan], records: dict[str, sdk.Record | None]
     ) -> None:
         def author(entry: Entry) -> str:
             return "" if entry.owner == self.member.name else entry.owner
 
-        request = {
-            "records": [
-                each.take.as_record(each.entry.id, author(each.entry), records.get(each.entry.id))
-                for each in plans
-                if each.take
-            ],
-            "restored": [each.entry.id for each in plans if each.restore],
-            "hidden": [each.entry.id for each in plans if each.hide],
-            "withdrawn": [each.entry.id for each in plans if each.erase_copy],
-        }
-        if any(request.values()):
-            self.host.call("receive", scope=scope, **request)
+        taken = [
+            each.take.as_record(each.entry.id, author(each.entry), records.get(each.entry.id))
+            for each in plans
+            if each.take
+        ]
+        restored = [each.entry.id for each in plans if each.restore]
+        hidden = [each.entry.id for each in plans if each.hide]
+        withdrawn = [each.entry.id for each in plans if each.erase_copy]
+        if taken or restored or hidden or withdrawn:
+            self.host.in_scope(scope).receive(
+                records=taken, restored=restored, hidden=hidden, withdrawn=withdrawn
+            )
 
     def _write(self, store: Store, writes: Sequence[tuple[Entry, Row]]) -> list[str]:
         self.ledger.save((entry for entry, _ in writes), settled=False)

@@ -1,4 +1,4 @@
-"""Buffering the queue into batches, and sending those that are due."""
+"""Group the queue into batches, and send those that are due."""
 
 import contextlib
 import time
@@ -10,11 +10,10 @@ import attrs
 import filelock
 
 from memorax import sdk
-from memorax.builtin.hosted import accounts, following, ledger, notices, service, standing
+from memorax.builtin.hosted import accounts, change_feed, health, ledger, notices, service
 from memorax.builtin.hosted.accounts import Account
 from memorax.builtin.hosted.ledger import Entry, Ledger
-from memorax.builtin.hosted.outgoing import fit_to_leave
-from memorax.builtin.hosted.payloads import requests_for
+from memorax.builtin.hosted.payloads import fit_to_leave, requests_for
 from memorax.builtin.hosted.service import Failed
 
 _MAX_TURNS, _MAX_CHARACTERS, _IDLE_SECONDS = 8, 128_000, 600
@@ -41,12 +40,12 @@ def send_due(host: sdk.HomeHost) -> float | None:
             return None
         book = sender.book
         _close_batches(book, idle_since=time.time() - _IDLE_SECONDS)
-        if book.trouble(standing.WRITE).retry_at <= time.time():
+        if book.trouble(health.WRITE).retry_at <= time.time():
             sender.send_batches()
         waiting = [entry for entry in book.entries() if not entry.refusal]
         due = [buffer[-1].queued_at + _IDLE_SECONDS for buffer in _buffers(waiting)]
         if any(entry.batch for entry in waiting):
-            due.append(book.trouble(standing.WRITE).retry_at)
+            due.append(book.trouble(health.WRITE).retry_at)
     return max(min(due) - time.time(), 0) if due else None
 
 
@@ -99,7 +98,7 @@ class _Sender:
                 batches[entry.scope, entry.batch].append(entry)
         tally = Tally()
         if not batches:
-            self.book.set_trouble(standing.WRITE, ledger.Trouble())
+            self.book.set_trouble(health.WRITE, ledger.Trouble())
         # A batch on which the service keeps crashing lets the others pass.
         for batch in sorted(batches.values(), key=lambda batch: batch[0].strikes // _STRIKES):
             outcome = self._send(batch)
@@ -118,11 +117,11 @@ class _Sender:
 
     def _send(self, batch: list[Entry]) -> int | Failed:
         """Give how many memories went. Rules and texts are those of this moment."""
-        scope = following.scopes(self.host).get(batch[0].scope)
-        if scope and not scope.is_open:
+        scope = change_feed.scopes(self.host).get(batch[0].scope)
+        if scope and scope.is_closed:
             self.book.settle(batch)
             return 0
-        records = following.fetch(self.host, batch) if scope else {}
+        records = change_feed.fetch(self.host, batch) if scope else {}
         self.book.remove(entry for entry in batch if entry.id not in records)
         if not (scope and records):
             return 0
@@ -152,7 +151,7 @@ class _Sender:
         ):
             time.sleep(outcome.retry_after or 0.1)
             outcome = service.post(self.account, "add", body, _REQUEST_SECONDS)
-        standing.note(self.book, standing.WRITE, outcome)
+        health.note(self.book, health.WRITE, outcome)
         return outcome if isinstance(outcome, Failed) else None
 
 
@@ -164,6 +163,6 @@ def _sender(host: sdk.HomeHost) -> Iterator[_Sender | None]:
             yield None
             return
         with ledger.opened(host.connection_folder) as book:
-            standing.require_queue(book, account)
-            following.queue_news(host, book)
+            health.require_queue(book, account)
+            change_feed.queue_news(host, book)
             yield _Sender(host, account, book)

@@ -1,4 +1,4 @@
-"""How the account stands with the service: quota and failures, and telling the user of them."""
+"""Track the account's quota and failures, and report them to the user."""
 
 import time
 from collections.abc import Iterator

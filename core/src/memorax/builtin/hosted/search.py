@@ -1,4 +1,4 @@
-"""Searching the service."""
+"""Search the hosted service."""
 
 import time
 from datetime import UTC, datetime
@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import attrs
 
 from memorax import sdk
-from memorax.builtin.hosted import accounts, ledger, service, standing
+from memorax.builtin.hosted import accounts, health, ledger, service
 from memorax.builtin.hosted.accounts import Account
-from memorax.builtin.hosted.outgoing import fit_to_leave
+from memorax.builtin.hosted.payloads import fit_to_leave
 from memorax.builtin.hosted.workspaces import Workspace, workspace_of
 
 _SECONDS = 5
@@ -50,10 +50,10 @@ def search(host: sdk.Host, query: str, limit: int) -> list[sdk.Found]:
         return []
     with ledger.opened(host.connection_folder) as book:
         # An outage then delays one search in a while, not every one.
-        if book.trouble(standing.SEARCH).retry_at > time.time():
+        if book.trouble(health.SEARCH).retry_at > time.time():
             return []
         outcome = ask(account, workspace, query, limit)
-        standing.note(book, standing.SEARCH, outcome)
+        health.note(book, health.SEARCH, outcome)
     items = outcome.items if isinstance(outcome, service.Accepted) else []
     return [found for item in items if (found := _found(item))]
 

@@ -1,4 +1,4 @@
-"""Building a bundle without a model, and keeping it up to date."""
+"""Build a bundle without a model, and update it when that is due."""
 
 import attrs
 

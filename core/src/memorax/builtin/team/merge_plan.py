@@ -1,13 +1,13 @@
-"""Deciding, for one memory, what has to happen here and in the store.
+"""Decide, for one memory, what to change here and in the store.
 
 A decision rests on states alone, so making it again after a crash or a lost race is safe.
 """
 
 import attrs
 
+from memorax import sdk
 from memorax.builtin.team.content import PARTS, STANDING, WORDING, Clean, Content
 from memorax.builtin.team.ledger import Choice, Entry
-from memorax.builtin.team.local import Record
 from memorax.builtin.team.rows import Row
 
 
@@ -20,7 +20,7 @@ class Case:
     """The project is shared as a whole."""
     entry: Entry
     row: Row | None
-    record: Record | None
+    record: sdk.Record | None
     is_gone: bool
     """The user forgot or erased it here."""
 
@@ -105,7 +105,7 @@ def _with_live_row(case: Case, entry: Entry, row: Row, theirs: Content) -> Plan:
         ours = ours.taking(STANDING, theirs)  # one member's `tidy` must not thin out the team's
     merged = _merged(base, ours, theirs, ours_is_later=entry.changed_at > row.changed_at)
     write = Row(owner=row.owner, changed_at=max(entry.changed_at, row.changed_at), memory=merged)
-    has_new_owner = case.record.is_copy and case.entry.owner != row.owner
+    has_new_owner = case.record.source.is_copy and case.entry.owner != row.owner
     return Plan(
         linked,
         take=merged if merged.digests() != ours.digests() or has_new_owner else None,
@@ -113,16 +113,16 @@ def _with_live_row(case: Case, entry: Entry, row: Row, theirs: Content) -> Plan:
     )
 
 
-def _follows(case: Case, record: Record, ours: Content, theirs: Content) -> bool:
+def _follows(case: Case, record: sdk.Record, ours: Content, theirs: Content) -> bool:
     """False for a private memory that has a shared one's id, or was changed while unshared."""
     if case.is_wanted or record.source.author:
         return True
     tells_nothing_new = ours.digests() in (theirs.digests(), case.entry.base.split())
-    is_fresh_copy = record.is_copy and case.entry.choice is Choice.NONE
+    is_fresh_copy = record.source.is_copy and case.entry.choice is Choice.NONE
     return case.is_mine and (tells_nothing_new or is_fresh_copy)
 
 
-def _assumed_base(record: Record, ours: Content) -> list[str]:
+def _assumed_base(record: sdk.Record, ours: Content) -> list[str]:
     """For two that never agreed: only an edit or an ending counts as a change made here."""
     base = attrs.evolve(ours, status="active", successor="").digests()
     if record.history:

@@ -1,4 +1,4 @@
-"""Changes to a profile: redacted, locked and atomic."""
+"""Add, update and delete preferences. Each change is redacted, locked and atomic."""
 
 import itertools
 import os
