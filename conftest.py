@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.support.authority"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,7 +1,10 @@
-"""The rows of the authority map that are about the core. Each has a test named after it."""
+"""The rows of the authority map that are about the core, but for those that other files mark."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -20,20 +23,24 @@ from tests.support.claude_session import ClaudeSession
 from tests.support.product import DIRECT
 from tests.support.repository import Repo
 
-TESTED_ELSEWHERE = {
-    "scope-resolution": "test_f13",
-    "lesson-text": "test_a_lesson_keeps_one_redacted_line",
-    "safe-advice": "test_a_way_past_a_safeguard",
-    "redaction": "test_f18",
-    "turn-never-fails": "test_a_hook_given_anything",
-}
 
+def test_a_row_whose_test_is_skipped_or_left_out_fails_the_run(tmp_path):
+    skipped, left_out, *others = (row.id for row in CORE_ROWS)
+    marks = {skipped: "skip", left_out: "slow"} | dict.fromkeys(others, "usual")
+    (tmp_path / "test_rows.py").write_text(
+        "import pytest\n"
+        + "".join(
+            f"@pytest.mark.{mark}\n@pytest.mark.authority({row!r})\ndef test_{number}(): pass\n"
+            for number, (row, mark) in enumerate(marks.items())
+        )
+    )
+    options = ["-c", os.devnull, "-p", "tests.support.authority", "--authority", "-m", "not slow"]
+    command = [sys.executable, "-m", "pytest", f"--rootdir={tmp_path}", *options, tmp_path]
 
-@pytest.mark.parametrize("row", [row.id for row in CORE_ROWS])
-def test_every_row_has_a_test(row):
-    name = TESTED_ELSEWHERE.get(row, f"test_{row.replace('-', '_')}")
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
 
-    assert any(f"def {name}" in path.read_text() for path in Path(__file__).parent.glob("*.py"))
+    assert done.returncode == 1
+    assert f"authority map: {skipped}, {left_out}\n" in done.stdout
 
 
 def post(backend, headers, body=b'{"cwd": "/", "query": "x"}'):
@@ -50,7 +57,7 @@ def bearer(backend):
     return {"Authorization": f"Bearer {Path(backend['token_file']).read_text()}"}
 
 
-@pytest.mark.slow
+@pytest.mark.authority("scope-pinning")
 def test_scope_pinning_outlasts_a_change_of_folder_and_a_restart(fresh, tmp_path):
     session = ClaudeSession(fresh)
     session.turn("first", "answer")
@@ -63,6 +70,7 @@ def test_scope_pinning_outlasts_a_change_of_folder_and_a_restart(fresh, tmp_path
     assert fresh.texts(session.cwd) == []
 
 
+@pytest.mark.authority("client-keys")
 def test_client_keys_keep_equal_native_ids_apart(memorax):
     turn = {"id": "1", "user": "question", "at": "2026-01-01"}
     for client in ("claude", "codex"):
@@ -74,6 +82,7 @@ def test_client_keys_keep_equal_native_ids_apart(memorax):
     assert sessions.get("claude", "same") is not sessions.get("codex", "same")
 
 
+@pytest.mark.authority("hook-text")
 def test_hook_text_is_dropped_unless_the_hooks_are_the_record(tmp_path):
     home, client = Home(str(tmp_path)), discover().adapter("claude").client
     home.create()
@@ -88,7 +97,7 @@ def test_hook_text_is_dropped_unless_the_hooks_are_the_record(tmp_path):
         queue_event(home, client, sdk.TurnsDelivered(**about, turns=()))
 
 
-@pytest.mark.slow
+@pytest.mark.authority("backend-address")
 def test_backend_address_is_loopback_and_each_homes_own(memorax, fresh):  # F21
     fresh.run("start")
     first, second = (product.json("status")["backend"] for product in (memorax, fresh))
@@ -98,6 +107,7 @@ def test_backend_address_is_loopback_and_each_homes_own(memorax, fresh):  # F21
     assert post(first, bearer(second)) == 401
 
 
+@pytest.mark.authority("backend-token")
 def test_backend_token_host_and_origin_are_all_checked(memorax):  # F21
     backend = memorax.json("status")["backend"]
     token = bearer(backend)
@@ -109,7 +119,7 @@ def test_backend_token_host_and_origin_are_all_checked(memorax):  # F21
     assert post(backend, token, b"{") == post(backend, token, b'{"cwd": "a", "query": ""}') == 400
 
 
-@pytest.mark.slow
+@pytest.mark.authority("private-files")
 def test_private_files_admit_only_their_owner(fresh):  # F21
     fresh.root.mkdir(mode=0o755)
     fresh.run("setup", "--yes")
@@ -121,7 +131,7 @@ def test_private_files_admit_only_their_owner(fresh):  # F21
     assert [path for path in paths if path.stat().st_mode & 0o077] == []
 
 
-@pytest.mark.slow
+@pytest.mark.authority("durable-turn")
 def test_durable_turn_survives_a_kill_right_after_its_hook(fresh):
     fresh.run("start")
     session = ClaudeSession(fresh)
@@ -135,7 +145,7 @@ def test_durable_turn_survives_a_kill_right_after_its_hook(fresh):
     assert fresh.texts() == ["question\n\nanswer"]
 
 
-@pytest.mark.slow
+@pytest.mark.authority("trace-not-authority")
 def test_trace_not_authority_so_it_can_be_lost_or_damaged(fresh):
     ClaudeSession(fresh).turn("question", "answer")
     before = fresh.export()
@@ -150,7 +160,7 @@ def test_trace_not_authority_so_it_can_be_lost_or_damaged(fresh):
     assert fresh.export() == before
 
 
-@pytest.mark.slow
+@pytest.mark.authority("store-format")
 def test_store_format_of_a_newer_release_is_refused_untouched(fresh):
     fresh.home.create()
     Path(fresh.home.format).write_text("99\n")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -76,3 +77,12 @@ def test_wrong_usage_exits_2(memorax, args):
 def test_version_and_logs(memorax):
     assert memorax.run("--version").stdout == f"memorax {__version__}\n"
     assert "listens on 127.0.0.1" in memorax.run("logs", "--lines", "9999").stdout
+
+
+def test_help_opens_with_the_everyday_commands_and_files_each_plugins_under_a_heading(memorax):
+    groups = re.findall(r"(?m)^(\w.*):\n((?:  .*\n)+)", memorax.run("--help").stdout)
+    names = {title: re.findall(r"(?m)^  (\S+)", rows) for title, rows in groups[1:]}
+
+    assert next(iter(names.values())) == ["search", "add", "list", "show", "forget", "status"]
+    assert "code" in names["Know the code"]
+    assert "From plugins" not in names

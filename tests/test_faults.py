@@ -15,6 +15,7 @@ import pytest
 
 from memorax import sdk
 from memorax.api.records import Source
+from memorax.api.trace import TraceEvent
 from memorax.capture.intake import queue_event
 from memorax.connection.wire import backend_port, post
 from memorax.inbox import queue
@@ -26,6 +27,8 @@ from memorax.settings.log import MAX_LOG_BYTES
 from memorax.store.library import Library
 from memorax.store.memory import FACT as FACT_KIND
 from memorax.store.memory import Memory
+from memorax.store.table import Unwritable
+from memorax.trace.journal import Journal
 from tests.support.claude_session import ClaudeSession
 from tests.support.mcp_client import mcp
 from tests.support.network import destinations_of
@@ -164,6 +167,20 @@ def test_hooks_are_silent_when_nothing_can_be_written_and_no_backend_runs(fresh,
         assert cause in error
 
     assert os.listdir(fresh.home.inbox) == []
+
+
+def test_the_trace_is_whole_while_a_flush_is_failing(tmp_path):
+    async def refuse(rows):
+        await asyncio.sleep(0.05)
+        raise Unwritable("no room")
+
+    async def read_amid_flushes():
+        journal = await Journal.open(Home(str(tmp_path)))
+        journal.table.append = refuse
+        journal.record(TraceEvent(step="hook", outcome="held"))
+        return (await asyncio.gather(journal.everything(), journal.flush()))[0]
+
+    assert [event.outcome for event in asyncio.run(read_amid_flushes())] == ["held"]
 
 
 def prompt_event(text):
@@ -358,7 +375,7 @@ def test_with_default_settings_nothing_leaves_loopback_after_setup(fresh, repo):
 
 
 def test_every_field_fault_names_tests_that_exist():
-    table = re.findall(r"(?m)^\| F(\d+) \|(.*)", (ROOT / "docs/field-faults.md").read_text())
+    table = re.findall(r"(?m)^\| F(\d+) \|(.*)", (ROOT / "tests/field-faults.md").read_text())
 
     assert [int(number) for number, _ in table] == list(range(1, 27))
     for number, row in table:

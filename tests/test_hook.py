@@ -41,6 +41,7 @@ def recalls(product):
     ids=lambda payload: repr(payload[:12]),
 )
 @pytest.mark.parametrize("client", ["claude", "codex", "nobody", "../x y", ""])
+@pytest.mark.authority("turn-never-fails")
 def test_a_hook_given_anything_exits_0_in_silence(memorax, client, payload):
     done = memorax.run("hook", client, stdin=payload)
 

@@ -219,7 +219,7 @@ def test_setups_import_is_undone_in_all_projects_even_after_a_restore(fresh, tmp
     assert undo(fresh)["projects"] == 2
     assert "wombat" not in fresh.everything_written()
 
-    fresh.run("restore", backup, "--yes")
+    fresh.run("restore", backup, "--yes")  # the first release's name for `load-backup`
     assert undo(fresh)["count"] == 2
     assert fresh.export("--all") == []
     fresh.run("uninstall", "--purge", "--yes")

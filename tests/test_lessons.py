@@ -115,6 +115,7 @@ def test_mended_code_chance_or_a_look_elsewhere_is_none(steps):
         ("git pull", "git reset --hard"),
     ],
 )
+@pytest.mark.authority("safe-advice")
 def test_a_way_past_a_safeguard_is_never_learned(failed, way):
     assert advice_from((failed, "error: not allowed", 1), ok(way), ok(failed)) == []
 
@@ -188,6 +189,7 @@ def test_paths_and_numbers_do_not_split_a_lesson_and_an_import_counts_nothing_tw
     assert "2 failures in 2 sessions" in memorax.run("lessons").stdout
 
 
+@pytest.mark.authority("lesson-text")
 def test_a_lesson_keeps_one_redacted_line_of_the_error(memorax):
     secret = "ghp_" + "a1B2" * 9
     output = f"Loading the marzipan ledger\nerror: the token {secret} expired\nerror: nougat"

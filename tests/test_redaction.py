@@ -89,7 +89,7 @@ def test_redacting_twice_changes_nothing(pieces, separator):
     assert redact(once) == once
 
 
-@pytest.mark.slow
+@pytest.mark.authority("redaction")
 def test_f18_no_secret_reaches_any_file_by_any_way_in(fresh):
     secrets = [PROVIDER_KEY, "tr0ub4dor", "b3arerv4lue", KEY_BODY]
     text = (

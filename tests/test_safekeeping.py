@@ -92,8 +92,8 @@ def test_a_backup_made_during_writes_restores_all_that_came_before(fresh, tmp_pa
     later = fresh.add("Only the present store has this")
     fresh.configure("[trace]\nretention_days = 3\n")
 
-    assert "--yes" in fresh.run("restore", made["path"], status=1).stderr
-    done = fresh.json("restore", made["path"], "--yes")
+    assert "--yes" in fresh.run("load-backup", made["path"], status=1).stderr
+    done = fresh.json("load-backup", made["path"], "--yes")
 
     assert done["count"] == len(fresh.texts())
     assert fresh.search("release builds")[0]["id"] == before

@@ -14,6 +14,7 @@ def new_remote(name="api"):
     return f"https://git.example.com/{uuid.uuid4().hex}/{name}.git"
 
 
+@pytest.mark.authority("scope-resolution")
 def test_f13_subfolders_and_worktrees_share_a_memory_and_namesakes_do_not(memorax, tmp_path):
     api = Repo.create(tmp_path / "acme/api")
     api.write({"src/db/models.py": ""})

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,25 +16,36 @@ from tests.packaging.user import CONSTRAINTS, ROOT
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 
+FIRST_RELEASE = "95191c5"
 THIRD_PARTY = ROOT / "docs/example-plugin"
 
 
 class Installation:
     """From a checkout of its own, in which a test makes the next release."""
 
-    def __init__(self, user):
+    def __init__(self, user, commit=None):
         self.user = user
         self.root = user.user_home / "memorax home"
         user.env["MEMORAX_HOME"] = str(self.root)
-        user.env["UV_CONSTRAINT"] = user.env["PIP_CONSTRAINT"] = str(CONSTRAINTS[1])
         self.checkout = user.user_home / "check out"
+        self.check_out(commit)
+        self.parts = (self.checkout / "core", self.checkout / "plugins/claude")
+        self.turns = 0
+        user.env["UV_CONSTRAINT"] = user.env["PIP_CONSTRAINT"] = str(CONSTRAINTS[1])
+
+    def check_out(self, commit=None):
+        """Without a commit, take the work tree as it is."""
+        shutil.rmtree(self.checkout, ignore_errors=True)
+        if commit:
+            archive = self.user.user_home / "release.zip"
+            subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
+            shutil.unpack_archive(archive, self.checkout)
+            return
         listed = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         for name in subprocess.check_output(listed, cwd=ROOT, text=True).split("\0"):
             if (ROOT / name).is_file():
                 (self.checkout / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(ROOT / name, self.checkout / name)
-        self.parts = (self.checkout / "core", self.checkout / "plugins/claude")
-        self.turns = 0
 
     def memorax(self, *args):
         return self.user.run(self.user.program, *args)
@@ -51,7 +63,7 @@ class Installation:
 
     def release(self, version):
         path = self.checkout / "core/src/memorax/__init__.py"
-        path.write_text(f'__version__ = "{version}"\n')
+        path.write_text(re.sub("__version__ = .*", f'__version__ = "{version}"', path.read_text()))
 
     def start(self, *args):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
@@ -227,3 +239,40 @@ def test_a_uv_tool_from_an_index_keeps_the_plugins_that_it_was_given(user, insta
 
     installed.assert_sound("0.1.1")
     assert user.clients() == ["claude", "gemini"]
+
+
+def test_the_first_release_updates_itself_to_this_one(user):
+    installed = Installation(user, FIRST_RELEASE)
+    user.install(installed.checkout)
+    installed.set_up()
+    installed.end_turn()
+    installed.memorax("add", "Release builds need LTO off")
+    installed.memorax("note", "add", "The queue is called heron")
+    installed.memorax("user-profile", "add", "--description", "Answer briefly")
+    installed.memorax("config", "set", "trace.retention_days", "9")
+    installed.turns += 2
+    until(lambda: not installed.status()["pending"])
+    before = [json.loads(line) for line in installed.memorax("export", "--all").splitlines()]
+    launcher = (installed.root / "hooks/memorax-hook.py").read_text()
+
+    installed.check_out()
+    installed.release("0.2.0")
+    status, shown = installed.amid_turns("update")
+
+    assert status == 0, shown
+    installed.settings = (user.user_home / ".claude/settings.json").read_text()
+    installed.assert_sound("0.2.0")
+    after = {r["id"]: r for r in map(json.loads, installed.memorax("export", "--all").splitlines())}
+    assert [{key: after[old["id"]][key] for key in old} for old in before] == before
+    assert "Answer briefly" in installed.memorax("user-profile", "list")
+    assert installed.memorax("config", "get", "trace.retention_days") == "9\n"
+
+    (old := user.user_home / "old-launcher.py").write_text(launcher)
+    run = (user.venv / "bin/python", "-I", "-S", old)
+    prompt = ClaudeSession(user).payload("UserPromptSubmit", prompt="Do release builds need LTO?")
+    assert "LTO off" in user.run(*run, "claude", stdin=json.dumps(prompt | {"prompt_id": "1"}))
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    hello["clientInfo"] = {"name": "test", "version": "1"}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    assert "serverInfo" in user.run(*run, "--mcp", "claude", stdin=json.dumps(request) + "\n")
+    user.run(*run, "--recover")

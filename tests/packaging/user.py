@@ -25,7 +25,18 @@ class User:
         cache = Path.home() / ".cache"
         caches = {"HF_HOME": "huggingface", "UV_CACHE_DIR": "uv", "PIP_CACHE_DIR": "pip"}
         self.env = {name: str(cache / folder) for name, folder in caches.items()}
-        ours = ("MEMORAX_", "XDG_", "CLAUDE", "CODEX", "VIRTUAL_ENV")
+        ours = (
+            "MEMORAX_",
+            "XDG_",
+            "CLAUDE",
+            "CODEX",
+            "DSH_",
+            "CODEBUDDY",
+            "WORKBUDDY",
+            "OPENCODE",
+            "TRAE",
+            "VIRTUAL_ENV",
+        )
         self.env |= {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env["HOME"] = str(home)
 

@@ -1,4 +1,4 @@
-"""Reading a JSON Lines file whole, so that a bad line stops the import before it begins."""
+"""Read a JSON Lines file whole, so that a bad line stops the import before it begins."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Putting a hook's event into the inbox, the same way in the backend and in the slow path."""
+"""Put a hook's event into the inbox, the same way in the backend and in the slow path."""
 
 import contextlib
 import re

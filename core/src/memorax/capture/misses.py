@@ -1,4 +1,4 @@
-"""The turns of a client whose hooks ran and which left no answer, since the last one that did."""
+"""Count each client's turns that left no memory, since the last one that did."""
 
 import contextlib
 from pathlib import Path

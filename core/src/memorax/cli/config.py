@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import attrs
 import click
 import tomlkit
 
@@ -15,15 +16,21 @@ from memorax.settings.home import Home
 from memorax.text.display import json_option, plain
 
 
-def _settings(config: Config) -> dict[str, object]:
-    tables = codec.converter.unstructure(config)
-    del tables["projects"], tables["extensions"]  # `memorax rules` has the former
+def tables(config: Config) -> dict[str, object]:
+    """Give each table of settings by name, the extensions' too."""
+    found = attrs.asdict(config, recurse=False)
+    del found["projects"], found["extensions"]  # `memorax rules` has the former
     for extension in discover().extensions:
         if kind := extension.settings_type():
-            own: object = extension_settings(config, extension.name, kind)
-            tables[f"extensions.{extension.name}"] = codec.converter.unstructure(own)
+            found[f"extensions.{extension.name}"] = extension_settings(config, extension.name, kind)
+    return found
+
+
+def _settings(config: Config) -> dict[str, object]:
     return {
-        f"{table}.{key}": value for table, keys in tables.items() for key, value in keys.items()
+        f"{name}.{key}": value
+        for name, table in tables(config).items()
+        for key, value in codec.converter.unstructure(table).items()
     }
 
 
@@ -74,10 +81,10 @@ def set_setting(home: Home, key: str, value: str) -> None:
         raise click.BadParameter(
             f"that is not TOML; write it like {example}", param_hint="VALUE"
         ) from error
-    *tables, name = key.split(".")
+    *path, name = key.split(".")
     with edited_config(home) as document:
         table = document
-        for each in tables:
+        for each in path:
             table = table.setdefault(each, tomlkit.table(is_super_table=each == "extensions"))
         table[name] = parsed
         _settings(parse_config(tomlkit.dumps(document).encode(), home.config))

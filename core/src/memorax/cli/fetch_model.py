@@ -1,4 +1,4 @@
-"""Fetching the model. `scripts/install` runs this module, since setup may only show its plan."""
+"""Fetch the model. `scripts/install` runs this module, since setup may only show its plan."""
 
 from memorax.cli.output import warn
 from memorax.embedding.model_files import fetch_model

@@ -1,4 +1,4 @@
-"""Feeding an import to the backend. Reading happens here, so the backend stays free for prompts."""
+"""Feed an import to the backend. Files are read here, so the backend stays free for prompts."""
 
 import secrets
 import time

@@ -1,4 +1,4 @@
-"""Printing for people and for programs."""
+"""Print for people and for programs."""
 
 import io
 import json

@@ -1,1 +1,1 @@
-"""Finding, starting and calling the backend."""
+"""Find, start and call the backend."""

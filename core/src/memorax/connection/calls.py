@@ -1,4 +1,4 @@
-"""Asking the backend for an operation, from a process that imports next to nothing."""
+"""Ask the backend for an operation, from a process that imports next to nothing."""
 
 import json
 import os

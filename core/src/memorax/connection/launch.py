@@ -1,4 +1,4 @@
-"""Starting the backend, and waiting until it is ready."""
+"""Start the backend, and wait until it is ready."""
 
 import os
 import subprocess

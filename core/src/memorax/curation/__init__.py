@@ -1,1 +1,1 @@
-"""Keeping memories true: superseding, echoes, conflicts and tidying."""
+"""Keep memories true: supersede them, and find echoes, conflicts and clutter."""

@@ -1,4 +1,4 @@
-"""What can happen to a memory. Only erasure loses anything."""
+"""The changes to a memory's text and status. Only erasure loses anything."""
 
 from datetime import UTC, datetime
 from typing import Any

@@ -1,4 +1,4 @@
-"""Telling an answer that only repeats what it was shown. It must not outlive its source."""
+"""Find the answers that only repeat what they were shown. They must not outlive their source."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""Learning from commands that failed, and were then got past."""
+"""Lessons, learned from commands that failed and were then got past."""

@@ -1,4 +1,4 @@
-"""Choosing the lessons and ways to tell: at a failure, and before any."""
+"""Choose the lessons and ways to tell: at a failure, and before any."""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""Reading a shell command, as far as that can be done without running it."""
+"""Read a shell command, as far as that can be done without running it."""
 
 import functools
 import itertools

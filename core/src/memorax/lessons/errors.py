@@ -1,4 +1,4 @@
-"""Finding the line of an output that names its error, and what that line shares with repeats."""
+"""Find the line of an output that names its error, and what that line shares with repeats."""
 
 import re
 from collections.abc import Container

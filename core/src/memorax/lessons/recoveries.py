@@ -1,4 +1,4 @@
-"""Finding, in a turn's distilled steps, how each failure was got past."""
+"""Find, in a turn's distilled steps, how each failure was got past."""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Reducing a turn's commands to what a lesson may hold, before any of it reaches the disk."""
+"""Reduce a turn's commands to what a lesson may hold, before any of it reaches the disk."""
 
 from collections.abc import Callable, Iterator, Sequence
 

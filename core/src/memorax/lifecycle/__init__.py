@@ -1,1 +1,1 @@
-"""Setting up, starting, stopping and removing MemoraX."""
+"""Set up, start, stop, update and remove MemoraX."""

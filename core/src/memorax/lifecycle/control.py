@@ -1,4 +1,4 @@
-"""Stopping and resuming: the backend, for certain, and single clients."""
+"""Stop and resume the backend, or single clients."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""Running the edits that plugins describe."""
+"""Apply and undo the edits that plugins describe."""
 
 import stat
 from collections.abc import Iterable, Iterator

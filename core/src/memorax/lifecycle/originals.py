@@ -1,4 +1,4 @@
-"""What setup found, as far as undoing its edits cannot tell. Never a setting: those hold keys."""
+"""The state of a client's files before setup, without their content, which may hold keys."""
 
 import contextlib
 import hashlib

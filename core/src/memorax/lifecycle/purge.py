@@ -1,4 +1,4 @@
-"""Deleting MemoraX's data from a home that may hold other things too."""
+"""Delete MemoraX's data from a home that may hold other things too."""
 
 import contextlib
 import re

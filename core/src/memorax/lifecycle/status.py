@@ -1,4 +1,4 @@
-"""How things stand, found without starting the backend or writing a file."""
+"""Gather what `memorax status` shows, without starting the backend or writing a file."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""Replacing the installation, with hooks on a standby until the new one has proved itself."""
+"""Replace the installation, with hooks on a standby until the new one has proved itself."""
 
 import importlib
 import os

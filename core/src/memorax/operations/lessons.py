@@ -1,4 +1,4 @@
-"""Listing a project's lessons, and those of the machine that hold in it."""
+"""List a project's lessons, and those of the machine that hold in it."""
 
 from memorax.api.request import Caller
 from memorax.api.search import Lessons, LessonsRequest, LessonSummary

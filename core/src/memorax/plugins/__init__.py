@@ -1,1 +1,1 @@
-"""Finding plugins, and calling them so that one that fails harms no other."""
+"""Find plugins, and call them so that one that fails harms no other."""

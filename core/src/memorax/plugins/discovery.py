@@ -1,4 +1,4 @@
-"""Loading the plugins named by entry points in the group `memorax`."""
+"""Load the plugins named by entry points in the group `memorax`."""
 
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points

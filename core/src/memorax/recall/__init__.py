@@ -1,1 +1,1 @@
-"""Searching memories, and choosing what a prompt is told."""
+"""Search memories, and choose what a prompt is told."""

@@ -1,4 +1,4 @@
-"""Keeping each scope's index in step with the library. Text comes first; vectors follow."""
+"""Keep each scope's index in step with the library. Text comes first; vectors follow."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Following the links between memories."""
+"""Follow the links between memories."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Telling what a person typed from what they pasted."""
+"""Split a prompt into what was typed and what was pasted."""
 
 import re
 from collections import Counter

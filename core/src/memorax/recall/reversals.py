@@ -1,4 +1,4 @@
-"""Finding the later memory that takes a decision back."""
+"""Find the later memory that takes a decision back."""
 
 import itertools
 import re

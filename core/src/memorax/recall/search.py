@@ -1,4 +1,4 @@
-"""Ranking: a weighted sum of standardised signals. `docs/benchmarks.md` shows what each adds."""
+"""Rank search results by a weighted sum of signals. `docs/benchmarks.md` shows what each adds."""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Deciding what a prompt is told: a quotation when sure, else pointers, else nothing."""
+"""Decide what a prompt is told: a quotation when sure, else pointers, else nothing."""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping

@@ -1,1 +1,1 @@
-"""Taking secrets out of text before it is written anywhere."""
+"""Take secrets out of text before it is written anywhere."""

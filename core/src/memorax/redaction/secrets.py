@@ -1,4 +1,4 @@
-"""Finding secrets by their shape. Idempotent, and linear in the length of the text.
+"""Find secrets by their shape. Idempotent, and linear in the length of the text.
 
 Commit hashes, UUIDs and plain numbers stay: people search by them.
 """

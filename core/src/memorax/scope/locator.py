@@ -1,4 +1,4 @@
-"""Finding the scope of a folder or a session, in the backend."""
+"""Find the scope of a folder or a session, in the backend."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

@@ -1,4 +1,4 @@
-"""Reading a repository's remote from its config, and naming it the same in every spelling."""
+"""Read a repository's remote from its config, and name it the same in every spelling."""
 
 import functools
 import re

@@ -36,6 +36,7 @@ from memorax.sdk.native import (
     parse_json,
     read_settings,
     refusal_of,
+    shaped,
     structure,
 )
 from memorax.sdk.values import (
@@ -74,20 +75,24 @@ from memorax.text.bm25 import KeywordIndex
 from memorax.text.display import counted, json_option, plain, quoted
 
 if TYPE_CHECKING:
-    from memorax.api.change_feed import Change, Changes
+    from memorax.api.change_feed import Change, Changes, Received
     from memorax.api.client import Connection
-    from memorax.api.curation import Judgement
-    from memorax.api.memories import Linked, Summary, Why
+    from memorax.api.curation import Judgement, Stale
+    from memorax.api.memories import Added, Affected, Changed, Linked, Listed, Summary, Why, Written
     from memorax.api.records import Link, LinkKind, Record, Source, Status
-    from memorax.api.scopes import Scope
-    from memorax.api.search import Concern, Definition, Result
+    from memorax.api.scopes import Activity, Scope, SessionList
+    from memorax.api.search import Concern, Definition, LessonSummary, Recalled, Result
     from memorax.api.trace import TraceEvent
     from memorax.sdk.hosts import HomeHost, Host
 
 __all__ = [
     "SDK_VERSION",
+    "Activity",
+    "Added",
+    "Affected",
     "Authority",
     "Change",
+    "Changed",
     "Changes",
     "Client",
     "Command",
@@ -114,9 +119,11 @@ __all__ = [
     "JsonListItem",
     "Judgement",
     "KeywordIndex",
+    "LessonSummary",
     "Link",
     "LinkKind",
     "Linked",
+    "Listed",
     "ManagedFile",
     "MarkedBlock",
     "Moment",
@@ -130,6 +137,8 @@ __all__ = [
     "Project",
     "Prompt",
     "PromptSubmitted",
+    "Recalled",
+    "Received",
     "Record",
     "Refusal",
     "Reply",
@@ -138,11 +147,13 @@ __all__ = [
     "Samples",
     "Scope",
     "SessionEnded",
+    "SessionList",
     "SessionStarted",
     "ShellRun",
     "SkipReason",
     "Skipped",
     "Source",
+    "Stale",
     "Status",
     "StoredMemory",
     "SubagentStarted",
@@ -156,6 +167,7 @@ __all__ = [
     "Unreadable",
     "Why",
     "Workspace",
+    "Written",
     "answer_to",
     "command_hook_reply",
     "counted",
@@ -170,6 +182,7 @@ __all__ = [
     "read_settings",
     "refusal_of",
     "run_git",
+    "shaped",
     "skill_files",
     "structure",
     "write_file",

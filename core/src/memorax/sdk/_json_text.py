@@ -1,4 +1,4 @@
-"""Editing JSON text in place, so that order, spacing and comments stay as the user left them."""
+"""Edit JSON text in place, so that order, spacing and comments stay as the user left them."""
 
 import json
 import re

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memorax.settings.errors import Refusal
 
+_KEPT = ("GIT_CONFIG", "GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_EXEC_PATH")
 _SETTINGS = ("-c", "core.fsmonitor=false")
 
 
@@ -34,7 +35,7 @@ def run_git(
     environment = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
+        if not name.startswith("GIT_") or name.startswith(_KEPT)
     }
     environment |= {
         "LC_ALL": "C",

@@ -1,4 +1,4 @@
-"""Reading what clients write, and answering in the form that most of them share."""
+"""Read what clients write, and answer in the form that most of them share."""
 
 import hashlib
 import json
@@ -107,3 +107,11 @@ def command_hook_reply(reply: Reply, event_name: str = "UserPromptSubmit") -> st
     if reply.notice:
         native["systemMessage"] = reply.notice
     return json.dumps(native)
+
+
+def shaped(value: object, kind: type[_T]) -> _T | None:
+    """Read JSON text or data, or give None: what a model or a tool wrote may have any shape."""
+    try:
+        return parse_json(value, kind) if isinstance(value, str) else structure(value, kind)
+    except Unreadable:
+        return None

@@ -1,4 +1,4 @@
-"""Becoming the home's one backend. The lock comes before any heavy import, so losers are cheap."""
+"""Become the home's one backend. The lock comes before any heavy import, so losers are cheap."""
 
 import gc
 import logging

@@ -1,4 +1,4 @@
-"""Running each extension's background work, in a thread of its own."""
+"""Run each extension's background work, in a thread of its own."""
 
 import asyncio
 import contextlib

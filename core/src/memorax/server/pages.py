@@ -1,4 +1,4 @@
-"""Serving extensions' pages to a browser that has signed in."""
+"""Serve extensions' pages to a browser that has signed in."""
 
 import asyncio
 import secrets

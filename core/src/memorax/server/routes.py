@@ -1,4 +1,4 @@
-"""The HTTP face of the operations, for this user's processes alone."""
+"""The HTTP routes of the operations, for this user's processes alone."""
 
 import hmac
 import logging

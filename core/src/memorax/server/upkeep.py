@@ -1,4 +1,4 @@
-"""The backend's chores."""
+"""The backend's periodic work, and its exit when it is idle or was replaced."""
 
 import asyncio
 import contextlib

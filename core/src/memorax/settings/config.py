@@ -21,29 +21,37 @@ _T = TypeVar("_T")
 @attrs.frozen
 class RecallConfig:
     enabled: bool = True
+    """Recall at each prompt, and notes on files."""
     notice: bool = True
+    """Show the user one line about what was recalled."""
 
 
 @attrs.frozen
 class LessonsConfig:
     enabled: bool = True
+    """Learn and tell lessons."""
 
 
 @attrs.frozen
 class TraceConfig:
     enabled: bool = True
+    """Keep a record of what each prompt was told."""
     text: bool = True
+    """Keep in it the beginning of the prompt, and the injected text."""
     retention_days: int = attrs.field(default=7, validator=[validators.ge(1), validators.le(3650)])
+    """How long the trace is kept."""
 
 
 @attrs.frozen
 class BackendConfig:
     idle_minutes: int = attrs.field(default=480, validator=validators.ge(1))
+    """The backend exits after this long without a request."""
 
 
 @attrs.frozen
 class UpdateConfig:
     automatic: bool = False
+    """Look for a new version once a day, and install it."""
 
 
 @functools.lru_cache(maxsize=256)
@@ -63,6 +71,7 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 @attrs.frozen
 class RedactionConfig:
     patterns: tuple[str, ...] = ()
+    """Regular expressions (RE2) for more secrets."""
 
     def __attrs_post_init__(self) -> None:
         for pattern in self.patterns:

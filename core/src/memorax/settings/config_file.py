@@ -1,4 +1,4 @@
-"""Changing `config.toml` without disturbing what the user wrote there."""
+"""Change `config.toml` without disturbing what the user wrote there."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

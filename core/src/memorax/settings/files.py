@@ -1,4 +1,4 @@
-"""Replacing a file so that readers, and a crash, see all of the old or all of the new."""
+"""Replace a file so that readers, and a crash, see all of the old or all of the new."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""The value that MemoraX keeps.
+"""`Memory`, the value that MemoraX keeps.
 
 A new field is simplest in `Notes` (`api/records.py`), which is stored and exported as JSON. One on
 `Memory` itself also needs a column in `rows.py`, a place in `Record`, and a migration.

@@ -1,4 +1,4 @@
-"""Making a damaged table of memories readable again, with all that can still be read."""
+"""Make a damaged table of memories readable again, with all that can still be read."""
 
 import contextlib
 from pathlib import Path

@@ -34,6 +34,7 @@ class Journal:
         self._home = home
         self.table = table
         self._unwritten: deque[TraceEvent] = deque(maxlen=_MAX_UNWRITTEN)
+        # Readers take it too: during a flush, its events are neither here nor in the table.
         self._flushing = asyncio.Lock()
 
     @classmethod
@@ -120,5 +121,7 @@ class Journal:
         self, where: object, is_wanted: Callable[[TraceEvent], bool]
     ) -> list[TraceEvent]:
         """`is_wanted` does for the events that could not be written what `where` does."""
-        events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
-        return sorted([*events, *filter(is_wanted, self._unwritten)], key=lambda event: event.at)
+        async with self._flushing:
+            events = [TraceEvent(**row) async for batch in self.table.scan(where) for row in batch]
+            events += filter(is_wanted, self._unwritten)
+        return sorted(events, key=lambda event: event.at)

@@ -202,19 +202,13 @@ def _mapped(descriptor: int) -> mmap.mmap:
     return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
 
 
-def shaped(value: object, kind: type[_T]) -> _T | None:
-    """Read JSON text or data, or give None if it has another shape."""
-    try:
-        return sdk.parse_json(value, kind) if isinstance(value, str) else sdk.structure(value, kind)
-    except sdk.Unreadable:
-        return None
-
-
 def _blocks_of(content: object, kind_of_text: str) -> list[_Block]:
     if isinstance(content, str):
         return [_Block(type=kind_of_text, text=content)]
     blocks = content if isinstance(content, list) else [content]
-    return [block for each in blocks if isinstance(each, dict) and (block := shaped(each, _Block))]
+    return [
+        block for each in blocks if isinstance(each, dict) and (block := sdk.shaped(each, _Block))
+    ]
 
 
 def parse(line: bytes) -> Node | Torn:

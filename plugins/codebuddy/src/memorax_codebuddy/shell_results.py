@@ -5,7 +5,6 @@ import re
 import attrs
 
 from memorax import sdk
-from memorax_codebuddy.records import shaped
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 _PREVIEW = re.compile(
@@ -37,12 +36,12 @@ class Outcome:
 
     @classmethod
     def of(cls, response: object) -> "Outcome":
-        return (shaped(response, cls) if isinstance(response, dict) else None) or cls()
+        return (sdk.shaped(response, cls) if isinstance(response, dict) else None) or cls()
 
 
 def run_of(arguments: object, result: str, outcome: Outcome) -> sdk.ShellRun | None:
     """Without an exit code, the command was refused, killed or moved to the background."""
-    shell = shaped(arguments, _Shell) or _Shell()
+    shell = sdk.shaped(arguments, _Shell) or _Shell()
     if not shell.command or shell.run_in_background or outcome.interrupted:
         return None
     output = preview[1] if (preview := _PREVIEW.match(result)) else result

@@ -5,7 +5,7 @@ import re
 import attrs
 
 from memorax import sdk
-from memorax_codebuddy.records import Call, Result, shaped
+from memorax_codebuddy.records import Call, Result
 from memorax_codebuddy.shell_results import SHELL_TOOLS, Outcome, run_of
 
 _EDITING_TOOLS = {"Edit", "MultiEdit", "NotebookEdit", "Write"}
@@ -34,7 +34,7 @@ def edited_files(call: Call, result: Result) -> list[str]:
 
 
 def named_files(arguments: object) -> list[str]:
-    named = shaped(arguments, _Arguments) or _Arguments()
+    named = sdk.shaped(arguments, _Arguments) or _Arguments()
     return [path for path in (named.file_path, named.notebook_path) if path]
 
 
@@ -81,4 +81,4 @@ def _answers(call: Call, output: str) -> list[str]:
 
 def _arguments(call: Call) -> _Arguments:
     """The model wrote them, and odd ones must not cost the turn."""
-    return shaped(call.arguments, _Arguments) or _Arguments()
+    return sdk.shaped(call.arguments, _Arguments) or _Arguments()

@@ -1,13 +1,11 @@
 """The events of a DSH session log, as typed records."""
 
 from datetime import datetime
-from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
-
-_T = TypeVar("_T")
+from memorax.sdk.native import shaped
 
 
 @attrs.frozen
@@ -116,7 +114,7 @@ class _Output(_Verdict):
     def _wrapped(self) -> "_Output":
         match self.content:
             case [{"content": _} | {"isError": _} as wrapper]:
-                return shaped(wrapper, _Output) or self
+                return sdk.shaped(wrapper, _Output) or self
         return self
 
     @property
@@ -126,7 +124,7 @@ class _Output(_Verdict):
     @property
     def text(self) -> str | None:
         """None if the transport left it out."""
-        blocks = shaped(self._wrapped.content, list[Block])
+        blocks = sdk.shaped(self._wrapped.content, list[Block])
         return "".join(block.text for block in blocks) if blocks else None
 
 
@@ -180,11 +178,3 @@ class Event:
             return None
         read = shaped if self.type.startswith("tool/") else sdk.structure
         return read(self.data, kind)
-
-
-def shaped(value: object, kind: type[_T]) -> _T | None:
-    """Read JSON text or data, or give None: what a model or a tool wrote is not worth the turn."""
-    try:
-        return sdk.parse_json(value, kind) if isinstance(value, str) else sdk.structure(value, kind)
-    except sdk.Unreadable:
-        return None

@@ -35,7 +35,7 @@ class _Row:
     def numbers(self) -> range | None:
         if self.seq is not None:
             return range(self.seq, self.seq + 1)
-        if self.seq0 is None or not (chunks := events.shaped(self.data, _Chunks)):
+        if self.seq0 is None or not (chunks := sdk.shaped(self.data, _Chunks)):
             return None
         return range(self.seq0, self.seq0 + len(chunks.texts or chunks.args))
 

@@ -62,7 +62,7 @@ class Call:
 
     @property
     def _given(self) -> events.Arguments:
-        return events.shaped(self.arguments, events.Arguments) or events.Arguments()
+        return sdk.shaped(self.arguments, events.Arguments) or events.Arguments()
 
     @property
     def used_file(self) -> str | None:
@@ -90,16 +90,16 @@ class Call:
     def approved_plan(self) -> str | None:
         if self.failed or self.name != _PRESENT_PLAN:
             return None
-        presented = events.shaped(self.arguments, _Presented)
+        presented = sdk.shaped(self.arguments, _Presented)
         return presented.plan.strip() if presented else None
 
     def decisions(self) -> Iterator[str]:
         if self.name == _PRESENT_PLAN and (feedback := _FEEDBACK.match(self.output or "")):
             yield sdk.refusal_of("the plan", feedback[1])
         elif self.name == _ASK:
-            asked = events.shaped(self.arguments, _Asked) or _Asked(())
+            asked = sdk.shaped(self.arguments, _Asked) or _Asked(())
             questions = {each.id: each.question for each in asked.questions}
-            for answer in (events.shaped(self.output, _Answered) or _Answered(())).answers:
+            for answer in (sdk.shaped(self.output, _Answered) or _Answered(())).answers:
                 words = ", ".join(filter(str.strip, (*answer.selected, answer.custom)))
                 if words and answer.id in questions:
                     yield sdk.answer_to(questions[answer.id], words)

@@ -45,7 +45,7 @@ def _session(row: sqlite3.Row) -> records.Session | None:
         "revert": _parsed(columns.get("revert")),
         "permission": _parsed(columns.get("permission")),
     }
-    return records.shaped(native, records.Session)
+    return sdk.shaped(native, records.Session)
 
 
 def _message(database: sqlite3.Connection, name: str, data: object) -> records.Message | None:

@@ -2,13 +2,11 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 import attrs
 
 from memorax import sdk
 
-_T = TypeVar("_T")
 _KNOWN_PARTS = ("text", "tool", "subtask", "compaction", "step-start", "step-finish")
 
 
@@ -41,7 +39,7 @@ class Session:
     @property
     def is_headless(self) -> bool:
         """`opencode run` starts its sessions with a rule that nobody can be asked."""
-        return _Rule("question", "deny") in (shaped(self.permission, list[_Rule]) or ())
+        return _Rule("question", "deny") in (sdk.shaped(self.permission, list[_Rule]) or ())
 
 
 @attrs.frozen
@@ -68,7 +66,7 @@ class Marks:
 
     @classmethod
     def of(cls, metadata: object) -> "Marks":
-        return shaped(metadata, cls) or cls()
+        return sdk.shaped(metadata, cls) or cls()
 
 
 @attrs.frozen
@@ -142,7 +140,7 @@ def read_message(data: object) -> Message | None:
     """Give None for a damaged message."""
     match data:
         case {"info": info, "parts": list(parts)}:
-            return shaped({"info": info, "parts": list(filter(_may_matter, parts))}, Message)
+            return sdk.shaped({"info": info, "parts": list(filter(_may_matter, parts))}, Message)
     return None
 
 
@@ -151,14 +149,6 @@ def _may_matter(part: object) -> bool:
         case {"type": str(kind)}:
             return kind in _KNOWN_PARTS
     return True
-
-
-def shaped(data: object, kind: type[_T]) -> _T | None:
-    """Give None for data of another shape."""
-    try:
-        return None if data is None else sdk.structure(data, kind)
-    except sdk.Unreadable:
-        return None
 
 
 KINDS = (

@@ -5,7 +5,7 @@ import re
 import attrs
 
 from memorax import sdk
-from memorax_opencode.records import Part, shaped
+from memorax_opencode.records import Part
 
 PLAN_FILE = re.compile(r"opencode[\\/]plans[\\/][^\\/]+\.md$")
 _EDITING_TOOLS = ("edit", "write", "multiedit")
@@ -76,15 +76,15 @@ KINDS = (_File, _Patched, _Command, _Exit, _Question, _Asked, _Answered)
 def edited_files(call: Part) -> list[str]:
     if call.state is None or call.state.status != "completed":
         return []
-    if call.tool in _EDITING_TOOLS and (file := shaped(call.state.input, _File)):
+    if call.tool in _EDITING_TOOLS and (file := sdk.shaped(call.state.input, _File)):
         return [file.path]
-    if call.tool == "apply_patch" and (patch := shaped(call.state.metadata, _Patched)):
+    if call.tool == "apply_patch" and (patch := sdk.shaped(call.state.metadata, _Patched)):
         return [path for file in patch.files for path in (file.path, file.moved_to) if path]
     return []
 
 
 def used_files(call: Part) -> list[str]:
-    if call.tool == "read" and call.state and (file := shaped(call.state.input, _File)):
+    if call.tool == "read" and call.state and (file := sdk.shaped(call.state.input, _File)):
         return [file.path]
     return edited_files(call)
 
@@ -93,10 +93,10 @@ def shell_run(call: Part) -> sdk.ShellRun | None:
     """Read from `metadata`: the result for the model also holds whatever plugins added."""
     if call.tool != "bash" or (state := call.state) is None or state.status != "completed":
         return None
-    given, ended = shaped(state.input, _Command), shaped(state.metadata, _Exit)
+    given, ended = sdk.shaped(state.input, _Command), sdk.shaped(state.metadata, _Exit)
     if not (given and given.command and ended):
         return None
-    printed = shaped(state.metadata, Printed) or Printed()
+    printed = sdk.shaped(state.metadata, Printed) or Printed()
     output = printed.output or "\n".join(filter(None, (printed.stdout, printed.stderr)))
     return sdk.ShellRun(
         command=given.command, output=_FRAMING.sub("", output), exit_code=ended.code
@@ -116,7 +116,7 @@ def decisions(call: Part) -> list[str]:
         return [sdk.refusal_of("the plan" if call.tool == "plan_exit" else call.tool, refusal[1])]
     if call.tool != "question":
         return []
-    asked, answered = shaped(state.input, _Asked), shaped(state.metadata, _Answered)
+    asked, answered = sdk.shaped(state.input, _Asked), sdk.shaped(state.metadata, _Answered)
     if not (asked and answered):
         return []
     pairs = zip(asked.questions, map(", ".join, answered.answers), strict=False)
@@ -131,7 +131,7 @@ def plan_after(call: Part, plan: str) -> str:
     """Follow the plan file, which `plan_exit` does not quote. An unclear change leaves nothing."""
     if call.state is None or not any(map(PLAN_FILE.search, edited_files(call))):
         return plan
-    match shaped(call.state.input, Change):
+    match sdk.shaped(call.state.input, Change):
         case Change(content=str(whole)) | Change(old="", new=str(whole)):
             return whole
         case Change(old=str(old), new=str(new), everywhere=everywhere) if old in plan:

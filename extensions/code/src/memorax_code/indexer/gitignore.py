@@ -18,7 +18,7 @@ def _git(root: Path, *arguments: str, paths: Sequence[str] = ()) -> str:
     stdin = os.fsencode("".join(f"./{path.rstrip('/')}\0" for path in paths))
     try:
         # A sparse, partial clone may lack the trees and rules that a listing needs.
-        return os.fsdecode(sdk.run_git(root, *arguments, stdin=stdin, may_fetch=True))
+        return os.fsdecode(sdk.run_git(root, *arguments, stdin=stdin))
     except sdk.GitFailed as failure:
         if failure.status == 1:  # check-ignore: nothing is ignored
             return ""

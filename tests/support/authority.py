@@ -1,0 +1,33 @@
+"""A pytest plugin. With `--authority`, a run fails unless a test passed for each core row."""
+
+import pytest
+
+from memorax_contracts.authority import CORE_ROWS
+
+_held = set()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--authority", action="store_true", help="require a test of each core row")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "authority(row): holds the core to a row of the map")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:  # properties reach the reports of parallel workers too
+        item.user_properties += [("authority", m.args[0]) for m in item.iter_markers("authority")]
+
+
+def pytest_runtest_logreport(report):
+    if report.when == "call" and report.passed:
+        _held.update(row for name, row in report.user_properties if name == "authority")
+
+
+def pytest_sessionfinish(session):
+    is_worker = hasattr(session.config, "workerinput")
+    missing = [row.id for row in CORE_ROWS if row.id not in _held]
+    if missing and session.config.getoption("authority") and not is_worker:
+        print(f"\nNo test passed for these rows of the authority map: {', '.join(missing)}")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
