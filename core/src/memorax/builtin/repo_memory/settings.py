@@ -30,7 +30,7 @@ class Settings:
     cooldown_hours: int = attrs.field(default=24, validator=attrs.validators.ge(0))
     """The age at which the update policy counts the profile as old."""
     job_client: str = ""
-    """The client that writes pages in the background: claude, codex or opencode. Empty is off."""
+    """The id of the client that writes pages in the background. Empty is off."""
     job_minutes: int = attrs.field(default=10, validator=_POSITIVE)
     """After this long, a job's process group is ended and the job fails."""
     jobs_per_day: int = attrs.field(default=2, validator=attrs.validators.ge(0))
