@@ -5,7 +5,6 @@ from datetime import datetime
 import attrs
 
 from memorax import sdk
-from memorax.sdk.native import shaped
 
 
 @attrs.frozen
@@ -176,5 +175,5 @@ class Event:
         """Give the data as its class in `KINDS`, or None for an event of no use to MemoraX."""
         if not (kind := KINDS.get(self.type)):
             return None
-        read = shaped if self.type.startswith("tool/") else sdk.structure
+        read = sdk.shaped if self.type.startswith("tool/") else sdk.structure
         return read(self.data, kind)
