@@ -1,5 +1,6 @@
 """What all requests share: who sends them, and how each names its operation and response."""
 
+import enum
 import os
 import re
 from collections.abc import Iterable
@@ -19,6 +20,15 @@ class Agent:
     session: str = ""
 
 
+class Reach(enum.StrEnum):
+    """Which projects a caller may read. A closed one is sealed, off, or limited to some clients."""
+
+    ALL = "all"
+    OWN_AND_OPEN = "own-and-open"
+    OPEN = "open"
+    """The answer may leave the machine."""
+
+
 @attrs.frozen(kw_only=True)
 class Caller:
     """Sent in the same JSON object as the request, so no request has a field of these names."""
@@ -28,6 +38,11 @@ class Caller:
     """In place of `cwd`, for a scope that may have no folder on this machine."""
     agent: Agent | None = None
     """Set when a model asks. Project rules bind it; they do not bind the user."""
+    reach: Reach = Reach.ALL
+
+    @property
+    def is_bound(self) -> bool:
+        return bool(self.agent) or self.reach is not Reach.ALL
 
 
 class Request(Generic[Response]):

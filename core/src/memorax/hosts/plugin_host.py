@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import attrs
 
@@ -19,7 +19,7 @@ from memorax.api.host import (
     SimilarityRequest,
     WakeRequest,
 )
-from memorax.api.request import Agent, Caller
+from memorax.api.request import Agent, Caller, Reach
 from memorax.connection.calls import STARTS_NO_BACKEND, Json, call
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
@@ -58,7 +58,9 @@ def project_host(
     agent: Agent | None = None,
     transport: Transport | None = None,
 ) -> sdk.Host:
-    caller = Caller(cwd=str(location.place.folder), agent=agent)
+    """With a `transport`, the backend is calling a hook: nobody typed that, so rules bind it."""
+    reach = Reach.OWN_AND_OPEN if transport else Reach.ALL
+    caller = Caller(cwd=str(location.place.folder), agent=agent, reach=reach)
     return _Host(transport or functools.partial(call, home), caller, home, plugin, location)
 
 
@@ -95,7 +97,20 @@ class _HomeHost(Bound, sdk.HomeHost):
 
     def at(self, folder: Path) -> sdk.Host:
         location = location_here(self._home, folder)
-        return project_host(self._home, self._plugin, location, transport=self._transport)
+        caller = attrs.evolve(self._caller, cwd=str(location.place.folder), scope="")
+        if caller.is_bound and caller.reach is not Reach.OPEN:
+            here = location_here(self._home, Path(self._caller.cwd))
+            if location.scope != here.scope:  # which must not pass for the caller's own
+                agent = caller.agent and Agent(client=caller.agent.client)
+                caller = attrs.evolve(caller, agent=agent, reach=Reach.OPEN)
+        return _Host(self._transport, caller, self._home, self._plugin, location)
+
+    def outward(self) -> Self:
+        return attrs.evolve(self, caller=attrs.evolve(self._caller, reach=Reach.OPEN))
+
+    def local(self) -> Self:
+        is_background = not self._caller.cwd
+        return attrs.evolve(self, caller=Caller()) if is_background else self
 
     def call(self, operation: str, /, **request: object) -> Json:
         if operation not in CALLED_BY_NAME:
@@ -106,7 +121,7 @@ class _HomeHost(Bound, sdk.HomeHost):
                 "agent": codec.converter.unstructure(self._caller.agent),
             }
         with as_refusal():
-            return self._transport(operation, request)
+            return self._transport(operation, request | {"reach": self._caller.reach})
 
     def sign_in_link(self) -> str:
         return self._ask(SignInRequest(self._plugin)).url

@@ -104,8 +104,8 @@ async def _serve(toolbox: _Toolbox) -> None:
 def _described(tool: Tool[Any] | sdk.Tool) -> types.Tool:
     # Some clients ask the user at every call unless it is declared harmless.
     hints = types.ToolAnnotations(
-        read_only_hint=isinstance(tool, Tool) and tool.read_only,
-        destructive_hint=False,
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
         open_world_hint=False,
     )
     return types.Tool(

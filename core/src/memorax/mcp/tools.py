@@ -30,6 +30,7 @@ class Tool(Generic[Response]):
     """Takes the arguments, once they are checked."""
     answer: Callable[[Response], str]
     read_only: bool = False
+    destructive: bool = False
 
 
 def schema_of(tool: Tool[Any] | sdk.Tool) -> dict[str, object]:
@@ -120,5 +121,6 @@ TOOLS: tuple[Tool[Any], ...] = (
         required={"id": _TEXT},
         request=lambda **given: ForgetRequest(given["id"]),
         answer=lambda _: "Hidden. `memorax restore` brings it back.",
+        destructive=True,
     ),
 )

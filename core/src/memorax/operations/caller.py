@@ -1,8 +1,11 @@
 """Resolve a request's project, the rules that hold in it, and the memories that it names."""
 
+import functools
+from collections.abc import Callable
+
 import attrs
 
-from memorax.api.request import Caller
+from memorax.api.request import Agent, Caller, Reach
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
 from memorax.scope.registry import USER_SCOPE
@@ -11,11 +14,33 @@ from memorax.store.memory import Memory
 
 
 async def locate(services: Services, caller: Caller, *, reads: bool = True) -> Location:
-    if (agent := caller.agent) is None:
-        if caller.scope:
-            return services.locator.scope(caller.scope)
-        return await services.locate(caller.cwd)
-    location = await services.locate(caller.cwd)
+    if caller.agent:
+        location = await _locate_agent(services, caller.cwd, caller.agent, reads=reads)
+    elif caller.scope:
+        location = services.locator.scope(caller.scope)
+    else:
+        location = await services.locate(caller.cwd)
+    is_own = bool(caller.agent) or not caller.scope
+    must_be_open = caller.reach is Reach.OPEN or (caller.is_bound and not is_own)
+    if reads and must_be_open and services.locator.is_closed(location.scope):
+        raise MemoraxError(
+            "a project rule keeps this project's memories in.", "see `memorax rules`."
+        )
+    return location
+
+
+async def readable(services: Services, caller: Caller) -> Callable[[str], bool]:
+    """Give the test of a scope, for the requests that look beyond the caller's own."""
+    if not caller.is_bound:
+        return lambda scope: True
+    own = None
+    if caller.reach is not Reach.OPEN and caller.cwd:
+        own = (await locate(services, attrs.evolve(caller, scope=""))).scope
+    return functools.cache(lambda scope: scope == own or not services.locator.is_closed(scope))
+
+
+async def _locate_agent(services: Services, cwd: str, agent: Agent, *, reads: bool) -> Location:
+    location = await services.locate(cwd)
     if agent.client:
         adapter, folder = services.plugins.adapter(agent.client), location.place.folder
         # A copy, so that only hooks ever pin a session.

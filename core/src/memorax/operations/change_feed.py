@@ -10,7 +10,7 @@ from memorax.api.records import Status
 from memorax.api.request import Caller
 from memorax.capture.records import memory_of, record_of
 from memorax.curation import changes
-from memorax.operations.caller import locate
+from memorax.operations.caller import locate, readable
 from memorax.operations.erasure import erase
 from memorax.operations.services import Services
 from memorax.redaction.cleaner import Cleaner
@@ -19,10 +19,14 @@ from memorax.store.memory import Memory
 
 async def list_changes(services: Services, caller: Caller, request: ChangesRequest) -> Changes:
     library, cursor = services.library, services.library.last_change
+    may_read = await readable(services, caller)
     if request.after is None:
-        return Changes(await _last_changes(services, request.keys), cursor, more=False)
+        wanted = [key for key in request.keys if may_read(key[0])]
+        return Changes(await _last_changes(services, wanted), cursor, more=False)
     keys = await library.changed_between(request.after, cursor, request.scopes, request.limit)
-    found = await _last_changes(services, [(scope, memory_id) for _, scope, memory_id in keys])
+    found = await _last_changes(
+        services, [(scope, key) for _, scope, key in keys if may_read(scope)]
+    )
     more = len(keys) == request.limit
     return Changes(found, keys[-1][0] if more else cursor, more)
 

@@ -4,6 +4,7 @@ from memorax.api.change_feed import Catalog, CatalogRequest, FetchRequest, Recor
 from memorax.api.records import Status
 from memorax.api.request import Caller
 from memorax.capture.records import record_of
+from memorax.operations.caller import readable
 from memorax.operations.services import Services
 from memorax.store.memory import Memory
 
@@ -19,6 +20,7 @@ async def catalog(services: Services, caller: Caller, request: CatalogRequest) -
 
 
 async def fetch(services: Services, caller: Caller, request: FetchRequest) -> Records:
-    shelves = {scope: await services.library.shelf(scope) for scope in dict(request.keys)}
-    found = (shelves[scope].get(memory_id) for scope, memory_id in request.keys)
+    scopes = filter(await readable(services, caller), dict(request.keys))
+    shelves = {scope: await services.library.shelf(scope) for scope in scopes}
+    found = (shelves[scope].get(key) for scope, key in request.keys if scope in shelves)
     return Records([record_of(memory) for memory in found if memory and memory.whole_text])

@@ -3,7 +3,7 @@
 from memorax.api.request import Caller
 from memorax.api.search import Lessons, LessonsRequest, LessonSummary
 from memorax.lessons.advice import Known, costliest_first
-from memorax.operations.caller import locate
+from memorax.operations.caller import locate, readable
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
 from memorax.settings.config import load_config
@@ -22,7 +22,8 @@ async def lessons_for(services: Services, location: Location) -> list[Known]:
 async def list_lessons(services: Services, caller: Caller, request: LessonsRequest) -> Lessons:
     location = await locate(services, caller)
     if request.scopes and not caller.agent:
-        known = [each for scope in request.scopes for each in await services.lessons.of(scope)]
+        scopes = filter(await readable(services, caller), request.scopes)
+        known = [each for scope in scopes for each in await services.lessons.of(scope)]
     else:
         known = await lessons_for(services, location) or await services.lessons.of(location.scope)
     return Lessons(

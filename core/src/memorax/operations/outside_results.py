@@ -11,7 +11,6 @@ from memorax.operations.services import Services
 from memorax.plugins.extension import Extension
 from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location
-from memorax.settings.config import Mode
 
 _SECONDS = 8
 
@@ -19,11 +18,11 @@ _SECONDS = 8
 async def found_elsewhere(
     services: Services, location: Location, query: str, limit: int
 ) -> list[Result]:
-    if location.policy.confines or location.policy.mode is Mode.OFF:
+    if location.policy.closes:
         return []
 
     def ask(extension: Extension) -> list[Result]:
-        found = extension.search(host_of(services, extension, location), query, limit)
+        found = extension.search(host_of(services, extension, location).outward(), query, limit)
         clean = Cleaner.of(services.home)
         results = [_result(each, extension.name, location.scope, clean) for each in found[:limit]]
         return [result for result in results if result.text.strip()]

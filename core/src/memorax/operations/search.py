@@ -10,7 +10,7 @@ import numpy as np
 
 from memorax.api.request import Caller
 from memorax.api.search import Result, Results, SearchRequest
-from memorax.operations.caller import locate
+from memorax.operations.caller import locate, readable
 from memorax.operations.documents import document_tree, refresh_documents
 from memorax.operations.outside_results import found_elsewhere, joined
 from memorax.operations.services import Services
@@ -56,8 +56,9 @@ async def search(services: Services, caller: Caller, request: SearchRequest) -> 
     await refreshing
     found = await _search_scope(services, request, query, location, location.scope)
     if request.all_scopes:
+        may_read = await readable(services, caller)
         for scope in set(services.library.active) - {location.scope}:
-            if services.locator.is_open_to_other_scopes(scope):
+            if services.locator.is_open_to_other_scopes(scope) and may_read(scope):
                 others = await _search_scope(services, request, query, location, scope)
                 found += [each for each in others if each.hit.memory.scope == scope]
         found = _merged(found, query)[: request.limit]

@@ -84,7 +84,7 @@ class Services:
 
         locator, sessions, in_process = Locator(home, carry_out), Sessions(home), InProcess()
         definitions = Definitions(home, plugins, in_process)
-        lessons = LessonBook(library, locator.pools_lessons)
+        lessons = LessonBook(library, lambda scope: not locator.is_closed(scope))
         imports = Imports(home)
         feed = CommitFeed(home, imports, locator, library)
         recorder = Recorder(home, sessions, locator, library, journal, definitions, lessons)

@@ -2,7 +2,7 @@
 
 from memorax.api.request import Caller
 from memorax.api.trace import Trace, TraceRequest
-from memorax.operations.caller import locate
+from memorax.operations.caller import locate, readable
 from memorax.operations.services import Services
 
 
@@ -11,4 +11,5 @@ async def trace(services: Services, caller: Caller, request: TraceRequest) -> Tr
     events = await services.journal.latest(
         scope, request.session, request.limit, steps=request.steps, before=request.before
     )
-    return Trace(events)
+    may_read = await readable(services, caller)
+    return Trace([event for event in events if may_read(event.scope)])

@@ -12,7 +12,7 @@ from memorax.scope.registry import Checkout, Move, Registry, ScopeKind
 from memorax.scope.remotes import normalise
 from memorax.scope.rules import OFF, Policy, policy_at, policy_for
 from memorax.scope.sessions import Session
-from memorax.settings.config import Mode, ProjectRule, load_config
+from memorax.settings.config import ProjectRule, load_config
 from memorax.settings.home import Home
 
 
@@ -89,8 +89,7 @@ class Locator:
         if cwd and cwd != folder and cwd.is_absolute():
             visited = await self.folder(cwd, adapter)
             policy |= visited.policy
-            is_guarded = visited.policy.confines or visited.policy.mode is Mode.OFF
-            if visited.scope != location.scope and is_guarded:
+            if visited.scope != location.scope and visited.policy.closes:
                 session.strayed = True
         return attrs.evolve(location, policy=OFF if session.strayed else policy)
 
@@ -114,10 +113,9 @@ class Locator:
     def is_open_to_other_scopes(self, scope: str) -> bool:
         return not scope_policy(load_config(self._home).projects, self._registry, scope).confines
 
-    def pools_lessons(self, scope: str) -> bool:
-        """Not if any of its checkouts is sealed, off or limited to some clients."""
-        policy = _policy_of_checkouts(load_config(self._home).projects, self._registry, scope)
-        return not policy.confines and policy.mode is not Mode.OFF
+    def is_closed(self, scope: str) -> bool:
+        """Whether any of its checkouts is sealed, off or limited to some clients."""
+        return _policy_of_checkouts(load_config(self._home).projects, self._registry, scope).closes
 
     def is_sealed(self, scope: str) -> bool:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed

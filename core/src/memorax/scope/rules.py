@@ -40,6 +40,10 @@ class Policy:
         """Whether nothing of the project may reach another, or leave the machine."""
         return self.sealed or self.clients is not None
 
+    @property
+    def closes(self) -> bool:
+        return self.confines or self.mode is Mode.OFF
+
     def captures(self, client: str) -> bool:
         return self.mode is not Mode.OFF and (self.clients is None or client in self.clients)
 

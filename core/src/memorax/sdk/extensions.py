@@ -159,3 +159,6 @@ class Tool:
     """The JSON schema of each argument. Arguments are checked before `run`."""
     optional: Mapping[str, object] = attrs.field(factory=dict)
     run: Callable[["Host", Mapping[str, object]], str]
+    read_only: bool = False
+    destructive: bool = False
+    """It can take something away. Clients may then ask the user before a call."""

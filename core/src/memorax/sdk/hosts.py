@@ -3,7 +3,7 @@
 # mypy: disable-error-code="empty-body"
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from memorax.api.client import Connection
 from memorax.sdk.extensions import Job, Project, Runner, StoredMemory
@@ -45,6 +45,16 @@ class HomeHost(Connection):
 
     def at(self, folder: Path) -> "Host":
         """Give the host of the project in a folder."""
+
+    def outward(self) -> Self:
+        """Give a host for what leaves the machine. Background work and `memorax_search` get one.
+
+        It reads nothing of a project that is sealed, off or limited to some clients: `changes` and
+        `fetch` pass over it, `scopes` gives just its id as closed, and the rest is refused.
+        """
+
+    def local(self) -> Self:
+        """For background work that sends nothing and tells no agent: a host for every project."""
 
     def call(self, operation: str, /, **request: object) -> dict[str, Any]:
         """Ask for an operation by name, in plain JSON. Its typed method is the better way."""

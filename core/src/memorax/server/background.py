@@ -24,7 +24,7 @@ async def work_forever(services: Services, extension: Extension) -> None:
         alarm.set()
 
     services.library.followers.append(follow)
-    host = home_host(services.home, extension.name, transport=services.in_process)
+    host = home_host(services.home, extension.name, transport=services.in_process).outward()
     loop, thread, retry = asyncio.get_running_loop(), ThreadPoolExecutor(1), _FIRST_RETRY_SECONDS
     while True:
         await asyncio.sleep(_PAUSE_SECONDS)

@@ -56,4 +56,5 @@ TOOL = sdk.Tool(
     required={"ask": {"type": "string", "enum": [*_ARGUMENTS, *ANSWERS]}},
     optional={"target": {"type": "string"}},
     run=_run,
+    read_only=True,
 )

@@ -118,5 +118,6 @@ TOOLS = (
         required={"subject": _TEXT},
         optional={**dict.fromkeys(("link", "unlink", "relation"), _TEXT), "expect": _EXPECT},
         run=_relate,
+        read_only=True,
     ),
 )

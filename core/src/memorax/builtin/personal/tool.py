@@ -74,4 +74,5 @@ TOOL = sdk.Tool(
         "everywhere": {"type": "boolean"},
     },
     run=_run,
+    destructive=True,
 )

@@ -14,6 +14,7 @@ def run_pass(host: sdk.HomeHost) -> float | None:
         return None
     from memorax_notebook.mirror.sync import lock, sync
 
+    host = host.local()
     with lock(host):
         for mirror in active_mirrors(host):
             sync(host, mirror)

@@ -19,8 +19,14 @@ def mirror_of(host: sdk.Host) -> Mirror | None:
 
 
 def start(host: sdk.Host, folder: Path) -> Mirror:
-    """A project has one mirror, so an earlier one stops."""
+    """A project has one mirror. A new one may replace one whose folder is gone."""
     project, folder = host.project, folder.expanduser().resolve()
+    present = mirror_of(host)
+    if present and present.folder != str(folder) and Path(present.folder).exists():
+        raise sdk.Refusal(
+            f"this project is mirrored in {present.folder}, and can have one mirror.",
+            "run `memorax mirror --stop` first. The files there stay.",
+        )
     try:
         _refuse_unfit(host, folder)
         if project.is_repository and folder.is_relative_to(project.root) and not folder.exists():
