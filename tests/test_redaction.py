@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from memorax.redaction.secrets import redact
 from tests.support.claude_session import ClaudeSession
+from tests.support.secret_lines import lines, shows, with_secrets
 
 # Put together here, so that secret scanners do not take this file for a leak.
 PROVIDER_KEY = "sk-" + "proj-Zq81LmN4vT7xWc20RbY5kHd3"
@@ -78,7 +79,20 @@ def test_code_and_identifiers_stay(text):
     assert redact(text) == text
 
 
+def test_few_secrets_are_kept_however_they_are_written():
+    cases = [case for seed in range(10) for case in with_secrets(seed)]
+
+    kept = [text for text, secret in cases if shows(secret, redact(text))]
+
+    assert len(kept) <= 0.01 * len(cases), kept
+
+
+def test_talk_and_code_about_secrets_stay():
+    assert [text for text in lines("harmless.txt") if redact(text) != text] == []
+
+
 PIECES = [*(template.format(secret) for template, secret in SECRETS), *HARMLESS, "token", "=", '"']
+PIECES += [text for text, _ in with_secrets(0)]
 
 
 @settings(max_examples=400)
