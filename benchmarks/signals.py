@@ -7,7 +7,7 @@ from benchmarks.quality import share_found
 from benchmarks.rig import report
 from memorax.operations.services import Services
 from memorax.recall.query import parse_query
-from memorax.recall.search import WEIGHTS, search
+from memorax.recall.ranking import WEIGHTS, search
 
 
 async def measure(rig, folders):

@@ -4,16 +4,14 @@ import ast
 import inspect
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import attrs
 import click
 
 from memorax import sdk
 from memorax.cli.config import tables
 from memorax.cli.main import memorax, sections
-from memorax.operations.table import OPERATIONS
 from memorax.settings import codec
 from memorax.settings.config import Config
 
@@ -71,17 +69,22 @@ def settings() -> Iterator[str]:
             yield _row(f"`{name}.{key}`", f"`{json.dumps(value)}`", docs[key])
 
 
+def _arguments(method: Callable[..., object]) -> str:
+    """Leave out the types, and the defaults that say nothing."""
+    spelled = []
+    for each in list(inspect.signature(method).parameters.values())[1:]:
+        if each.kind is each.KEYWORD_ONLY and "*" not in spelled:
+            spelled.append("*")
+        default = each.default if type(each.default) is int else "…"
+        spelled.append(each.name if each.default is each.empty else f"{each.name}={default}")
+    return ", ".join(spelled)
+
+
 def methods() -> Iterator[str]:
     yield from ("", *_table("Method", "Does"))
-    requests = {each.name: each.request_type for each in OPERATIONS}
     for name, method in vars(sdk.Connection).items():
-        if name.startswith("_"):
-            continue
-        if name in requests:
-            parameters = list(attrs.fields_dict(requests[name]))
-        else:
-            parameters = list(inspect.signature(method).parameters)[1:]
-        yield _row(f"`{name}({', '.join(parameters)})`", method.__doc__.split("\n\n")[0])
+        if not name.startswith("_"):
+            yield _row(f"`{name}({_arguments(method)})`", method.__doc__.split("\n\n")[0])
 
 
 def pages() -> Iterator[tuple[Path, str]]:

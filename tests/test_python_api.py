@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from typing import Protocol
 
 import pytest
 
@@ -30,6 +31,13 @@ def test_a_mistyped_key_or_a_bad_value_is_an_error(memory, tmp_path):
         memory.search("herons", limt=3)
     with pytest.raises(sdk.Refusal, match="'limit' must be >= 1"):
         memory.search("herons", limit=0)
+    for wrong in ({"since": "2026-01-01"}, {"limit": "3"}):
+        with pytest.raises(sdk.Refusal, match="not valid"):
+            memory.search("herons", **wrong)
+    with pytest.raises(sdk.Refusal, match="no scope 'nope'"):
+        memory.in_scope("nope").add("A ghost")
+    with pytest.raises(sdk.Refusal, match="whole_scope takes no ids"):
+        memory.forget("5be1c07", whole_scope=True)
     with pytest.raises(sdk.Refusal, match="is not a folder"):
         connect(tmp_path / "missing")
 
@@ -49,6 +57,13 @@ def test_call_by_name_still_serves_released_plugins(memorax):
     assert [memory["text"] for memory in listed["results"]] == ["Herons nest here"]
     with pytest.raises(sdk.Refusal, match="no memory"):
         host.call("show", id="missing")
+
+
+def test_a_released_plugins_protocol_may_extend_the_host():
+    class Mine(sdk.Host, Protocol):
+        def own(self): ...
+
+    assert Mine.search is sdk.Connection.search
 
 
 def test_no_source_calls_an_operation_by_name():

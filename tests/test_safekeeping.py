@@ -22,7 +22,7 @@ from memorax.store.format import FORMAT_VERSION
 from memorax.store.repairs import repairs, salvage_request
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import DIRECT
-from tests.support.stores import commit_each, home_of_format, newest, stored
+from tests.support.stores import SAMPLES, commit_each, home_of_format, newest, stored
 
 
 @pytest.fixture
@@ -60,6 +60,16 @@ def test_a_store_of_each_earlier_format_opens_whole(fresh, repo, version):  # F1
 
     assert fresh.json("forget", "t1", "--erase", "--yes")["backups"] == len(kept)
     assert backups.automatic_backups(fresh.home) == []
+
+
+@pytest.mark.slow
+def test_loading_an_older_backup_names_the_copy_of_what_it_replaced(fresh):
+    fresh.run("add", "Only in the present home")
+
+    done = fresh.json("load-backup", SAMPLES / "format-2.zip", "--yes")
+    fresh.run("load-backup", done["replaced"], "--yes")
+
+    assert fresh.texts() == ["Only in the present home"]
 
 
 def test_a_migration_that_was_cut_short_resumes(tmp_path, monkeypatch):  # F12

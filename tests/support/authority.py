@@ -2,8 +2,6 @@
 
 import pytest
 
-from memorax_contracts.authority import CORE_ROWS
-
 _held = set()
 
 
@@ -26,8 +24,10 @@ def pytest_runtest_logreport(report):
 
 
 def pytest_sessionfinish(session):
-    is_worker = hasattr(session.config, "workerinput")
-    missing = [row.id for row in CORE_ROWS if row.id not in _held]
-    if missing and session.config.getoption("authority") and not is_worker:
+    if not session.config.getoption("authority") or hasattr(session.config, "workerinput"):
+        return
+    from memorax_contracts.authority import CORE_ROWS  # the packaging tests run without it
+
+    if missing := [row.id for row in CORE_ROWS if row.id not in _held]:
         print(f"\nNo test passed for these rows of the authority map: {', '.join(missing)}")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

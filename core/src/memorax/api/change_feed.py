@@ -26,7 +26,6 @@ class Changes:
 @attrs.frozen(kw_only=True)
 class ChangesRequest(Request[Changes]):
     """Give a page of the memories that changed `after` a cursor, each once and as it is now.
-
     0 is before everything. Without a cursor, give the present one, and the last change of `keys`.
     """
 

@@ -3,8 +3,9 @@
 import contextlib
 import functools
 import inspect
+import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import attrs
 
@@ -31,6 +32,14 @@ from memorax.settings.errors import MemoraxError, Refusal
 Transport = Callable[[str, dict[str, Any]], dict[str, Any]]
 """Carries one operation's JSON to the backend, and its answer back."""
 
+# In the first release the hosts were protocols, which a plugin's own protocols may extend.
+if TYPE_CHECKING:
+
+    class Interface: ...
+
+else:
+    Interface = Protocol
+
 _Fields = ParamSpec("_Fields")
 _Part = TypeVar("_Part")
 
@@ -40,15 +49,20 @@ def _part_of(
 ) -> Callable[Concatenate["Connection", _Fields], _Part]:
     """Make a method that takes the fields of a request, and gives a part of the response."""
 
+    signature = inspect.signature(request)
+
     @functools.wraps(request, assigned=["__doc__"], updated=[])
     def method(self: "Connection", /, *args: _Fields.args, **kwargs: _Fields.kwargs) -> _Part:
+        signature.bind(*args, **kwargs)  # a mistyped key is a TypeError, as in any call
         try:
             asked = request(*args, **kwargs)
-        except ValueError as error:
-            raise Refusal(f"the request is not valid: {error}.") from error
+            json.dumps(codec.converter.unstructure(asked))
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
+            hint = f"the arguments are {signature.replace(return_annotation=signature.empty)}"
+            raise Refusal(f"the request is not valid: {error}.", hint) from error
         return part(self._ask(asked))
 
-    fields = inspect.signature(request).parameters.values()
+    fields = signature.parameters.values()
     own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
     vars(method)["__signature__"] = inspect.Signature([own, *fields])
     return method
@@ -65,7 +79,7 @@ def send(transport: Transport, caller: Caller, request: Request[Response]) -> Re
     return codec.converter.structure(transport(request.operation(), body), request.response_type())
 
 
-class Connection:
+class Connection(Interface):
     """One project's memory. The backend starts if need be; what it refuses raises a `Refusal`."""
 
     _transport: Transport

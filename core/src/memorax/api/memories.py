@@ -171,6 +171,10 @@ class ForgetRequest(Request[Affected]):
     erase: bool = attrs.field(default=False, kw_only=True)
     dry_run: bool = attrs.field(default=False, kw_only=True)
 
+    def __attrs_post_init__(self) -> None:
+        if self.whole_scope and (self.ids or self.session):
+            raise ValueError("whole_scope takes no ids and no session")
+
 
 @attrs.frozen
 class RestoreRequest(Request[Affected]):

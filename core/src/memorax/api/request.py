@@ -54,3 +54,7 @@ class Nothing:
 def names(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> tuple[str, ...]:
     """Take one id or path, or several. A lone string must not pass for a list of its letters."""
     return tuple(map(str, [given] if isinstance(given, str | os.PathLike) else given))
+
+
+def path_name(given: str | os.PathLike[str]) -> str:
+    return os.fspath(given)

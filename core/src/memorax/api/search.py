@@ -6,7 +6,7 @@ import attrs
 from attrs import validators
 
 from memorax.api.memories import Summary
-from memorax.api.request import POSITIVE, UP_TO_1000, Request, names
+from memorax.api.request import POSITIVE, UP_TO_1000, Request, names, path_name
 
 
 @attrs.frozen(kw_only=True)
@@ -37,7 +37,7 @@ class SearchRequest(Request[Results]):
     kind: str = ""
     client: str = ""
     session: str = ""
-    file: str = ""
+    file: str = attrs.field(default="", converter=path_name)
     since: datetime | None = None
     until: datetime | None = None
     as_of: datetime | None = None

@@ -57,6 +57,8 @@ def backup(home: Home, file: Path, as_json: bool) -> None:
 def load_backup(home: Home, file: Path, yes: bool, as_json: bool) -> None:
     """Go back to a backup. The present memories are backed up first."""
     format_of(home)
+    if not file.is_file():
+        raise MemoraxError(f"there is no file {file}.", "give one that `memorax backup` wrote.")
     plan = f"This replaces the memories of all projects with those in {plain(str(file))}."
     if not yes:
         confirm(f"{plan} The present ones are backed up.")
@@ -66,7 +68,9 @@ def load_backup(home: Home, file: Path, yes: bool, as_json: bool) -> None:
         stage_restore(home, file)
         control.end_backend(home)
         count = sum(ask(home, CountsRequest()).memories.values())
-    replaced = next((str(path) for path in automatic_backups(home) if path not in earlier), None)
+    # A backup of an older format is backed up too, before its migration.
+    made = (str(path) for path in automatic_backups(home) if path not in earlier)
+    replaced = next((path for path in made if path.endswith("-before-restore.zip")), None)
     message = f"Restored {counted(count, 'memory', 'memories')}."
     if replaced:
         message += f" What was here before is in {plain(replaced)}"

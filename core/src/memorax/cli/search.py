@@ -43,11 +43,19 @@ def _moment(ctx: click.Context, option: click.Parameter, text: str | None) -> st
 @click.option("--session", metavar="ID", help="Only from this session.")
 @click.option("--file", metavar="PATH", help="Only about this file, or those in this folder.")
 @click.option("--since", metavar="DATE", callback=_moment, help="Only from then on.")
-@click.option("--until", metavar="DATE", callback=_moment, help="Only until then.")
+@click.option(
+    "--until",
+    metavar="DATE",
+    callback=_moment,
+    help="Only until then. A date is that whole day in UTC.",
+)
 @click.option("--as-of", metavar="DATE", callback=_moment, help="What was held then.")
 @click.option("--all-scopes", is_flag=True, help="Other projects too.")
 @click.option(
-    "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Cut the texts to fit."
+    "--budget",
+    type=click.IntRange(min=1),
+    metavar="TOKENS",
+    help="Cut the texts to fit, at four characters a token.",
 )
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
 @json_option

@@ -10,9 +10,19 @@ from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory
 
 
-async def locate(services: Services, caller: Caller, *, reads: bool = True) -> Location:
+def _is_known(services: Services, scope: str) -> bool:
+    return scope in (USER_SCOPE, *services.library.active, *services.locator.scopes())
+
+
+async def locate(
+    services: Services, caller: Caller, *, reads: bool = True, may_be_new: bool = False
+) -> Location:
     if (agent := caller.agent) is None:
         if caller.scope:
+            if not (reads or may_be_new or _is_known(services, caller.scope)):
+                raise MemoraxError(
+                    f"there is no scope {caller.scope!r}.", "`scopes()` has the ids."
+                )
             return services.locator.scope(caller.scope)
         return await services.locate(caller.cwd)
     location = await services.locate(caller.cwd)

@@ -38,7 +38,8 @@ async def _last_changes(services: Services, keys: list[tuple[str, str]]) -> list
 
 
 async def receive(services: Services, caller: Caller, request: ReceiveRequest) -> Received:
-    scope, clean = (await locate(services, caller, reads=False)).scope, Cleaner.of(services.home)
+    scope = (await locate(services, caller, reads=False, may_be_new=True)).scope
+    clean = Cleaner.of(services.home)
     copies = await asyncio.to_thread(
         list, (memory_of(r, scope, "", clean) for r in request.records)
     )

@@ -15,7 +15,7 @@ from memorax.operations.documents import document_tree, refresh_documents
 from memorax.operations.outside_results import found_elsewhere, joined
 from memorax.operations.services import Services
 from memorax.operations.views import result_of
-from memorax.recall import search as ranking
+from memorax.recall import ranking
 from memorax.recall.closeness import closeness, fits_well
 from memorax.recall.index import Index
 from memorax.recall.links import with_linked

@@ -6,7 +6,7 @@ from memorax.embedding.encoder import Encoder, Vector
 from memorax.recall.evidence import WORDS_AS_COSINE
 from memorax.recall.index import Index
 from memorax.recall.query import Query, as_query
-from memorax.recall.search import Hit
+from memorax.recall.ranking import Hit
 
 _FITS = 0.55
 

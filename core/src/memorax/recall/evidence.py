@@ -10,7 +10,7 @@ from memorax.embedding.encoder import Vector
 from memorax.recall import memory_vectors
 from memorax.recall.habits import rarity
 from memorax.recall.index import Index
-from memorax.recall.search import Mask
+from memorax.recall.ranking import Mask
 from memorax.recall.subject import Subject
 from memorax.store.memory import PLAN
 

@@ -6,7 +6,7 @@ import attrs
 
 from memorax.api.records import LinkKind
 from memorax.recall.index import Index
-from memorax.recall.search import Hit, Mask
+from memorax.recall.ranking import Hit, Mask
 from memorax.store.memory import Memory
 
 _FOLLOWED_HITS, _LINKS_PER_HIT = 3, 3

@@ -10,9 +10,9 @@ from memorax.recall import cues
 from memorax.recall.episodes import Episode, Step, episode_around, is_rejected_plan, may_be_told
 from memorax.recall.evidence import Evidence, gather
 from memorax.recall.index import Index
+from memorax.recall.ranking import Hit, Mask
 from memorax.recall.relevance import Model
 from memorax.recall.reversals import is_plain_reversal, reversal_of
-from memorax.recall.search import Hit, Mask
 from memorax.recall.subject import Subject
 from memorax.recall.tie_breaks import is_newer_and_alike, standing_of
 from memorax.staleness.verdicts import CURRENT, Verdict

@@ -7,8 +7,8 @@ import attrs
 
 from memorax.recall.index import Index
 from memorax.recall.query import Query
+from memorax.recall.ranking import Hit
 from memorax.recall.reversals import takes_back
-from memorax.recall.search import Hit
 from memorax.store.memory import FACT, Memory
 from memorax.text.terms import terms
 

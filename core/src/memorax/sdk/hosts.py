@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from memorax.api.client import Connection
+from memorax.api.client import Connection, Interface
 from memorax.sdk.extensions import Job, Project, Runner, StoredMemory
 
 _T = TypeVar("_T")
 
 
-class HomeHost(Connection):
+class HomeHost(Connection, Interface):
     """MemoraX as a whole: `in_scope` turns to a project. A `Refusal` may be left to pass."""
 
     @property
@@ -47,7 +47,10 @@ class HomeHost(Connection):
         """Give the host of the project in a folder."""
 
     def call(self, operation: str, /, **request: object) -> dict[str, Any]:
-        """Ask for an operation by name, in plain JSON. Its typed method is the better way."""
+        """Ask for an operation by name, in plain JSON. Its typed method is the better way.
+
+        The names are those that the first release had: see `CALLED_BY_NAME` in `plugin_host.py`.
+        """
 
     def sign_in_link(self) -> str:
         """Give a link that lets one browser into the plugin's pages. It works once."""
@@ -56,7 +59,7 @@ class HomeHost(Connection):
         """Have the backend, which starts if need be, run the plugin's background work soon."""
 
 
-class Host(HomeHost):
+class Host(HomeHost, Interface):
     """MemoraX, as seen from one project."""
 
     @property

@@ -1,7 +1,8 @@
 """`Memory`, the value that MemoraX keeps.
 
 A new field is simplest in `Notes` (`api/records.py`), which is stored and exported as JSON. One on
-`Memory` itself also needs a column in `rows.py`, a place in `Record`, and a migration.
+`Memory` itself also needs a column in `rows.py` and a place in `Record`. Either way, raise the
+format in `format.py` and add a step to `migrations.py`, so that no older release drops the field.
 """
 
 import json
