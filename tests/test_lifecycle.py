@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from memorax import sdk
+from memorax import __version__, sdk
 from memorax.cli.main import memorax as command
 from memorax.hook import relay
 from memorax.lifecycle import automatic_updates, control, launcher
@@ -360,3 +360,9 @@ def test_an_update_that_nobody_runs_any_more_is_reported_and_due_for_recovery(ma
     assert automatic_updates.due_work(machine.home, automatic=False) == "recover"
     assert "an update did not finish" in machine.problems()
     assert "update --recover" in machine.run("setup", "--yes", "--client", "claude", status=1)
+
+
+def test_an_update_can_prove_this_version(fresh, tmp_path):
+    step = [sys.executable, "-m", "memorax.lifecycle.update_steps", "prove", fresh.root, tmp_path]
+
+    assert subprocess.check_output(step, env=fresh.env, text=True) == f"{__version__}\n"
