@@ -13,10 +13,18 @@ from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory
 
 
-async def locate(services: Services, caller: Caller, *, reads: bool = True) -> Location:
+def _is_known(services: Services, scope: str) -> bool:
+    return scope in (USER_SCOPE, *services.library.active, *services.locator.scopes())
+
+
+async def locate(
+    services: Services, caller: Caller, *, reads: bool = True, may_be_new: bool = False
+) -> Location:
     if caller.agent:
         location = await _locate_agent(services, caller.cwd, caller.agent, reads=reads)
     elif caller.scope:
+        if not (reads or may_be_new or _is_known(services, caller.scope)):
+            raise MemoraxError(f"there is no scope {caller.scope!r}.", "`scopes()` has the ids.")
         location = services.locator.scope(caller.scope)
     else:
         location = await services.locate(caller.cwd)
