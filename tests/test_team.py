@@ -256,6 +256,34 @@ def test_a_whole_project_is_shared_until_a_rule_confines_it(pair, store):
     assert "From" not in stored(store)
 
 
+@pytest.mark.parametrize("rule", ["sealed = true", 'mode = "off"'])
+def test_a_closed_project_only_gives_back_and_catches_up_once_it_opens(pair, store, rule):
+    ana, ben = pair
+    edited, both, withdrawn = map(ben.share, ("Use npm", "Port 80", "Taken back"))
+    later, own = ben.share("Deploy on Monday"), ana.share("Her own")
+    sync(ben, ana, ben)
+
+    ana.product.configure(f'[[projects]]\npath = "{ana.folder}"\n{rule}\n')
+    ana.call("edit", id=edited, text="Use pnpm")
+    ana.call("edit", id=both, text="Port 8080")
+    ben.call("edit", id=later, text="Deploy on Friday")
+    ben.call("forget", ids=[ben.share("New and gone")])
+    ben.call("add", text="Port 443", supersedes=both)
+    ben.team("unshare", withdrawn)
+    sync(ben, ana, ben)
+    with pytest.raises(sdk.Refusal, match="nothing may leave"):
+        ana.team("share", own)
+    ana.team("unshare", own)
+    assert ana.texts() == ["Deploy on Monday", "Her own", "Port 8080", "Use pnpm"]
+    assert not any(text in stored(store) for text in ("Her own", "pnpm", "8080"))
+
+    ana.product.configure("")
+    sync(ana, ben)
+    assert ana.texts() == ["Deploy on Friday", "Her own", "Use pnpm"]
+    assert ben.texts() == ["Deploy on Friday", "Port 443", "Taken back", "Use pnpm"]
+    assert ana.texts("superseded") == ben.texts("superseded") == ["Port 8080"]
+
+
 @pytest.mark.slow
 def test_one_persons_machines_stay_in_step(homes, store):
     desk, laptop = joined(homes, store, "ana", "ana")

@@ -63,16 +63,17 @@ def join(host: sdk.Host, store: str, name: str, endpoint: str, region: str, as_j
 @click.pass_obj
 def share(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> None:
     """Share memories by id, or the whole project with --scope."""
+    host = host.outward()
     _, scope = _selection(host, ids, whole)
+    if scope.is_closed:  # or --scope would promise what the next pass takes back
+        raise sdk.Refusal(
+            "this project is sealed, limited to some clients or off, so nothing may leave it.",
+            "see `memorax rules`.",
+        )
     if not scope.remote:
         raise sdk.Refusal(
             "this project has no git remote, and that is how other machines recognise it.",
             "add one with `git remote add origin URL`.",
-        )
-    if scope.is_closed:
-        raise sdk.Refusal(
-            "this project is sealed, limited to some clients or off, so nothing may leave it.",
-            "see `memorax rules`.",
         )
     records = [_own_record(host, wanted) for wanted in ids]
     shareable = look_up(host, scope.id, [record.id for record in records])

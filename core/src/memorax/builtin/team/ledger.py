@@ -66,6 +66,8 @@ class Progress:
     compacted_at: float = 0
     writes: int = 0
     """Since the last compaction."""
+    unread: tuple[str, ...] = ()
+    """The projects that `cursor` passed over while they were closed."""
 
 
 _TABLES = """

@@ -16,6 +16,8 @@ class Case:
     me: str
     clean: Clean
     may_send: bool
+    is_closed: bool
+    """A rule hides the project's memories, so a missing `record` tells nothing."""
     is_whole: bool
     """The project is shared as a whole."""
     entry: Entry
@@ -75,7 +77,8 @@ def _without_live_row(case: Case, entry: Entry) -> Plan:
         new = Row(owner=case.me, changed_at=entry.changed_at, memory=Content.of(record, case.clean))
         pending = attrs.evolve(after_writing(entry, new), stamp=entry.stamp, choice=Choice.SHARED)
         return Plan(pending, write=new)
-    is_anothers = bool(record.source.author) if record else case.is_gone
+    is_unseen_copy = case.is_closed and case.entry.linked and entry.choice is Choice.NONE
+    is_anothers = bool(record.source.author) if record else case.is_gone or is_unseen_copy
     return Plan(entry, erase_copy=row is not None and not case.is_mine and is_anothers)
 
 
@@ -88,6 +91,8 @@ def _with_live_row(case: Case, entry: Entry, row: Row, theirs: Content) -> Plan:
     apart = Plan(attrs.evolve(entry, linked=False))
     if not (case.may_send or entry.linked):
         return apart
+    if case.is_closed:  # the old stamp brings it up again once the project opens
+        return Plan(case.entry)
     choice = Choice.SHARED if case.is_mine or case.is_wanted else entry.choice
     linked = attrs.evolve(entry, choice=choice, linked=True, base=" ".join(theirs.digests()))
     if case.record is None:

@@ -26,7 +26,7 @@ def run_pass(host: sdk.HomeHost) -> float | None:
         if not (member := membership.read(host)):
             return None
         with open_ledger(host) as ledger:
-            return _Pass(host, member, ledger).run()
+            return _Pass(host.outward(), member, ledger).run()
 
 
 @attrs.define
@@ -36,6 +36,7 @@ class _Pass:
     ledger: Ledger
     open_scopes: set[str] = attrs.field(factory=set)
     """Only in these does anything new leave or arrive."""
+    closed_scopes: set[str] = attrs.field(factory=set)
 
     def run(self) -> float:
         requests, before = self.ledger.requests(), self.ledger.progress()
@@ -58,18 +59,26 @@ class _Pass:
             self._note(error="", synced_at=time.time(), tried_at=time.time(), answered=requests)
         return POLL_SECONDS
 
-    def _note(self, **changes: float | str) -> None:
+    def _note(self, **changes: float | str | tuple[str, ...]) -> None:
         self.ledger.note(attrs.evolve(self.ledger.progress(), **changes))  # type: ignore[arg-type]
 
     def _read_rules(self) -> None:
         scopes = self.host.scopes()
-        self.open_scopes = {scope.id for scope in scopes if scope.remote and not scope.is_closed}
+        self.open_scopes = {scope.id for scope in scopes if scope.remote}
         # A project that is merely unknown, as after the loss of `scopes.json`, only pauses.
-        closed = {scope.id for scope in scopes if scope.is_closed}
-        for scope in {*self.ledger.scopes(), *self.ledger.whole_scopes()} & closed:
+        self.closed_scopes = {scope.id for scope in scopes if scope.is_closed}
+        followed = {*self.ledger.scopes(), *self.ledger.whole_scopes()} & self.closed_scopes
+        for scope in followed:
             self.ledger.unshare_scope(scope)
+        if not followed <= (unread := set(self.ledger.progress().unread)):
+            self._note(unread=tuple(unread | followed))
 
     def _note_changes(self) -> None:
+        unread = set(self.ledger.progress().unread)
+        if opened := unread & self.open_scopes:
+            for page in self.host.follow(0, sorted(opened)):
+                self._mark(page)
+            self._note(unread=tuple(unread - opened))
         for scope, is_listed in self.ledger.whole_scopes().items():
             if not is_listed:
                 for page in self.host.follow(0, [scope]):
@@ -141,6 +150,8 @@ class _Pass:
         self._note_changes()
         entries = [self.ledger.entry(scope, memory_id) for memory_id in ids]
         records = look_up(self.host, scope, ids)
+        if not records and scope not in self.closed_scopes:
+            self._read_rules()  # a rule of this very moment may be what hides them
         is_whole = scope in self.ledger.whole_scopes()
         plans = [self._plan(entry, rows.get(entry.key), records, is_whole) for entry in entries]
         self._receive(scope, plans, records)
@@ -161,6 +172,7 @@ class _Pass:
                     me=self.member.name,
                     clean=self.host.clean,
                     may_send=entry.scope in self.open_scopes,
+                    is_closed=entry.scope in self.closed_scopes,
                     is_whole=is_whole,
                     entry=entry,
                     row=Row.read(cells, self.host.clean) if cells else None,
