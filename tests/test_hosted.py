@@ -1,10 +1,13 @@
+import contextlib
 import copy
 import json
+import sqlite3
 import stat
 import subprocess
 import sys
 import threading
 import time
+import uuid
 
 import pytest
 from click.testing import CliRunner
@@ -329,6 +332,126 @@ def test_nothing_leaves_a_guarded_project_even_if_queued(memorax, account, servi
     memorax.configure("")
     account.run("flush")
     assert not service.requests
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_what_was_made_under_a_rule_stays_here_when_it_changes_later(
+    memorax, account, service, repo, moves
+):
+    memorax.configure(f'[[projects]]\npath = "{repo.path}"\nsealed = true\n')
+    sealed = memorax.add("Made under the seal")
+    account.run("flush")
+    memorax.configure("")
+    if moves:
+        repo.git("remote", "add", "origin", f"https://example.com/acme/{uuid.uuid4().hex}.git")
+    memorax.call("edit", id=sealed, text="Made under the seal, and edited")
+    memorax.add("Made in the open")
+    account.run("flush")
+    assert service.texts() == ["Made in the open"]
+
+
+@pytest.fixture
+def move(unconnected, service, tmp_path):
+    def move(settings=""):
+        path = tmp_path / "config.toml"
+        connection = f'endpoint = "{service.url}"\nuser_id = "ada"\napi_key = "{KEY}"'
+        path.write_text(f"[memorax]\n{connection}\n[memory.writeback]\nenabled = true\n{settings}")
+        return ("connect", "--from-memorax-code", path, "--yes")
+
+    return move
+
+
+def test_an_upload_is_masked_and_the_local_copy_is_not(memorax, unconnected, service, move):
+    unconnected.run(*move())
+    answer = "Build 9e107d9d372bb6826bd81d3542a419d6 is on call at +1 202 555 0143"
+    say(ClaudeSession(memorax), ("who?", answer), ("+1 202 555 0143", "Only a number was asked"))
+
+    assert unconnected.run("flush") == {"sent": 1}
+    assert service.texts() == [
+        "who?",
+        "Build [REDACTED:OPAQUE_ID] is on call at [REDACTED:LONG_NUMBER]",
+    ]
+    assert answer in str(memorax.call("list"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "variables", "told", "sent"),
+    [
+        ("[memory.cli]\nadd_enabled = false", {}, "no facts ([memory.cli]", ["why?", "it is so"]),
+        ("[clients]\nclaude = false\ncodex = true", {}, "other than codex", ["A fact"]),
+        ("[clients]\nclaude = true", {}, "other than claude", ["A fact", "why?", "it is so"]),
+        ("", {"MEMORAX_CODE_MEMORAX_WRITEBACK_ENABLED": "false"}, "facts (MEMORAX_CODE_", []),
+        ("max_message_chars = 7", {}, "cut at 7", ["A fact", "why?", "it is "]),
+        ("[memory.cli]\nmax_memory_chars = 5", {}, "over 5", ["why?", "it is so"]),
+    ],
+)
+def test_an_opt_out_is_taken_over_named_and_outlasts_a_new_key(
+    memorax, unconnected, service, move, settings, variables, told, sent
+):
+    assert told in memorax.run("account", *map(str, move(settings)), env=variables).stderr
+    unconnected.connect()
+    memorax.add("A fact")
+    say(ClaudeSession(memorax), ("why?", "it is so"))
+    unconnected.run("flush")
+    assert service.texts() == sent
+
+
+@pytest.mark.parametrize(
+    ("settings", "variable", "expected"),
+    [
+        ("", "MEMORAX_WRITEBACK_ENABLED=0", {"turns": True, "facts": True}),
+        ("", "MEMORY_WRITEBACK_ENABLED= OFF ", {"turns": False}),
+        ("", "MEMORY_WRITEBACK_ENABLED=perhaps", {"turns": True}),
+        ("", "MEMORY_WRITEBACK_BUFFER_MAX_TURNS=-1", {"turns": False}),
+        ("buffer_max_turns = -1", "X=", {"turns": False}),
+        ("buffer_max_turns = -1", "MEMORY_WRITEBACK_BUFFER_MAX_TURNS=4", {"turns": True}),
+        ("", "MEMORY_CLI_ADD_ENABLED=no", {"turns": True, "facts": False}),
+        ("[memory.cli]\nadd_enabled = false", "MEMORY_CLI_ADD_ENABLED=1", {"facts": True}),
+        ("[memory.cli]\nadd_enabled = false", "MEMORY_CLI_ADD_ENABLED=", {"facts": False}),
+        ("", "MEMORY_CLI_MAX_MEMORY_CHARS=30", {"max_fact_chars": 30}),
+        ("", "MEMORY_CLI_MAX_MEMORY_CHARS=0", {"max_fact_chars": 2000, "clients": None}),
+        ("max_message_chars = 9", "MEMORY_WRITEBACK_MAX_MESSAGE_CHARS=5", {"max_message_chars": 5}),
+        ("[clients]", "X=", {"clients": ()}),
+    ],
+)
+def test_variables_count_as_they_did_for_memorax_code(
+    move, monkeypatch, settings, variable, expected
+):
+    monkeypatch.setenv(*f"MEMORAX_CODE_{variable}".split("="))
+    monkeypatch.setenv("MEMORAX_CODE_MEMORAX_USER_ID", "bo")
+    preset = memorax_code.read(move(settings)[2])
+    assert {name: getattr(preset.uploads, name) for name in expected} == expected
+    assert preset.user == "bo"
+
+
+def test_opt_outs_can_be_changed_and_lifting_one_sends_nothing_earlier(
+    memorax, unconnected, service
+):
+    assert not unconnected.connect("--search-only")["uploads"]["facts"]
+    memorax.add("While only searching")
+    assert not unconnected.run("set", "--turns")["uploads"]["facts"]
+    kept = memorax.add("While facts were off")
+    say(ClaudeSession(memorax), ("queued", "before its client was left out"))
+    unconnected.run("set", "--facts", "--clients", "codex, trae")
+    memorax.call("edit", id=kept, text="While facts were off, edited")
+    memorax.add("Now")
+    unconnected.run("flush")
+
+    assert service.texts() == ["Now"]
+    assert "Clients     codex, trae" in memorax.run("account").stdout
+    assert unconnected.run("set", "--clients", "all")["uploads"]["clients"] is None
+    assert not unconnected.run("set", "--no-turns", "--no-facts")["sends"]
+
+
+def test_an_account_of_the_first_release_keeps_sending(memorax, account, service):
+    folder = account.host.connection_folder
+    saved = {"endpoint": service.url, "user": "ada", "key": KEY, "language": "en", "sends": True}
+    with sender.lock(folder), contextlib.closing(sqlite3.connect(folder / "ledger.sqlite")) as db:
+        accounts.path_in(folder).write_text(json.dumps(saved))
+        db.execute("DROP TABLE closed")
+    memorax.add("Still sent")
+    account.run("flush")
+    assert service.texts() == ["Still sent"]
 
 
 def test_search_only_sends_no_memory(memorax, unconnected, service):

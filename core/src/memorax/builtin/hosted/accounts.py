@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import attrs
 
 from memorax import sdk
+from memorax.builtin.hosted.uploads import Uploads
 
 ENDPOINT = "https://platform.memoraxai.com"
 LANGUAGES = ("en", "zh")
@@ -57,6 +58,11 @@ class Account:
     key: str = attrs.field(converter=checked_key, repr=False)
     language: str
     sends: bool
+    uploads: Uploads = attrs.field(factory=Uploads)
+
+    @property
+    def uploads_in_force(self) -> Uploads:
+        return self.uploads if self.sends else attrs.evolve(self.uploads, turns=False, facts=False)
 
     @property
     def masked_key(self) -> str:

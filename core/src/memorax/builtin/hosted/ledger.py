@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS queue (
     is_fact INTEGER, size INTEGER, queued_at REAL,
     batch TEXT DEFAULT '', strikes INTEGER DEFAULT 0, refusal TEXT DEFAULT '');
 CREATE TABLE IF NOT EXISTS settled (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS closed (scope TEXT PRIMARY KEY, until REAL);
 CREATE TABLE IF NOT EXISTS parts (key TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS troubles (
     feature TEXT PRIMARY KEY, cause TEXT, count INTEGER, retry_at REAL);
@@ -96,6 +97,15 @@ class Ledger:
                     places = ", ".join("?" * len(row))
                     self._db.execute(f"INSERT OR IGNORE INTO queue VALUES ({places})", row)
             self._db.execute("UPDATE feed SET cursor = ?", (cursor,))
+
+    def note_closed(self, scopes: list[str], until: float) -> None:
+        """What these projects hold by then is never sent, though it may be queued already."""
+        with self._db:
+            self._db.executemany("REPLACE INTO closed VALUES (?, ?)", [(s, until) for s in scopes])
+            self._settle([entry.mark for entry in self.entries() if entry.scope in scopes])
+
+    def closed_until(self) -> dict[str, float]:
+        return dict(self._db.execute("SELECT * FROM closed"))
 
     def entries(self) -> list[Entry]:
         return [Entry(*row) for row in self._db.execute("SELECT * FROM queue ORDER BY rowid")]

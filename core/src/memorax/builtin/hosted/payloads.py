@@ -8,16 +8,18 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.builtin.hosted import masks
 from memorax.builtin.hosted.accounts import Account
 from memorax.builtin.hosted.change_feed import made_at
 from memorax.builtin.hosted.ledger import Entry
+from memorax.builtin.hosted.uploads import MAX_MESSAGE_CHARS
 
-_MAX_MESSAGE, _PART, _OVERLAP = 64_000, 8000, 400
+_PART, _OVERLAP = 8000, 400
 _REASON = "saved with MemoraX"
 
 
 @attrs.frozen
-class _Message:
+class Message:
     role: str
     content: str
     timestamp: int
@@ -36,13 +38,12 @@ def fit_to_leave(host: sdk.HomeHost, text: str, roots: Iterable[Path]) -> str:
 
 
 def requests_for(
-    account: Account, entry: Entry, records: list[sdk.Record], clean: Callable[[str], str]
+    account: Account, entry: Entry, turns: list[list[Message]]
 ) -> dict[str, dict[str, object]]:
     """Give each body by its idempotency key, in the order of sending.
 
     The same batch always gives the same requests.
     """
-    turns = [_messages(record, clean) for record in records]
     user_id, session = entry.workspace.user_id(account.user), entry.session or "memorax-cli"
     about: dict[str, object] = {
         "source": "memorax-code",
@@ -84,16 +85,22 @@ def requests_for(
     return bodies
 
 
-def _messages(record: sdk.Record, clean: Callable[[str], str]) -> list[_Message]:
-    texts = {"user": record.user or record.text, "assistant": record.assistant}
+def messages_of(record: sdk.Record, clean: Callable[[str], str], limit: int) -> list[Message]:
+    """Give none for a turn whose prompt or answer says nothing once it is masked."""
     at = round(made_at(record) * 1000)
-    cleaned = {role: clean(text)[:_MAX_MESSAGE] for role, text in texts.items()}
-    return [_Message(role, text, at) for role, text in cleaned.items() if text.strip()]
+    if record.text:  # MemoraX Code did not mask what was saved on purpose either
+        fact = clean(record.text)[:MAX_MESSAGE_CHARS]
+        return [Message("user", fact, at)] if fact.strip() else []
+    turn = [
+        Message(role, masks.cut(masks.masked(masks.cut(clean(text), limit)), limit), at)
+        for role, text in (("user", record.user), ("assistant", record.assistant))
+    ]
+    return turn if all(masks.is_meaningful(message.content) for message in turn) else []
 
 
-def _parts(turns: list[list[_Message]]) -> Iterator[list[_Message]]:
+def _parts(turns: list[list[Message]]) -> Iterator[list[Message]]:
     """Pack whole turns. Of a long one, the question's end travels with the answer's start."""
-    part: list[_Message] = []
+    part: list[Message] = []
     for turn in turns:
         if part and sum(len(message.content) for message in part + turn) > _PART:
             yield part
@@ -108,7 +115,7 @@ def _parts(turns: list[list[_Message]]) -> Iterator[list[_Message]]:
         yield part
 
 
-def _windows(message: _Message) -> list[_Message]:
+def _windows(message: Message) -> list[Message]:
     text = message.content
     starts = range(0, max(len(text) - _OVERLAP, 1), _PART - _OVERLAP)
     return [attrs.evolve(message, content=text[start : start + _PART]) for start in starts]

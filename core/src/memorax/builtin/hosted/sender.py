@@ -1,6 +1,7 @@
 """Group the queue into batches, and send those that are due."""
 
 import contextlib
+import functools
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from memorax import sdk
 from memorax.builtin.hosted import accounts, change_feed, health, ledger, notices, service
 from memorax.builtin.hosted.accounts import Account
 from memorax.builtin.hosted.ledger import Entry, Ledger
-from memorax.builtin.hosted.payloads import fit_to_leave, requests_for
+from memorax.builtin.hosted.payloads import fit_to_leave, messages_of, requests_for
 from memorax.builtin.hosted.service import Failed
 
 _MAX_TURNS, _MAX_CHARACTERS, _IDLE_SECONDS = 8, 128_000, 600
@@ -118,27 +119,22 @@ class _Sender:
     def _send(self, batch: list[Entry]) -> int | Failed:
         """Give how many memories went. Rules and texts are those of this moment."""
         scope = change_feed.scopes(self.host).get(batch[0].scope)
-        if scope and scope.is_closed:
-            self.book.settle(batch)
-            return 0
-        records = change_feed.fetch(self.host, batch) if scope else {}
+        uploads = self.account.uploads
+        records = change_feed.fetch(self.host, batch, uploads) if scope else {}
         self.book.remove(entry for entry in batch if entry.id not in records)
         if not (scope and records):
             return 0
         roots = [Path(scope.folder)] if scope.folder else []
-        bodies = requests_for(
-            self.account,
-            batch[0],
-            list(records.values()),
-            lambda text: fit_to_leave(self.host, text, roots),
-        )
-        for key, body in bodies.items():
+        clean = functools.partial(fit_to_leave, self.host, roots=roots)
+        said = (messages_of(each, clean, uploads.max_message_chars) for each in records.values())
+        turns = list(filter(None, said))
+        for key, body in requests_for(self.account, batch[0], turns).items():
             if not self.book.has_part(key):
                 if failure := self._post(body):
                     return failure
                 self.book.add_part(key)
         self.book.settle(entry for entry in batch if entry.id in records)
-        return len(records)
+        return len(turns)
 
     def _post(self, body: dict[str, object]) -> Failed | None:
         if accounts.load(self.book.folder) != self.account:
@@ -157,6 +153,7 @@ class _Sender:
 
 @contextlib.contextmanager
 def _sender(host: sdk.HomeHost) -> Iterator[_Sender | None]:
+    host = host.outward()
     with lock(host.connection_folder):
         account = accounts.load(host.connection_folder)
         if not (account and account.sends):
@@ -164,5 +161,5 @@ def _sender(host: sdk.HomeHost) -> Iterator[_Sender | None]:
             return
         with ledger.opened(host.connection_folder) as book:
             health.require_queue(book, account)
-            change_feed.queue_news(host, book)
+            change_feed.queue_news(host, book, account.uploads)
             yield _Sender(host, account, book)
