@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from memorax import sdk
 from memorax.plugins.discovery import discover
 from memorax.redaction.cleaner import Cleaner
+from memorax.scope.git_config import parse
 from memorax.scope.remotes import normalise, remote_urls
 from memorax_contracts.home import scratch_home
 from memorax_contracts.replay import Replay
@@ -148,7 +149,7 @@ def test_remotes_are_read_as_git_reads_them(tmp_path_factory, lines, line_end):
         listed = Repo(path.parent).git("config", "--file", path, "--null", "--list")
     except AssertionError:
         listed = None
-    found = remote_urls(config)
+    found = dict(reversed(remote_urls(parse(config))))
 
     if listed is not None:
         expected = {}

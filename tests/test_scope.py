@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memorax.scope.git_config import parse
 from memorax.scope.remotes import normalise, remote_urls
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
@@ -141,4 +142,4 @@ def test_a_remote_is_read_as_git_wrote_it(tmp_path_factory, url):
     folder = tmp_path_factory.mktemp("config")
     Repo(folder).git("config", "--file", "config", "remote.origin.url", url)
 
-    assert remote_urls((folder / "config").read_text()) == {"origin": url}
+    assert remote_urls(parse((folder / "config").read_text())) == [("origin", url)]

@@ -8,6 +8,7 @@ import pytest
 
 from memorax.redaction.cleaner import Cleaner
 from memorax.redaction.frame import OPENING
+from memorax.scope.git_config import parse
 from memorax.scope.remotes import normalise, remote_urls
 from tests.test_redaction import PIECES
 
@@ -48,7 +49,9 @@ def test_cleaning_takes_linear_time():
 @pytest.mark.parametrize("start", ["", '[remote "origin"]\nurl = '])
 def test_reading_a_git_config_takes_linear_time(start):
     def read(text):
-        return [normalise(url) for url in remote_urls.__wrapped__(start + text).values()]
+        return [
+            normalise(url) for url in dict(remote_urls(parse.__wrapped__(start + text))).values()
+        ]
 
     pairs = [(head, unit) for head in CONFIG for unit in CONFIG] + list(cases(CONFIG, 100))
 

@@ -7,8 +7,8 @@ import attrs
 from attrs import validators
 
 from memorax.settings.codec import omit_defaults
+from memorax.text.standard_input import MAX_TEXT_CHARACTERS
 
-MAX_TEXT_CHARACTERS = 1_000_000
 _MAX_DEPTH = 100
 MAX_NAME = 500
 UNFINISHED = "unfinished"
@@ -67,6 +67,8 @@ class Anchor:
     """Those that the memory names, and the file held."""
     symbols: tuple[Symbol, ...] = ()
     """Those of them that it defined, if an extension could tell."""
+    values: tuple[tuple[str, str], ...] = ()
+    """The names whose values the memory states, as the file had them."""
     implied: bool = False
     """The memory names only its symbols, so the file itself may go."""
 

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memorax import sdk
-from memorax.api.records import MAX_TEXT_CHARACTERS, Record, Source
+from memorax.api.records import Record, Source
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import COMMIT
+from memorax.text.standard_input import MAX_TEXT_CHARACTERS
 
 # Fields end in NUL, which no message or path can hold; an empty one marks a new commit.
 _DETAILS = ("--name-only", "--no-renames", "-z", "--format=%x00%H%x00%at%x00%B")

@@ -43,9 +43,21 @@ def queue_event(
     event = _with_authorised_text(client, event, clean, withheld)
     entry = Entry(client=client.id, event=event, withheld=withheld, remember=remember)
     ends_a_turn = isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered)
-    inbox.write(name, entry, durable=ends_a_turn or bool(remember), may_hold=may_hold)
+    try:
+        inbox.write(name, entry, durable=ends_a_turn or bool(remember), may_hold=may_hold)
+    except OSError:
+        if client.authority is not sdk.Authority.HOOK_PAIR:  # or there is no record to read later
+            inbox.leave_for_later(name, _without_text(entry))
+        raise
     with contextlib.suppress(OSError):
         Path(home.last_hook(client.id)).touch(mode=0o600)
+
+
+def _without_text(entry: Entry) -> Entry:
+    if isinstance(event := entry.event, sdk.TurnsDelivered):
+        missed = tuple(turn.id for turn in event.turns)
+        entry = attrs.evolve(entry, event=attrs.evolve(event, turns=()), missed=missed)
+    return attrs.evolve(entry, remember=())
 
 
 def _to_remember(event: sdk.Event, clean: Cleaner) -> tuple[str, ...]:

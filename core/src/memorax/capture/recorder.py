@@ -7,6 +7,7 @@ import attrs
 
 from memorax import sdk
 from memorax.api.trace import TraceEvent
+from memorax.capture.guarded_work import without_guarded
 from memorax.capture.intake import cleaned
 from memorax.capture.misses import clear_misses, note_miss
 from memorax.capture.turns import id_of, instructive, keep_turns, memories_of
@@ -69,10 +70,21 @@ class Recorder:
                 return True
             turns, revisions = found[-1:], () if only_if_open else found[:-1]
 
-        # 2. Find its project. An earlier turn that is not stored there may have been kept out.
+        # 2. Find its project, and ask the rules of those that it worked in. An earlier turn
+        # that is not stored there may have been kept out.
         location = await self._locator.session(session, event.cwd, adapter)
         if location is None:
             self.skip(session, event, "no_folder")
+            return True
+        cwd, whole = event.cwd or location.place.root, len(turns)
+        turns = await asyncio.to_thread(
+            without_guarded, turns, self._locator, location, session, cwd
+        )
+        if len(turns) < whole:
+            self.skip(session, event, "project_rule")
+        if whole and not turns:
+            session.prompt_answered |= isinstance(event, sdk.TurnEnded) and not only_if_open
+            self._sessions.write(session)
             return True
         shelves = [await self._library.shelf(scope) for scope in (location.scope, USER_SCOPE)]
         revisions = [turn for turn in revisions if id_of(session.client, turn.id) in shelves[0]]
@@ -88,7 +100,7 @@ class Recorder:
 
         # 4. Make memories of it, noting what they only restate and which code they speak of.
         source = source_now(location, session.client, session.id)
-        memories = memories_of(turns, location, source, event.cwd or location.place.root)
+        memories = memories_of(turns, location, source, cwd)
         shown = [shelf[key] for key in session.shown for shelf in shelves if key in shelf]
         memories = [with_echoes(m, shown) if m.kind == TURN else m for m in memories]
         memories = await asyncio.to_thread(anchored, memories, location, self._definitions)

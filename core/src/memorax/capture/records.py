@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import attrs
 
 from memorax.api.records import MAX_NAME, NO_NOTES, UNFINISHED, Record, Source
-from memorax.redaction.cleaner import Cleaner
+from memorax.redaction.cleaner import Cleaner, cleaned_data
 from memorax.settings.codec import derive_id
 from memorax.store.memory import FACT, TURN, Memory
 from memorax.text.display import well_formed
@@ -59,14 +59,3 @@ def record_of(memory: Memory) -> Record:
         notes=memory.notes,
         data=json.loads(memory.data),
     )
-
-
-def cleaned_data(value: object, clean: Cleaner) -> object:
-    match value:
-        case str():
-            return clean(value)
-        case list():
-            return [cleaned_data(item, clean) for item in value]
-        case dict():
-            return {key: cleaned_data(item, clean) for key, item in value.items()}
-    return value

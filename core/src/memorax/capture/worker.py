@@ -68,6 +68,7 @@ class Worker:
         while True:
             self._wake.clear()
             try:
+                self._inbox.take_in_overflow()
                 await self._work_through(self._inbox.names() if self._rules_are_readable() else [])
                 self._is_stalled = False
             except (OSError, Unwritable) as error:
@@ -151,6 +152,9 @@ class Worker:
         if entry.withheld or not allowed:
             self._recorder.skip(session, event, "project_rule")
         elif isinstance(event, sdk.TurnsDelivered):
+            if entry.missed:
+                turns = await asyncio.to_thread(_from_history, adapter, event.session, entry.missed)
+                event = attrs.evolve(event, turns=turns)
             await self._recorder.capture(adapter, session, event)
         else:
             prompt = entry.prompt if entry.paired else _prompt_for(event, session, adapter.client)
@@ -211,6 +215,12 @@ class Worker:
         logger.warning("inbox entry %s waits for the next start: %s", name, error)
         self._journal.record(TraceEvent(step="capture", outcome="failed", detail=str(error)))
         self._inbox.set_aside(name)
+
+
+def _from_history(adapter: Adapter, session: str, ids: tuple[str, ...]) -> tuple[sdk.Turn, ...]:
+    past = (p for p in adapter.sessions(None) if isinstance(p, sdk.PastSession) and p.id == session)
+    found = (turn for each in past for turn in adapter.history(each))
+    return tuple(turn for turn in found if isinstance(turn, sdk.Turn) and turn.id in ids)
 
 
 def _prompt_for(

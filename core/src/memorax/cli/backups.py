@@ -37,7 +37,11 @@ def backup(home: Home, file: Path, as_json: bool) -> None:
     if not os.path.isdir(home.store):
         raise MemoraxError(f"there are no memories in {home.root} yet.")
     # Starting a backend for this would end a `stop`, and fail just when a backup matters most.
-    if (held := lock.acquire(home.lock)) is None:
+    # An older home is the exception: its migration takes in files that lie outside it.
+    if (format_of(home) or FORMAT_VERSION) < FORMAT_VERSION:
+        with control.keeping_a_stop(home):
+            ask(home, BackupRequest(str(file.absolute())))
+    elif (held := lock.acquire(home.lock)) is None:
         ask(home, BackupRequest(str(file.absolute())))
     else:
         try:

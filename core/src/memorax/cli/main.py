@@ -31,7 +31,7 @@ _SECTIONS = {
     },
     "Write things down": {},
     "Know the code": {},
-    "Keep projects private": {"off": "rules", "on": "rules", "rules": "rules"},
+    "Keep projects private": {"off": "rules", "on": "rules", "rules": "rules", "redact": "redact"},
     "Bring in, take out and share": {
         "import": "imports",
         "export": "export",

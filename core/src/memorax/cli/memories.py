@@ -1,6 +1,5 @@
 """`memorax add`, `edit`, `list`, `show` and `why`."""
 
-import sys
 from datetime import UTC, datetime
 
 import click
@@ -20,6 +19,7 @@ from memorax.cli.output import dim, heading, local_time, one_line, print_json, r
 from memorax.connection.client import ask
 from memorax.settings.home import Home
 from memorax.text.display import counted, json_option, plain
+from memorax.text.standard_input import text_argument
 
 
 @click.command("list")
@@ -125,10 +125,6 @@ def _print_source(record: Record, more: dict[str, str]) -> None:
             click.echo(f"{dim(f'{name:10}')} {plain(value)}")
 
 
-def _text(argument: str) -> str:
-    return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if argument == "-" else argument
-
-
 @click.command()
 @click.argument("text")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it concerns.")
@@ -140,7 +136,7 @@ def add(
     home: Home, text: str, files: tuple[str, ...], supersedes: str, everywhere: bool, as_json: bool
 ) -> None:
     """Remember TEXT. With - it is read from standard input."""
-    added = ask(home, AddRequest(_text(text), files, supersedes, everywhere))
+    added = ask(home, AddRequest(text_argument(text), files, supersedes, everywhere))
     report(added, f"Remembered as {added.id}.", as_json=as_json)
     if added.similar and not as_json:
         click.echo("These are similar:")
@@ -159,5 +155,5 @@ def add(
 @click.pass_obj
 def edit(home: Home, memory_id: str, text: str, expect: int | None, as_json: bool) -> None:
     """Replace a memory's text, or a turn's answer. The old one stays in its history."""
-    edited = ask(home, EditRequest(memory_id, _text(text), expect))
+    edited = ask(home, EditRequest(memory_id, text_argument(text), expect))
     report(edited, "Edited. `memorax why` shows the history.", as_json=as_json)

@@ -7,13 +7,17 @@ import click
 
 from memorax.cli.output import print_json
 from memorax.plugins.discovery import discover
+from memorax.scope.locator import policy_of_checkouts
 from memorax.scope.places import read_place
+from memorax.scope.registry import Registry
 from memorax.scope.rules import Policy, policy_at, switch_for
 from memorax.settings.config import Mode, ProjectRule, load_config
 from memorax.settings.config_file import add_rule, remove_rules
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.text.display import json_option, plain
+
+_SHOWN = 5
 
 
 def limits(mode: str, clients: list[str] | None, sealed: bool) -> str:
@@ -27,6 +31,25 @@ def _described(rule: ProjectRule) -> str:
     policy = Policy((rule,))
     patterns = " or ".join(filter(None, (rule.path, rule.remote)))
     return plain(f"{patterns}: {limits(policy.mode, policy.clients, policy.sealed)}")
+
+
+def _matched(home: Home, rule: ProjectRule) -> list[str]:
+    registry = Registry(home)
+    scopes = dict.fromkeys(registry.scopes())
+    known = (
+        registry.sharing(s)[0] for s in scopes if policy_of_checkouts([rule], registry, s).rules
+    )
+    names = {each.remote or next(iter(each.roots), each.path) for each in known}
+    if policy_at([rule], here := read_place(Path.cwd())).rules:
+        names.add(here.remote or str(here.main_root))
+    return sorted(names)
+
+
+def _with_matches(home: Home, rule: ProjectRule) -> str:
+    if not (names := _matched(home, rule)):
+        return f"{_described(rule)}\n  No known project matches it. Check its spelling."
+    more = f" and {len(names) - _SHOWN} more" * (len(names) > _SHOWN)
+    return f"{_described(rule)}\n  " + plain(f"It matches {', '.join(names[:_SHOWN])}{more}.")
 
 
 @click.command()
@@ -71,9 +94,9 @@ def rules(ctx: click.Context, as_json: bool) -> None:
         return None
     projects = load_config(ctx.obj).projects
     if as_json:
-        return print_json({"rules": projects})
+        return print_json({"rules": projects, "matches": [_matched(ctx.obj, r) for r in projects]})
     for number, rule in enumerate(projects, 1):
-        click.echo(f"{number}. {_described(rule)}")
+        click.echo(f"{number}. {_with_matches(ctx.obj, rule)}")
     if not projects:
         click.echo("There are no project rules. See `memorax rules add --help`.")
 
@@ -102,7 +125,7 @@ def add(
         sealed=sealed,
     )
     add_rule(home, rule)
-    click.echo(_described(rule))
+    click.echo(_with_matches(home, rule))
 
 
 @rules.command()

@@ -10,7 +10,7 @@ from memorax.cli.clients import adapters_named, client_option
 from memorax.cli.options import agreed, yes_option
 from memorax.cli.output import print_json, warn
 from memorax.lifecycle import control
-from memorax.lifecycle.integration import Integration
+from memorax.lifecycle.integration import disconnect, in_every_profile
 from memorax.lifecycle.purge import purge
 from memorax.plugins.discovery import discover
 from memorax.settings.errors import MemoraxError
@@ -34,12 +34,12 @@ def uninstall(home: Home, wanted: tuple[str, ...], purging: bool, yes: bool, as_
     errors: list[MemoraxError] = []
     for adapter in adapters_named(plugins, wanted) or plugins.adapters:
         with _reported(errors):
-            integration = Integration.of(home, adapter)
-            if paths := integration.present():
+            profiles = in_every_profile(home, adapter)
+            if paths := [path for each in profiles for path in each.present()]:
                 connected.append(adapter.client.id)
                 files = ", ".join(map(str, paths))
                 say(plain(f"{adapter.client.name}: remove our entries from {files}"))
-            integrations.append(integration)
+            integrations.append(profiles)
     question = "Go ahead?" if wanted else "Remove MemoraX from your agents and stop it?"
     applied, purged = agreed(question, yes=yes, as_json=as_json), False
     if applied:
@@ -49,9 +49,9 @@ def uninstall(home: Home, wanted: tuple[str, ...], purging: bool, yes: bool, as_
                 control.stop_clients(home, wanted)
             else:
                 control.stop(home)
-            for integration in integrations:
+            for profiles in integrations:
                 with _reported(errors):
-                    integration.undo()
+                    disconnect(profiles)
         question = plain(f"Delete all memories, settings and backups in {home.root} for good?")
         purged = (
             purging and not errors and agreed(question, yes=yes, as_json=as_json, default=False)

@@ -19,8 +19,9 @@ logger = logging.getLogger(__name__)
 def answer(
     home: Home, client: str, payload: bytes, started: float, *, already_asked: bool
 ) -> bytes:
-    home.create()
     log_to_file(home)
+    with contextlib.suppress(OSError):
+        home.create()
     try:
         # A plugin's stray print would reach the model.
         with contextlib.redirect_stdout(sys.stderr):
@@ -36,7 +37,10 @@ def _answer(home: Home, client: str, payload: bytes, deadline: float, already_as
     if len(payload) > MAX_BODY_BYTES:
         raise MemoraxError(f"a payload of over {MAX_BODY_BYTES >> 20} MiB was dropped.")
     may_start = not launch.failed_recently(home)
-    child = launch.spawn(home) if may_start else None
+    try:
+        child = launch.spawn(home) if may_start else None
+    except OSError:  # there is no room
+        child, may_start = None, False
 
     # Imported only now, so that the backend starts meanwhile.
     from memorax import sdk

@@ -14,6 +14,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.inbox import overflow
 from memorax.settings import codec
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
@@ -38,6 +39,8 @@ class Entry:
     prompt: sdk.PromptSubmitted | None = None
     overdue: bool = False
     """No hook sent this end: the session went on without one."""
+    missed: tuple[str, ...] = ()
+    """The ids of delivered turns that found no room, to be read from the client's history."""
 
 
 codec.tag_union(sdk.Event)
@@ -51,6 +54,7 @@ def _held_for(folder: str) -> dict[str, bytes]:
 
 class Inbox:
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._folder = Path(home.inbox)
         self._held = _held_for(home.inbox)
 
@@ -78,6 +82,14 @@ class Inbox:
             self._held[name] = content
         else:
             self._held.pop(name, None)
+
+    def leave_for_later(self, name: str, entry: Entry) -> None:
+        """For when `write` has failed. The entry must hold no text."""
+        overflow.leave(self._home, name, codec.encode(entry))
+
+    def take_in_overflow(self) -> None:
+        for name, content in overflow.take(self._home):
+            write_atomically(self._folder / name, content)
 
     def names(self) -> list[str]:
         written = [path.name for path in self._folder.glob(f"[0-9]*{_SUFFIX}")]

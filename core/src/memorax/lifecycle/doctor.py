@@ -11,7 +11,10 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from memorax.api.redaction import RedactRequest
 from memorax.connection.calls import ensure_running
+from memorax.connection.client import ask_running
+from memorax.connection.wire import backend_port
 from memorax.embedding.model_files import fetch_model, find_model, is_sound
 from memorax.inbox.queue import Inbox
 from memorax.lifecycle import control
@@ -24,7 +27,9 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.store.format import format_of
 from memorax.store.repairs import salvage_request
+from memorax.text.display import counted
 
+_SCAN_SECONDS = 600
 _FIX = "run `memorax doctor --fix`."
 _DAMAGE = {
     "memories": "the table of memories is damaged.",
@@ -57,6 +62,7 @@ def examine(home: Home) -> Examination:
         findings.append(sdk.Finding(problem="the model's files are damaged.", hint=_FIX))
     if os.name == "posix" and os.path.isdir(home.root) and os.stat(home.root).st_mode & 0o077:
         findings.append(sdk.Finding(problem=f"other users can enter {home.root}.", hint=_FIX))
+    findings += [] if damaged else _stored_secrets(home, status)
     connected = connected_clients(home)
     disconnected = [each for each in status.clients if each.id in connected and not each.integrated]
     findings += [
@@ -70,6 +76,16 @@ def examine(home: Home) -> Examination:
         disconnected=[client.id for client in disconnected],
         findings=[*findings, *status.findings],
     )
+
+
+def _stored_secrets(home: Home, status: Status) -> Iterator[sdk.Finding]:
+    with contextlib.suppress(MemoraxError):  # the status tells why the backend does not answer
+        port, request = backend_port(home), RedactRequest(dry_run=True)
+        is_up = status.backend.state == "running"
+        if port and is_up and (found := ask_running(home, port, request, _SCAN_SECONDS).memories):
+            memories = counted(len(found), "stored memory", "stored memories")
+            problem = f"there is what looks like a secret in {memories}."
+            yield sdk.Finding(problem=problem, hint="`memorax redact` shows and masks it.")
 
 
 def _damaged_tables(home: Home) -> list[str]:

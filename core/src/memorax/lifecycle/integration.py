@@ -1,17 +1,20 @@
 """Apply and undo the edits that plugins describe."""
 
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from memorax.lifecycle.launcher import runtime_for
+from memorax.lifecycle.launcher import MARKER, runtime_for
 from memorax.lifecycle.originals import Originals, is_present, remove_if_empty
+from memorax.lifecycle.profiles import in_profile, profile_of
 from memorax.lifecycle.setup_record import SetupRecord
 from memorax.plugins.adapter import Adapter
+from memorax.plugins.discovery import discover
+from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
 
@@ -47,11 +50,20 @@ class Integration:
         """Take out all that is ours or, if that fails, nothing."""
         record, client = SetupRecord.read(self.home), self.adapter.client.id
         with self.adapter.guard("an edit"), ExitStack() as rollback:
+            _refuse_read_only(filter(is_present, self.edits))
             for edit in self.edits:
                 rollback.enter_context(_restored_on_failure(edit.path.resolve()))
             record.originals.get(client, Originals()).undo(self.edits)
-        record.forget(client)
-        record.write(self.home)
+
+
+def _refuse_read_only(edits: Iterable[sdk.Edit]) -> None:
+    """A file is replaced, not written to, so the system itself would not object."""
+    for path in (edit.path for edit in edits):
+        if path.exists() and not path.stat().st_mode & 0o222:
+            raise MemoraxError(
+                f"{path} is read-only. Nothing was changed.",
+                "make it writable, or name just the other agents with --client.",
+            )
 
 
 def apply_all(integrations: Iterable[Integration]) -> None:
@@ -68,6 +80,8 @@ def apply_all(integrations: Iterable[Integration]) -> None:
     for integration in integrations:
         client = integration.adapter.client.id
         with integration.adapter.guard("an edit"):
+            _refuse_read_only(edit for edit in integration.edits if not edit.is_applied())
+            record.note_profile(client, profile_of(integration.edits))
             known = record.originals.get(client, Originals())
             record.originals[client] = known.before_applying(integration.edits)
     with ExitStack() as rollback:
@@ -101,3 +115,33 @@ def _restored_on_failure(path: Path) -> Iterator[None]:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, before[0], mode=before[1])
         raise
+
+
+def in_every_profile(home: Home, adapter: Adapter) -> list[Integration]:
+    """Give the integration of this environment, and those that setup made in others."""
+    found = [Integration.of(home, adapter)]
+    present, client = profile_of(found[0].edits), adapter.client.id
+    for profile in SetupRecord.read(home).profiles.get(client, []):
+        if profile != present:
+            with in_profile(profile, present):
+                found.append(Integration.of(home, discover(client).adapter(client)))
+    return found
+
+
+def disconnect(integrations: Sequence[Integration]) -> None:
+    """Undo those of one client. An earlier release noted the files of a profile, but no more."""
+    home, client = integrations[0].home, integrations[0].adapter.client
+    for integration in integrations:
+        integration.undo()
+    record = SetupRecord.read(home)
+    undone = {edit.path.resolve() for each in integrations for edit in each.edits}
+    others = sorted(record.originals.get(client.id, Originals()).files.keys() - undone)
+    if left := [
+        str(path) for path in others if path.is_file() and MARKER.encode() in path.read_bytes()
+    ]:
+        raise MemoraxError(
+            f"another profile of {client.name} is still connected, in {', '.join(left)}.",
+            "run this again with the variable that leads there, as when you set it up.",
+        )
+    record.forget(client.id)
+    record.write(home)

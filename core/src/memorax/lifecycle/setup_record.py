@@ -16,6 +16,8 @@ class SetupRecord:
     unfinished: list[str] = attrs.field(factory=list)
     originals: dict[str, Originals] = attrs.field(factory=dict)
     """By client."""
+    profiles: dict[str, list[dict[str, str]]] = attrs.field(factory=dict)
+    """By client, the variables that led each setup to its files."""
     readers: dict[str, int] = attrs.field(factory=dict)
     """By client, the `Client.reader` that has been over its past."""
     without_history: list[str] = attrs.field(factory=list)
@@ -31,10 +33,15 @@ class SetupRecord:
     def write(self, home: Home) -> None:
         write_atomically(Path(home.setup), codec.encode(self))
 
+    def note_profile(self, client: str, profile: dict[str, str]) -> None:
+        if profile not in (known := self.profiles.setdefault(client, [])):
+            known.append(profile)
+
     def forget(self, client: str) -> None:
         self.connected = [each for each in self.connected if each != client]
         self.unfinished = [each for each in self.unfinished if each != client]
         self.originals.pop(client, None)
+        self.profiles.pop(client, None)
 
 
 def connected_clients(home: Home) -> list[str]:

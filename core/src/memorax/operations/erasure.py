@@ -5,8 +5,10 @@ from pathlib import Path
 import attrs
 
 from memorax.api.trace import TraceEvent
+from memorax.curation.masks import masked
 from memorax.inbox.queue import Inbox
 from memorax.operations.services import Services
+from memorax.redaction.cleaner import Cleaner
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings import codec
 from memorax.settings.files import write_atomically
@@ -24,6 +26,7 @@ class _Erasure:
     scope: str = ""
     """With `session`: whose prompts leave the trace even if they led to no memory."""
     withdrawn: bool = False
+    only_secrets: bool = False
 
     def covers(self, event: TraceEvent) -> bool:
         return (
@@ -40,7 +43,15 @@ async def erase(
     withdrawn: bool = False,
 ) -> None:
     keys = [(memory.scope, memory.id) for memory in memories]
-    erasure = _Erasure(keys=keys, session=session, scope=scope, withdrawn=withdrawn)
+    await _begin(services, _Erasure(keys=keys, session=session, scope=scope, withdrawn=withdrawn))
+
+
+async def mask_stored(services: Services, keys: list[tuple[str, str]]) -> None:
+    """Erase just the secrets in these memories."""
+    await _begin(services, _Erasure(keys=keys, only_secrets=True))
+
+
+async def _begin(services: Services, erasure: _Erasure) -> None:
     async with services.erasing:
         await finish_erasure(services)  # one that failed half way
         write_atomically(Path(services.home.erasing), codec.encode(erasure))
@@ -54,6 +65,30 @@ async def finish_erasure(services: Services) -> None:
     library, erasure = services.library, codec.decode(record, _Erasure, services.home.erasing)
     found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in erasure.keys]
     memories = [memory for memory in found if memory and memory.whole_text]
+    await (_mask if erasure.only_secrets else _bury)(services, erasure, memories)
+    for table in (library.table, services.vectors.table, services.journal.table):
+        await table.purge()
+    Path(services.home.erasing).unlink()  # noqa: ASYNC240
+
+
+async def _mask(services: Services, erasure: _Erasure, memories: list[Memory]) -> None:
+    clean = Cleaner.of(services.home)
+
+    def holds_one(*texts: str) -> bool:
+        return any(clean.masked(text) != text for text in texts)
+
+    # An excerpt may hold a value without the name that gives it away.
+    await services.journal.remove(lambda e: tells_of(e, memories) or holds_one(e.prompt, e.context))
+    services.sessions.forget_prompts(holds_one)
+    if memories:
+        remove_automatic_backups(services.home)
+    wordings = (wording for memory in memories for wording in memory.wordings())
+    digests = {codec.derive_id(*wording) for wording in wordings if holds_one(*wording)}
+    await services.vectors.discard_everywhere(digests)
+    await services.library.revise(memories, lambda memory: masked(memory, clean))
+
+
+async def _bury(services: Services, erasure: _Erasure, memories: list[Memory]) -> None:
     traces = [*memories, *await services.lessons.unlearn(memories)]
     # The copies go first: they are recognised by the text, which the tombstone no longer has.
     await services.journal.remove(lambda event: erasure.covers(event) or tells_of(event, traces))
@@ -63,10 +98,7 @@ async def finish_erasure(services: Services) -> None:
         remove_automatic_backups(services.home)
     digests = {codec.derive_id(*wording) for memory in traces for wording in memory.wordings()}
     await services.vectors.discard_everywhere(digests)
-    await library.revise(memories, lambda m: m.tombstone(withdrawn=erasure.withdrawn))
-    for table in (library.table, services.vectors.table, services.journal.table):
-        await table.purge()
-    Path(services.home.erasing).unlink()  # noqa: ASYNC240
+    await services.library.revise(memories, lambda m: m.tombstone(withdrawn=erasure.withdrawn))
 
 
 async def echoes_of(services: Services, memories: list[Memory]) -> list[Memory]:

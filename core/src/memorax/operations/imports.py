@@ -10,6 +10,7 @@ from memorax.api.imports import Import, Imported, ImportRecordsRequest, ImportTu
 from memorax.api.records import Source
 from memorax.api.request import Caller
 from memorax.capture.copies import counted_once, withdraw_copies
+from memorax.capture.guarded_work import without_guarded
 from memorax.capture.intake import cleaned
 from memorax.capture.records import memory_of
 from memorax.capture.rewrites import without_rewrites
@@ -70,8 +71,6 @@ def _is_noted(services: Services, begun: Import | None) -> bool:
 
 
 async def import_turns(services: Services, caller: Caller, request: ImportTurnsRequest) -> Imported:
-    clean = Cleaner.of(services.home)
-    turns = await asyncio.to_thread(list, (cleaned(turn, clean) for turn in request.turns))
     folder = Path(request.session_folder or request.into)
     # A session that hooks have seen stays where it was pinned.
     session = attrs.evolve(services.sessions.get(request.client, request.session))
@@ -84,6 +83,12 @@ async def import_turns(services: Services, caller: Caller, request: ImportTurnsR
         return Imported({}, [], withheld=True)
     if own and own.policy.sealed and own.scope != location.scope:
         return Imported({}, [], withheld=True)
+    session.read_guarded_at, session.is_in_guarded_work = None, False
+    allowed = await asyncio.to_thread(
+        without_guarded, request.turns, services.locator, location, session, folder
+    )
+    clean = Cleaner.of(services.home)
+    turns = await asyncio.to_thread(list, (cleaned(turn, clean) for turn in allowed))
     source = Source(
         client=request.client, session=well_formed(request.session), checkout=location.checkout.id
     )
@@ -103,6 +108,7 @@ async def import_turns(services: Services, caller: Caller, request: ImportTurnsR
     await withdraw_copies(library, scope, memories)
     new = {m.id: m for m in memories if outcomes[m.id] is Outcome.STORED}.values()
     left_out = Counter(
+        project_rule=len(request.turns) - len(turns),
         kept_out=len(turns) - len(wanted),
         blank=sum(map(is_blank, wanted)),
         copy=len(found) - len(memories),

@@ -19,7 +19,7 @@ from memorax.api.memories import (
     Why,
     WhyRequest,
 )
-from memorax.api.records import MAX_TEXT_CHARACTERS, NO_NOTES, Notes, Record, Status
+from memorax.api.records import NO_NOTES, Notes, Record, Status
 from memorax.api.request import Agent, Caller
 from memorax.capture.records import record_of
 from memorax.curation import changes
@@ -38,6 +38,7 @@ from memorax.settings.errors import MemoraxError
 from memorax.staleness.anchors import anchored
 from memorax.store.concurrency import paced
 from memorax.store.memory import FACT, Memory
+from memorax.text.standard_input import MAX_TEXT_CHARACTERS
 
 
 async def cleaned_text(services: Services, text: str) -> str:

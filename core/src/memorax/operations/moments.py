@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from memorax import sdk
@@ -35,6 +36,11 @@ async def answer_moment(
 ) -> sdk.Reply | None:
     session = services.sessions.get(adapter.client.id, event.session)
     location = await services.locator.session(session, event.cwd, adapter)
+    if location and not isinstance(event, sdk.SubagentStarted):
+        files = [(event.cwd or location.place.root) / n.replace("\0", "") for n in event.files[:50]]
+        if files and services.locator.is_guarded(location, session.client, files):
+            session.read_guarded_at = datetime.now(UTC)
+            services.sessions.save(session)
     if location is None or not location.policy.recalls(session.client):
         return None
     # What the hook no longer waits for must not count as told.

@@ -8,22 +8,23 @@ from datetime import UTC, datetime
 import attrs
 
 from memorax.api.memories import Linked, Links, LinksRequest, WriteRequest, Written
-from memorax.api.records import MAX_TEXT_CHARACTERS, Link, LinkKind, Status
+from memorax.api.records import Link, LinkKind, Status
 from memorax.api.request import Agent, Caller
-from memorax.capture.records import cleaned_data, record_of
+from memorax.capture.records import record_of
 from memorax.curation import changes
 from memorax.operations.caller import find_memory, locate, refuse_to_leak
 from memorax.operations.memories import anchored_now, cleaned_text
 from memorax.operations.services import Services
 from memorax.operations.views import summary_of
 from memorax.recall.links import neighbours
-from memorax.redaction.cleaner import Cleaner
+from memorax.redaction.cleaner import Cleaner, cleaned_data
 from memorax.scope.locator import Location
 from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sources import file_names, source_now
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory
+from memorax.text.standard_input import MAX_TEXT_CHARACTERS
 
 MAX_LINKS = 200
 _WORD = re.compile(r"[a-z][a-z0-9_]{0,39}")

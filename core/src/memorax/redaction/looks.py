@@ -5,23 +5,29 @@ import functools
 import re
 
 _STAND_IN = re.compile(
-    r"(?i)[$%<{\[].*[>}\]%]|[$:@][a-z_]+|\$[A-Z_]\w*_\w*|\$[{(].*|#?\{.*|<[a-z_-]+|%\(?\w*\)?s|%[A-Z_]+"
+    r"(?i)[$%<{\[].*[>}\]%]|[$:@][a-z_]+|\$[A-Z_]\w*_\w*|\$[{(].*|#?\{.*|<[a-z_-]+|%\"
+    r"(?\w*\)?s|%[A-Z_]+"
     r"|.{0,12}(?:x{4}|\*{3}|\.{3}|[•…]).{0,12}|[x*.-]+|\[REDACTED.*"
     r"|(?:your|my|some|the|insert|enter)[-_ ](?:[a-z]+[-_ ])*(?:key|token|secret|pass\w*|here)"
-    r"|example|sample|(?:change|replace)[_-]?me|placeholder|redacted|hidden|empty|null|nil|none|undefined"
+    r"|example|sample|(?:change|replace)[_-]?me|placeholder|redacted|hidden|empty|null|nil"
+    r"|none|undefined"
     r"|true|false|yes|no|on|off|required|optional"
 )
 # A call, a lookup, an attribute, a path, an address, a version, a date or a quantity.
 _CODE = re.compile(
-    r"[&*!]?[A-Za-z_][\w.:]*[(\[<](?![\w ]*[)\]][A-Za-z0-9]).*|[&*]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+"
+    r"[&*!]?[A-Za-z_][\w.:]*[(\[<](?![\w ]*[)\]][A-Za-z0-9]).*|[&*]?[A-Za-z_]\w*(?:(?:\??\."
+    r"|::|->)[A-Za-z_]\w*)+"
     r"|(?:[~.]{0,2}/|[A-Z]:\\)[\w.\\/@~-]*|[\w./@-]+\.[a-z]{1,5}(?:[:#][\w:-]+)?|\w+://.*"
-    r"|[\w@/.-]*?\d+\.[\dx]+[\w.+-]*|\d[\d:TZ+/-]*[:/-][\dZ]+|\d+[A-Za-z]{1,7}|#[0-9A-Fa-f]{1,8}|[(\[].*|[&*]\w[A-Za-z]*|0x.*|--?[A-Za-z][\w-]*"
+    r"|[\w@/.-]*?\d+\.[\dx]+[\w.+-]*|\d[\d:TZ+/-]*[:/-][\dZ]+|\d+[A-Za-z]{1,7}"
+    r"|#[0-9A-Fa-f]{1,8}|[(\[].*|[&*]\w[A-Za-z]*|0x.*|--?[A-Za-z][\w-]*"
 )
 # Names of formats, algorithms and platforms, whose digits tell nothing.
 _TECHNICAL = re.compile(
-    r"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:base|sha-?|sha3-|md|utf-?|oauth|auth|aes-?|rsa-?|[hrep]s|pbkdf|argon|blake|ed|curve|secp|x|latin|pkcs#?"
+    r"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:base|sha-?|sha3-|md|utf-?|oauth|auth|aes-?"
+    r"|rsa-?|[hrep]s|pbkdf|argon|blake|ed|curve|secp|x|latin|pkcs#?"
     r"|https?/?|ipv|tls|ssl|u?int|float|crc|iso-?|rfc-?|ec|log|psycopg|boto|urllib|sqlite"
-    r"|win(?:dows)?|macos|ios|android|ubuntu|debian|python|java|node|postgres|web|test|unit)\d+(?:[kr]1)?"
+    r"|win(?:dows)?|macos|ios|android|ubuntu|debian|python|java|node|postgres|web|test"
+    r"|unit)\d+(?:[kr]1)?"
     r"|(?<![a-z])(?:[a-z]\d{1,2}[a-z]?|2fa|1password)(?![a-z\d])|(?-i:(?<=[a-z])V\d)"
 )
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -99,7 +105,9 @@ def _look_of(value: str) -> Look:
         return Look.WORDS
     digits = sum(map(str.isdigit, value))
     has_both_cases = value not in (value.lower(), value.upper())
-    is_varied = digits >= 3 - has_both_cases or len(re.findall(r"\d+", rest)) > 1 or (marked and digits)
+    is_varied = (
+        digits >= 3 - has_both_cases or len(re.findall(r"\d+", rest)) > 1 or (marked and digits)
+    )
     is_name = _HEX.fullmatch(value) or len(re.findall("[-_/]", value)) > 1
     is_telling = is_varied and not is_name and (has_both_cases or marked or value.isalnum())
     return Look.MADE_UP if is_telling and len(value) >= 7 else Look.MIXED

@@ -13,31 +13,52 @@ import attrs
 from memorax.redaction.looks import Look, is_stand_in, look_of
 
 _FOREIGN_PASSWORD = (
-    "contraseña|mot de passe|hasło|lösenord|şifre|парол[ьяеи]|mật khẩu|密[码碼]|口令|パスワード|비밀번호"
+    "contraseña|mot de passe|hasło|lösenord|şifre|парол[ьяеи]|mật khẩu|密[码碼]|口令|パスワード"
+    "|비밀번호"
 )
 _FOREIGN_SECRET = "密[钥鑰]|秘钥|令牌|トークン|토큰|токен|ключ|schlüssel|clé"
-_HINTS = "pass|pw|psk|secre|token|key|cred|auth|bearer|sig|salt|sess|sid|appid|login|kennw|senha|clave|wachtw"
+_HINTS = (
+    "pass|pw|psk|secre|token|key|cred|auth|bearer|sig|salt|sess|sid|appid|login|kennw|senha"
+    "|clave|wachtw"
+)
 _NAME = re.compile(
-    rf"(?i)\[REDACTED:\w+\]|(?P<password>{_FOREIGN_PASSWORD}|securestring|identified (?:with \w+ )?by(?= ['\"]))"
+    rf"(?i)\[REDACTED:\w+\]|(?P<password>{_FOREIGN_PASSWORD}|securestring|identified "
+    rf"(?:with \w+ )?by(?= ['\"]))"
     rf"|(?P<secret>{_FOREIGN_SECRET}|\b(?:log|sign) in\b)"
-    rf"|(?a:(?<![\w-])(?:(?:api|access|secret|license|cache|public|primary) (?=key)|(?=[\w-]{{0,60}}?(?:{_HINTS})))[\w-]++)"
+    rf"|(?a:(?<![\w-])(?:(?:api|access|secret|license|cache|public|primary) (?=key)|"
+    rf"(?=[\w-]{{0,60}}?(?:{_HINTS})))[\w-]++)"
 )
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_PASSWORD = re.compile(r"\w*(?:passw(?:or[dt]|d)|passphrase|passcode)|kennwort|senha|wachtwoord|pw|psk")
-_TERSE_PASSWORD = re.compile(r"(?:ssh|store|key|require|db|bind|root)?pass|\w{0,5}pwd|(?:root|bind)pw")
-_SECRET = re.compile(r"\w*(?:secret|token|apikey)|credentials?|creds|bearer|clave|login|auth|masterauth")
+_PASSWORD = re.compile(
+    r"\w*(?:passw(?:or[dt]|d)|passphrase|passcode)|kennwort|senha|wachtwoord|pw|psk"
+)
+_TERSE_PASSWORD = re.compile(
+    r"(?:ssh|store|key|require|db|bind|root)?pass|\w{0,5}pwd|(?:root|bind)pw"
+)
+_SECRET = re.compile(
+    r"\w*(?:secret|token|apikey)|credentials?|creds|bearer|clave|login|auth|masterauth"
+)
 _KEY = re.compile(r"(?:access|app|auth)?key|signature|sig|salt|appid|\w*sess(?:ion)?(?:id)?|sid")
-_OPENS_DOORS = re.compile(r"api|access|account|app|auth|secret|private|signing|encryption|master|license|subscription")
-_OF_DATA = re.compile(r"cache|primary|foreign|idempotency|partition|sort|public|pub|row|object|page|next")
+_OPENS_DOORS = re.compile(
+    r"api|access|account|app|auth|secret|private|signing|encryption|master|license|subscription"
+)
+_OF_DATA = re.compile(
+    r"cache|primary|foreign|idempotency|partition|sort|public|pub|row|object|page|next"
+)
 # After these, a name is no longer that of the secret itself.
-_ABOUT = re.compile(r"id|name|file|path|dir|ur[il]|hash|type|ref|arn|header|field|endpoint|fingerprint")
+_ABOUT = re.compile(
+    r"id|name|file|path|dir|ur[il]|hash|type|ref|arn|header|field|endpoint|fingerprint"
+)
 
+_BARE = 120
 _QUOTED = r"(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote))[^\r\n]){1,2000}+)(?P=quote)"
 _SIGN = re.compile(
     r"(?:\\?[\"'`]|\*\*)?\]?(?:\s{1,40}value(?=[:=])|</\w{1,20}>\s{0,40}<\w{1,20}(?=>))?[ \t]{0,20}"
-    r"(?::[ \t]?[\w&\[\]]{1,20} (?== ))?(?P<sign>:=|=>|={1,3}|:(?!:)|：|(?<=[\"']),|(?<=\w)>|\((?=[\"']))(?:\*\* )?[ \t]{0,20}"
+    r"(?::[ \t]?[\w&\[\]]{1,20} (?== ))?(?P<sign>:=|=>|={1,3}|:(?!:)|：|(?<=[\"']),|(?<=\w)>"
+    r"|\((?=[\"']))(?:\*\* )?[ \t]{0,20}"
 )
-_VALUE = re.compile(rf"[bfr]?{_QUOTED}|(?P<bare>[!#-&(-_a-~]{{1,2000}}+)")
+_VALUE = re.compile(rf"[bfr]?{_QUOTED}|(?P<bare>[!#-&(-_a-~]{{1,{_BARE}}}+)")
+_REST = re.compile(r"[\w+/=.%-]*+")
 _WORD = re.compile(
     r"\[REDACTED:\w+\]|(?P<quote>[\"'`])(?P<quoted>[!#-&(-_a-~]{1,2000}+)(?P=quote)"
     r"|(?P<bare>(?:\w+://[!#-&*-;=?-Z^_a-z~]*|[\w!#$%&*+./?@^~-]){1,2000}+={0,2}(?!\w)|\w++)"
@@ -48,11 +69,13 @@ _LEADS_TO_A_VALUE = re.compile(
     r"(?i)(?:[:：=是为は는은—]|\b(?:is|was|to|be|now|ist|lautet|es|est|é|è|er|är))[\s\"'`*]*\Z"
 )
 _NAMES_AN_ID = re.compile(
-    r"(?i)commit|\bsha|hash|digest|checksum|finger|\b(?:uu)?id\b|\bsub\b|_id|\b(?:in|at|since|from|by|of)\W*\Z"
+    r"(?i)commit|\bsha|hash|digest|checksum|finger|\b(?:uu)?id\b|\bsub\b|_id|\b(?:in|at"
+    r"|since|from|by|of)\W*\Z"
 )
 _ANOTHER_NAME = re.compile(r"=[^=\s]")
 _TYPE = re.compile(
-    r"(?i)str(?:ing)?|text|bytes?|int|bool(?:ean)?|any|unknown|never|object|varchar|include|omit|same-origin"
+    r"(?i)str(?:ing)?|text|bytes?|int|bool(?:ean)?|any|unknown|never|object|varchar|include"
+    r"|omit|same-origin"
 )
 _REACH_WORDS, _REACH_CHARACTERS = 10, 160
 
@@ -96,7 +119,9 @@ def _read_name(name: str) -> _Name | None:
 
 
 def named_secrets(text: str) -> Iterator[tuple[int, int]]:
-    for found in _NAME.finditer(text):
+    position = 0
+    while found := _NAME.search(text, position):
+        position = found.end()
         if found["password"] or found["secret"]:
             kind = _Kind.PASSWORD if found["password"] else _Kind.SECRET
             name: _Name | None = _Name(kind, takes_words=bool(found["password"]))
@@ -104,6 +129,7 @@ def named_secrets(text: str) -> Iterator[tuple[int, int]]:
             name = None if found[0].startswith("[") else _read_name(found[0][-80:])
         if name and (span := _assigned(found, name)):
             yield span
+            position = span[1]
         elif name and (not name.is_loose or found[0].startswith("-")):
             yield from _nearby(found, name)
 
@@ -116,7 +142,11 @@ def _assigned(found: re.Match[str], name: _Name) -> tuple[int, int] | None:
     if not match:
         is_flag = spelled.startswith("-") or spelled.lower().startswith("identified")
         is_declared = spelled.isupper() and text.startswith((" '", ' "'), found.end())
-        if not (is_flag or is_declared) or text[found.end() : at] != " " or text.startswith("-", at):
+        if (
+            not (is_flag or is_declared)
+            or text[found.end() : at] != " "
+            or text.startswith("-", at)
+        ):
             return None
     if not (value := _VALUE.match(text, at)):
         return None
@@ -145,6 +175,8 @@ def _assigned(found: re.Match[str], name: _Name) -> tuple[int, int] | None:
         is_secret = not _is_a_label(secret)
     else:
         is_secret = look is Look.WORDS and _is_a_setting(found, sign, start, end)
+    if is_secret and end - start == _BARE and (rest := _REST.match(text, end)):
+        end = rest.end()
     return (start, end) if is_secret else None
 
 
@@ -178,7 +210,11 @@ def _is_a_setting(found: re.Match[str], sign: str, start: int, end: int) -> bool
     text = found.string
     value, after = text[start:end], text[end : end + 80].partition("\n")[0]
     if sign in (" ", ">"):
-        return after.startswith("</") if sign == ">" else found[0].endswith("password") and len(value) > 7
+        return (
+            after.startswith("</")
+            if sign == ">"
+            else found[0].endswith("password") and len(value) > 7
+        )
     if sign == "=" and start == found.end() + 1:
         return not after.startswith((",", ")"))
     before = text[max(found.start() - 400, 0) : found.start()]
@@ -216,5 +252,9 @@ def _nearby(found: re.Match[str], name: _Name) -> Iterator[tuple[int, int]]:
             is_secret = look is Look.RANDOM or (look is Look.MADE_UP and name.kind > _Kind.KEY)
         if is_secret:
             yield start, start + len(value)
+        elif (
+            (later := _read_name(spelled[-80:])) and later.kind >= name.kind and not later.is_loose
+        ):
+            return  # that name takes over
         if word["bare"] and spelled.endswith((".", "?")):
             return

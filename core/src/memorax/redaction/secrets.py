@@ -23,7 +23,9 @@ def find_secrets(text: str) -> list[Secret]:
     """Give them in order. Those that overlap become one, of the first one's kind."""
     spans = [*shaped_secrets(text), *((*span, "CREDENTIAL") for span in named_secrets(text))]
     found: list[Secret] = []
-    for start, end, kind in sorted(spans, key=lambda span: (span[0], span[2] in ("OPAQUE", "EMAIL"))):
+    for start, end, kind in sorted(
+        spans, key=lambda span: (span[0], span[2] in ("OPAQUE", "EMAIL"))
+    ):
         if "[REDACTED:" in text[max(start - 10, 0) : end] and kind != "PRIVATE_KEY":
             continue
         if found and start < found[-1].end and kind == "EMAIL":

@@ -11,11 +11,13 @@ _KEY_PREFIXES = (
     r"sk-(?=[\w-]{0,60}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|sk_[A-Za-z0-9]{20,}"
     r"|whsec_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|A[KS]IA[A-Z0-9]{16}"
     r"|xox[abeprs]-[\w-]{10,}|xapp-[\w-]{16,}|AIza[\w-]{30,}|ya29\.[\w-]{20,}"
-    r"|hv[sb]\.[\w-]{24,}|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|SG\.[\w-]{20,}\.[\w-]{20,}"
+    r"|hv[sb]\.[\w-]{24,}|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}"
+    r"|SG\.[\w-]{20,}\.[\w-]{20,}"
     r"|[0-9a-f]{32}-us\d{1,2}"
 )
 _KINDS_OF_ID = re.compile(
-    r"(?i)sha|md5|hash|blake|commit|rev|id[_-]|req|resp|msg|call|trace|span|run|job|build|cache|te?mp|test|^0x"
+    r"(?i)sha|md5|hash|blake|commit|rev|id[_-]|req|resp|msg|call|trace|span|run|job|build"
+    r"|cache|te?mp|test|^0x"
 )
 
 
@@ -80,12 +82,20 @@ _SHAPES = (
         confirm=lambda value: not _KINDS_OF_ID.search(value),
     ),
     # In a URL: the password, a token in the user's place, and the path of a webhook.
-    _Shape("CREDENTIAL", r"://[^\s:/@\[]{0,200}:(?!\d+/)(\S{1,300})@(?=[\w\[])", ("://",), _is_a_password),
-    _Shape("CREDENTIAL", r"://([\w-]{16,300})@(?=\w)", ("://",), _is_more_than_a_word),
-    _Shape("CREDENTIAL", r"\b[\w.-]{1,60}[:/](\S{6,60}?)@(?:tcp\(|//)", ("@tcp(", "@//"), _is_literal),
     _Shape(
         "CREDENTIAL",
-        r"(?i)(?:\b(?:web)?hooks?\.[\w.]{1,60}/\w{1,20}|\.[a-z]{2,6}/(?:[\w-]{1,20}/){0,3}(?:web)?hooks?\w{0,2})"
+        r"://[^\s:/@\[]{0,200}:(?!\d+/)(\S{1,300})@(?=[\w\[])",
+        ("://",),
+        _is_a_password,
+    ),
+    _Shape("CREDENTIAL", r"://([\w-]{16,300})@(?=\w)", ("://",), _is_more_than_a_word),
+    _Shape(
+        "CREDENTIAL", r"\b[\w.-]{1,60}[:/](\S{6,60}?)@(?:tcp\(|//)", ("@tcp(", "@//"), _is_literal
+    ),
+    _Shape(
+        "CREDENTIAL",
+        r"(?i)(?:\b(?:web)?hooks?\.[\w.]{1,60}/\w{1,20}|\.[a-z]{2,6}/(?:[\w-]{1,20}/){0,3}"
+        r"(?:web)?hooks?\w{0,2})"
         r"/([\w/@-]{20,}+)",
         ("hook",),
         lambda path: any(_is_more_than_a_word(part) for part in path.split("/") if len(part) > 15),
@@ -100,7 +110,8 @@ _SHAPES = (
     ),
     _Shape(
         "COOKIE",
-        r"(?i)(?:\bcookie[\"']?:[ \t]{0,9}[\"']?| (?:-b|--cookie) [\"'])([\w.-]{1,99}=[^\r\n'\"`]+)",
+        r"(?i)(?:\bcookie[\"']?:[ \t]{0,9}[\"']?| (?:-b"
+        r"|--cookie) [\"'])([\w.-]{1,99}=[^\r\n'\"`]+)",
         ("cookie", " -b "),
         lambda cookies: any(_is_more_than_a_word(v) for v in re.findall(r"=([^;\s]+)", cookies)),
     ),
@@ -108,11 +119,17 @@ _SHAPES = (
     _Shape(
         "CREDENTIAL",
         r"(?:mysql\w{0,9}[^\n;|]{0,200}? -p(?!\d+[:\s])|sshpass -p ?"
-        r"| (?:-[uU]|--(?:proxy-)?user)[ =][\"']?[\w.@\\-]{1,99}[:%](?!\d+\b))[\"']?([^\s\"'`]{3,})",
+        r"| (?:-[uU]|--(?:proxy-)?user)[ =][\"']?[\w.@\\-]{1,99}[:%]"
+        r"(?!\d+\b))[\"']?([^\s\"'`]{3,})",
         ("mysql", "sshpass", " -u", "user"),
         lambda value: look_of(value) is not Look.CODE and value not in ("root", "GID", "gid"),
     ),
-    _Shape("CREDENTIAL", r"(?<!mkdir) -[pPawW] ?[\"']?(?:\w{1,30}:)?([^\s\"'`]{7,99}+)", (" -",), _is_made_up),
+    _Shape(
+        "CREDENTIAL",
+        r"(?<!mkdir) -[pPawW] ?[\"']?(?:\w{1,30}:)?([^\s\"'`]{7,99}+)",
+        (" -",),
+        _is_made_up,
+    ),
     _Shape(
         "CREDENTIAL",
         r"(?<![^\s\"'`:])([^\s\"'`:]{6,99}+)[\"'`]? (?:\|[^|\n]{0,80}?(?:sudo -k?S|passw|login)"

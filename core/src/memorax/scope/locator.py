@@ -1,15 +1,17 @@
 """Find the scope of a folder or a session, in the backend."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+import os
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 
 import attrs
 
 from memorax.plugins.adapter import Adapter
-from memorax.scope.places import Place, read_place
+from memorax.scope.git_config import settings_of
+from memorax.scope.places import Place, holds_the_home, read_place
 from memorax.scope.registry import Checkout, Move, Registry, ScopeKind
-from memorax.scope.remotes import normalise
+from memorax.scope.remotes import name_of
 from memorax.scope.rules import OFF, Policy, policy_at, policy_for
 from memorax.scope.sessions import Session
 from memorax.settings.config import ProjectRule, load_config
@@ -33,25 +35,33 @@ def place_for(adapter: Adapter | None, folder: Path, remote: str = "") -> Place:
         return read_place(folder)
     workspace = adapter.workspace(folder)
     place = read_place(workspace.folder, projectless=workspace.projectless)
-    return attrs.evolve(place, former_remote=normalise(remote)) if place.gone else place
+    return (
+        attrs.evolve(place, former_remote=name_of(remote, settings_of(None)))
+        if place.gone
+        else place
+    )
 
 
-def _policy_of_checkouts(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
+def policy_of_checkouts(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
     checkouts = registry.sharing(scope) if rules else []
     folders = [Path(path) for known in checkouts for path in (known.path, *known.roots) if path]
     remotes = [registry.former_remote(scope), *(known.remote for known in checkouts)]
-    return policy_for(rules, folders, remotes)
+    policy = policy_for(rules, folders, remotes)
+    # One work tree of each tells its other remotes, and the repositories around it.
+    for known in filter(lambda known: known.path, checkouts):
+        policy |= policy_at(rules, read_place(Path(next(iter(known.roots), known.path))))
+    return policy
 
 
 def scope_policy(rules: Sequence[ProjectRule], registry: Registry, scope: str) -> Policy:
     """Give what guards a scope's memories, in whichever of its checkouts it was set."""
-    return _policy_of_checkouts(rules, registry, scope).guarding_memories()
+    return policy_of_checkouts(rules, registry, scope).guarding_memories()
 
 
 def location_of(home: Home, registry: Registry, checkout: Checkout, place: Place) -> Location:
     rules = load_config(home).projects
     policy = policy_at(rules, place) | policy_for(rules, (), [checkout.remote])
-    shared = _policy_of_checkouts(rules, registry, checkout.scope)
+    shared = policy_of_checkouts(rules, registry, checkout.scope)
     # A removed worktree may have belonged to any of them.
     shared = shared if place.former_remote else shared.guarding_memories()
     return Location(checkout, place, policy | shared)
@@ -81,7 +91,11 @@ class Locator:
             return None
         location = await self.folder(folder, adapter, remote)
         pinned = self._registry.get(session.checkout)
-        if pinned is None:
+        # An earlier release pinned the sessions of plain folders to a repository of dotfiles.
+        was_in_dotfiles = pinned and not location.place.repository and not location.place.gone
+        if pinned is None or (
+            was_in_dotfiles and any(holds_the_home(Path(r)) for r in pinned.roots)
+        ):
             session.checkout, session.folder = location.checkout.id, folder
         elif pinned is not location.checkout:
             location = location_of(self._home, self._registry, pinned, location.place)
@@ -93,8 +107,31 @@ class Locator:
                 session.strayed = True
         return attrs.evolve(location, policy=OFF if session.strayed else policy)
 
+    def has_rules(self) -> bool:
+        return bool(load_config(self._home).projects)
+
+    def is_guarded(self, here: Location, client: str, paths: Iterable[Path]) -> bool:
+        """Whether one of the paths is in a project of which nothing may be stored here. Blocks."""
+        if not (rules := load_config(self._home).projects):
+            return False
+        for folder in {_nearest_folder(path) for path in paths}:
+            place = read_place(folder)
+            policy = policy_at(rules, place)
+            is_inside = folder.is_relative_to(here.place.root)
+            is_same = (
+                place.main_root == here.place.main_root or place.remote == here.place.remote != ""
+            )
+            is_covered = (is_inside or is_same) and set(policy.rules) <= set(here.policy.rules)
+            if not policy.captures(client) or (policy.confines and not is_covered):
+                return True
+        return False
+
     def scopes(self) -> list[str]:
         return self._registry.scopes()
+
+    def scopes_with_root(self, is_wanted: Callable[[Path], bool]) -> list[str]:
+        checkouts = (each for scope in set(self.scopes()) for each in self._registry.sharing(scope))
+        return [each.scope for each in checkouts if any(map(is_wanted, map(Path, each.roots)))]
 
     def scope(self, scope: str) -> Location:
         """Locate a scope at one of its checkouts or, if none is left, at no folder."""
@@ -115,7 +152,7 @@ class Locator:
 
     def is_closed(self, scope: str) -> bool:
         """Whether any of its checkouts is sealed, off or limited to some clients."""
-        return _policy_of_checkouts(load_config(self._home).projects, self._registry, scope).closes
+        return policy_of_checkouts(load_config(self._home).projects, self._registry, scope).closes
 
     def is_sealed(self, scope: str) -> bool:
         return scope_policy(load_config(self._home).projects, self._registry, scope).sealed
@@ -143,3 +180,8 @@ class Locator:
 
     def _breaks_seal(self, move: Move) -> bool:
         return self.is_sealed(move.source) and not self.is_sealed(move.target)
+
+
+def _nearest_folder(path: Path) -> Path:
+    path = Path(os.path.realpath(path))
+    return path if os.path.isdir(path) else path.parent

@@ -1,10 +1,13 @@
 """What is on disk at a folder."""
 
+import functools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
 
+from memorax import sdk
 from memorax.scope.repository import Repository, read_repository
 
 
@@ -56,12 +59,45 @@ def read_place(folder: Path, *, projectless: bool = False) -> Place:
     for root in (folder, *folder.parents):
         dot_git = root / ".git"
         if os.path.lexists(dot_git):
+            if holds_the_home(root) and not _tracks(root, folder):
+                break
             if repository := read_repository(dot_git):
                 return Place(folder=folder, root=root, repository=repository)
             # Sandboxes leave an empty `.git` in folders such as /tmp; it claims nothing below.
             if root == folder or not _is_empty_folder(dot_git):
                 return Place(folder=folder, root=root, damaged=True, projectless=projectless)
     return Place(folder=folder, root=folder, projectless=projectless)
+
+
+def enclosing(place: Place) -> Iterator[Place]:
+    """Give the repositories around a place, of which it is a submodule or a vendored part."""
+    for folder in place.root.parents:
+        if os.path.lexists(folder / ".git") and not holds_the_home(folder):
+            yield read_place(folder)
+
+
+def holds_the_home(root: Path) -> bool:
+    return Path(os.path.realpath(Path.home())).is_relative_to(root)
+
+
+def _tracks(root: Path, folder: Path) -> bool:
+    """A repository of dotfiles has only the folders with a file of its own, not all of the home."""
+    repository = read_repository(root / ".git")
+    if folder == root or not repository:
+        return folder == root
+    try:
+        version = (repository.git_dir / "index").stat().st_mtime_ns
+    except OSError:
+        return False
+    return _has_tracked_files(folder, version)
+
+
+@functools.lru_cache(maxsize=256)
+def _has_tracked_files(folder: Path, version: int) -> bool:
+    try:
+        return bool(sdk.run_git(folder, "ls-files", "-z", seconds=2))
+    except sdk.GitFailed:
+        return False
 
 
 def _is_empty_folder(path: Path) -> bool:

@@ -1,38 +1,54 @@
-"""Read a repository's remote from its config, and name it the same in every spelling."""
+"""Name a remote the same in every spelling."""
 
-import functools
+import itertools
 import re
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
-_ITEM = re.compile(
-    r'\[(?P<section>[\w.-]+)(?:[ \t]+"(?P<subsection>(?:[^"\\\n]|\\.)*+)")?\]'
-    r'|(?P<key>[\w-]+)[ \t]*=(?P<value>(?:"(?:[^"\\\n]|\\[\s\S])*+"?|[^"\\#;\n]|\\[\s\S])*+)'
-    r"|\S.*"  # a comment, or anything else up to the end of its line
-)
-_QUOTE_OR_ESCAPE = re.compile(r'(?s)"|\\(.)')
-_ESCAPES = {"\n": "", "n": "\n", "t": "\t", "b": "\b"}
+from memorax.scope.git_config import Entries
+from memorax.scope.ssh_config import real_host
+
 _SCP_STYLE = re.compile(r"(?:[^@/]*@)?([^:/\\]{2,}):(?!//)(.+)")
 _CASE_BLIND_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
+_DOORS = {f"{door}.{host}": host for host in _CASE_BLIND_HOSTS for door in ("www", "ssh", "altssh")}
 
 
-@functools.lru_cache(maxsize=256)
-def remote_urls(config: str) -> dict[str, str]:
-    """Give the URL that each remote fetches from, by its name."""
-    urls: dict[str, str] = {}
-    section = ""
-    for item in _ITEM.finditer(config.replace("\r\n", "\n")):
-        if item["section"]:
-            section = item["section"].lower()
-            if item["subsection"] is not None:
-                section += "." + re.sub(r"\\(.)", r"\1", item["subsection"])
-        elif section.startswith("remote.") and (item["key"] or "").lower() == "url":
-            url = _QUOTE_OR_ESCAPE.sub(lambda m: _ESCAPES.get(m[1], m[1] or ""), item["value"])
-            urls.setdefault(section.removeprefix("remote."), url.strip())
-    return urls
+def remote_urls(settings: Entries, key: str = "url") -> list[tuple[str, str]]:
+    """Give each remote's name with its URLs."""
+    named = ((name.split("."), url) for name, url in settings if name.startswith("remote."))
+    return [(".".join(parts[1:-1]), url) for parts, url in named if parts[-1] == key]
 
 
-def main_url(urls: dict[str, str]) -> str:
+def main_url(settings: Entries) -> str:
+    urls = dict(reversed(remote_urls(settings)))
     return urls.get("origin") or (next(iter(urls.values())) if len(urls) == 1 else "")
+
+
+def rewritten(url: str, settings: Entries, key: str = "insteadof") -> str:
+    """Apply the longest `url.<base>.insteadOf` that fits."""
+    rules = [(n, start) for n, start in settings if n.endswith(f".{key}") and url.startswith(start)]
+    if not rules:
+        return url
+    name, start = max(rules, key=lambda rule: len(rule[1]))
+    return name.removeprefix("url.").removesuffix(f".{key}") + url[len(start) :]
+
+
+def spellings(url: str, settings: Entries, key: str = "insteadof") -> list[str]:
+    """Give the remote as it is written, as git rewrites it, and as SSH then reaches it."""
+    real = rewritten(url, settings, key)
+    names = [normalise(url), normalise(real)]
+    if names[1] and (_SCP_STYLE.fullmatch(real) or "ssh" in real.partition("://")[0]):
+        host, _, path = names[1].partition("/")
+        names.append(normalise(f"ssh://{real_host(host)}/{quote(path)}"))
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def name_of(url: str, settings: Entries) -> str:
+    """Give the spelling that teammates have too: no alias, mirror or bare address."""
+    names = spellings(url, settings)
+    hosts = {name: name.partition("/")[0] for name in names}
+    well_known = (name for name in names if hosts[name] in _CASE_BLIND_HOSTS)
+    real = (name for name in names if re.search(r"\.[a-z]", hosts[name]))
+    return next(itertools.chain(well_known, real, names), "")
 
 
 def normalise(url: str) -> str:
@@ -51,4 +67,7 @@ def normalise(url: str) -> str:
     path = path.strip("/").removesuffix(".git").rstrip("/")
     if not host or not path:
         return ""
+    host = _DOORS.get(host, host)
+    if host == "ssh.dev.azure.com":
+        host, path = "dev.azure.com", re.sub(r"v3/(.+)/", r"\1/_git/", path)
     return f"{host}/{path.lower() if host in _CASE_BLIND_HOSTS else path}"

@@ -2,14 +2,16 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 import attrs
 
-from memorax.scope.places import Place
-from memorax.scope.remotes import normalise
+from memorax.scope.git_config import settings_of
+from memorax.scope.places import Place, enclosing, read_place
+from memorax.scope.remotes import spellings
 from memorax.settings.config import Mode, ProjectRule
 
 
@@ -70,21 +72,39 @@ def policy_for(
 
     def matches(rule: ProjectRule) -> bool:
         path = rule.path and os.path.normcase(os.path.realpath(os.path.expanduser(rule.path)))
-        remote = (normalise(rule.remote) or rule.remote.strip("/").removesuffix(".git")).lower()
-        return _covers(path, paths) or _covers(remote.rpartition("://")[2], urls)
+        return _covers(path, paths) or any(_covers(each, urls) for each in _patterns(rule.remote))
 
     return Policy(tuple(filter(matches, rules)))
 
 
 def policy_at(rules: Iterable[ProjectRule], place: Place) -> Policy:
-    remotes = place.repository.all_remotes if place.repository else (place.former_remote,)
-    return policy_for(rules, (place.folder, place.main_root), remotes)
+    """The rules of the repositories around it hold too, and those of its local origin."""
+    if not (rules := tuple(rules)):
+        return Policy()
+    places = [place, *enclosing(place)]
+    if origin := place.repository and place.repository.cloned_from:
+        places.append(read_place(origin))
+    folders = [folder for each in places for folder in (each.folder, each.main_root)]
+    remotes = [name for each in places if each.repository for name in each.repository.all_remotes()]
+    return policy_for(rules, folders, [place.former_remote, *remotes])
 
 
 def switch_for(place: Place) -> ProjectRule:
     """Give the rule that switches one project off, with its worktrees and all its clones."""
     path = glob.escape(str(place.main_root))
     return ProjectRule(path=path, remote=glob.escape(place.remote), mode=Mode.OFF)
+
+
+def _patterns(remote: str) -> list[str]:
+    """A rule may name a remote by a URL or an alias, or as host/owner."""
+    if not remote:
+        return []
+    bare = remote.strip("/").removesuffix(".git").rpartition("://")[2]
+    is_url = ":" in remote and not re.match(r"[^/:@]+:\d+(?:/|$)", remote)
+    names = spellings(
+        remote if is_url else f"https://{bare.replace('?', '%3F')}", settings_of(None)
+    )
+    return [name.lower() for name in (*names, bare)]
 
 
 def _covers(pattern: str, names: set[str]) -> bool:

@@ -65,6 +65,9 @@ class Session:
     notified: bool = False
     strayed: bool = False
     """It has worked in another project, of which nothing may be stored in the pinned one."""
+    read_guarded_at: datetime | None = None
+    """When a tool last opened a file of such a project, from the pinned one's folder."""
+    is_in_guarded_work: bool = False
 
     def listener(self, agent: str) -> Listener:
         if agent not in self.listeners and len(self.listeners) >= _MOST_LISTENERS:

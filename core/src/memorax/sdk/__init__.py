@@ -73,6 +73,7 @@ from memorax.settings.errors import Refusal
 from memorax.settings.files import write_file
 from memorax.text.bm25 import KeywordIndex
 from memorax.text.display import counted, json_option, plain, quoted
+from memorax.text.standard_input import text_argument
 
 if TYPE_CHECKING:
     from memorax.api.change_feed import Change, Changes, Received
@@ -185,6 +186,7 @@ __all__ = [
     "shaped",
     "skill_files",
     "structure",
+    "text_argument",
     "write_file",
 ]
 

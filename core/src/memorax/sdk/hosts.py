@@ -50,7 +50,8 @@ class HomeHost(Connection, Interface):
         """Give a host for what leaves the machine. Background work and `memorax_search` get one.
 
         It reads nothing of a project that is sealed, off or limited to some clients: `changes` and
-        `fetch` pass over it, `scopes` gives just its id as closed, and the rest is refused.
+        `fetch` skip it, `scopes` gives just its id as closed, and the rest is refused. A cursor
+        moves on all the same, so read such a project from 0 once it is open again.
         """
 
     def local(self) -> Self:

@@ -14,6 +14,7 @@ from aiohttp import web
 
 from memorax import __version__
 from memorax.connection.token import ensure_token
+from memorax.operations.dotfiles import sort_out_dotfiles
 from memorax.operations.erasure import finish_erasure
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS
@@ -22,6 +23,7 @@ from memorax.server.routes import application
 from memorax.server.upkeep import Upkeep
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
+from memorax.store.table import Unwritable
 
 _SHUTDOWN_SECONDS = 2
 _RESTART_SECONDS = 5
@@ -39,6 +41,8 @@ async def _serve(home: Home) -> None:
         operation.name: functools.partial(operation.answer, services) for operation in OPERATIONS
     }
     await finish_erasure(services)
+    with contextlib.suppress(Unwritable, OSError):
+        await sort_out_dotfiles(services)
     upkeep = Upkeep(services)
     ensure_token(home)
     app = application(services, upkeep.note_use)

@@ -13,18 +13,10 @@ from memorax.staleness.files import Snapshot, is_inside, line_marks, snapshot
 from memorax.staleness.history import History
 from memorax.staleness.symbols import FindDefinitions, sole_definers, symbols_in
 from memorax.store.memory import COMMIT, Memory
+from memorax.staleness import mentions
 
 _MAX_FILES, _MAX_NAMES, _MAX_MARKS = 12, 12, 6
-_DEFINING = "def|fn|func|fun|function|class|struct|type|const|let|var|val|void|int|bool"
 _READ_CHARACTERS = 20_000
-_PATH = re.compile(r"(?<![\w./-])(?:[\w.-]{1,80}/){0,12}[\w.-]{1,80}\.[A-Za-z]\w{0,7}\b")
-# A plain word counts only where it is written as code: in backticks, or called.
-_NAME = re.compile(
-    r"(?<=`)[A-Za-z_]\w{2,}(?=`)|\b[A-Za-z_]\w{2,}(?=\()|\b(?=\w*(?:\w_\w|[a-z][A-Z]))[A-Za-z_]\w+",
-    re.ASCII,
-)
-# It looks like a path, so only an extension's definitions can tell that it is a name.
-_MEMBER = re.compile(r"\b[A-Z]\w*(?:\.|::|#)([A-Za-z_]\w{2,})(?=[`(])", re.ASCII)
 
 
 def tree_of(location: Location) -> str:
@@ -59,34 +51,39 @@ def _anchored(
     root, text = location.place.root, memory.whole_text[-_READ_CHARACTERS:]
     live = find is not None
     given = [path for path in memory.files if is_inside(path)]
-    named = [path.removeprefix("./") for path in _PATH.findall(text)[:40] if is_inside(path)]
+    named = [path for path in mentions.paths_in(text)[:40] if is_inside(path)]
     if live and history:
         named += _found_by_name([path for path in named if not snapshot(root, path)], history)
     # The words of an old commit name code as it was before.
-    names = (
-        [] if memory.kind == COMMIT else list(dict.fromkeys(_NAME.findall(_PATH.sub(" ", text))))
-    )
-    members = [] if memory.kind == COMMIT else _MEMBER.findall(text)
+    text = "" if memory.kind == COMMIT else text
+    names, members = mentions.names_in(text)[:60], mentions.members_in(text)
     asked = list(dict.fromkeys(names + members))[:60]
-    defined = (find(location, asked) if find else None) or {}
-    anchors: list[Anchor] = []
     # "Never call sleep()" does not speak of the one file that happens to define a `sleep`.
     telling = [
         n for n in asked if not (n.isalpha() and n.islower()) or n in members or f"`{n}`" in text
     ]
+    defined = dict((find(location, asked) if find else None) or {})
+    if live and memory.is_saved:  # a turn names too much in passing
+        defined |= searched_definitions(history, [n for n in telling if not defined.get(n)])
+    anchors: list[Anchor] = []
     for path in dict.fromkeys(given + named + sole_definers(telling, defined)):
         if len(anchors) == _MAX_FILES:
             break
         if file := snapshot(root, path):
             implied = path not in given + named
-            held = [] if implied else [name for name in names[:60] if _belongs_to(file, name)]
+            held = [] if implied else [name for name in names if _belongs_to(file, name)]
+            values = {}
+            if memory.is_saved:
+                held += [] if implied else [n for n in mentions.titled_words(text) if n in file.defined]
+                values = dict(mentions.stated_values(text, file.assigned))
             symbols = list(symbols_in(path, telling if implied else asked, defined))
             anchors.append(
                 Anchor(
                     path=path,
                     fingerprint=file.fingerprint,
-                    names=tuple(held[:_MAX_NAMES]),
+                    names=tuple(dict.fromkeys(held))[:_MAX_NAMES],
                     symbols=tuple(symbols[:_MAX_NAMES]),
+                    values=tuple(values.items())[:_MAX_NAMES],
                     implied=implied,
                 )
             )
@@ -101,12 +98,8 @@ def _anchored(
 
 def _belongs_to(file: Snapshot, name: str) -> bool:
     """A plain word such as `print` is the file's own only where the file defines it."""
-    if not file.holds(name):
-        return False
-    defined = rf"\b(?:{_DEFINING})\s+(?:\([^)]*\)\s*)?{name}\b|(?m:^[ \t]*{name}\s*[:=])"
-    return (
-        not name.isalpha() or not name.islower() or bool(re.search(defined.encode(), file.content))
-    )
+    is_plain = name.isalpha() and (name.islower() or name.istitle())
+    return file.holds(name) and (not is_plain or name in file.defined or name in file.assigned)
 
 
 def _found_by_name(names: list[str], history: History) -> list[str]:

@@ -35,6 +35,14 @@ class Snapshot:
     def marks(self) -> dict[int, int]:
         return line_marks(self.content)
 
+    @functools.cached_property
+    def defined(self) -> frozenset[str]:
+        return defined_names(self.content)
+
+    @functools.cached_property
+    def assigned(self) -> dict[str, set[str]]:
+        return assigned_values(self.content)
+
     def holds(self, name: str) -> bool:
         word, start = name.encode(), -1
         while (start := self.content.find(word, start + 1)) >= 0:

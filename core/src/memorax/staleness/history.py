@@ -7,15 +7,16 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
+from collections import defaultdict
 
 _SECONDS = 5
 _RECENT_COMMITS = 5000
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master", "trunk")
 
 
-def _git(root: Path, *arguments: str) -> bytes:
+def _git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     try:
-        return sdk.run_git(root, "--literal-pathspecs", *arguments, seconds=_SECONDS)
+        return sdk.run_git(root, "--literal-pathspecs", *arguments, stdin=stdin, seconds=_SECONDS)
     except sdk.GitFailed:
         return b""
 
@@ -68,6 +69,17 @@ class History:
 
     def files(self) -> list[str]:
         return _names(_git(self.root, "ls-files", "-z", "-co", "--exclude-standard"))
+
+    def files_holding(self, names: Sequence[str]) -> dict[str, set[str]]:
+        """Give the files in which each name occurs as a word."""
+        search = ("grep", "-I", "-z", "-o", "-w", "-F", "--untracked", "--no-color", "-f", "-")
+        plain = ("-c", "grep.lineNumber=false", "-c", "grep.column=false")
+        found = _git(self.root, *plain, *search, stdin="\n".join(names).encode())
+        holders = defaultdict(set)
+        for line in set(found.splitlines()):
+            path, _, name = os.fsdecode(line).partition("\0")
+            holders[name].add(path)
+        return dict(holders)
 
     def deleted_files(self) -> frozenset[str]:
         return _deleted_files(self)

@@ -1,4 +1,4 @@
-"""Anchors to symbols, where an extension knows which file defines what."""
+"""Anchors to symbols. An extension knows which file defines what; without one, git finds out."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,7 +12,21 @@ Defined = Mapping[str, Sequence[str]]
 """The files that define each name."""
 FindDefinitions = Callable[[Location, Sequence[str]], Defined | None]
 
-_MAX_NAMESAKES = 8
+_MAX_NAMESAKES, _MOST_HOLDERS = 8, 60
+_PROSE = (".md", ".rst", ".txt")
+
+
+def searched_definitions(history: History | None, names: Sequence[str]) -> Defined:
+    """Leave out a name that is too common to tell, or that only a parser could find defined."""
+    holders = history.files_holding(names) if history and names else {}
+    defined: dict[str, list[str]] = {}
+    for name, paths in holders.items():
+        if history and len(paths) <= _MOST_HOLDERS:
+            code = (path for path in sorted(paths) if not path.endswith(_PROSE))
+            files = ((path, snapshot(history.root, path)) for path in code)
+            if found := [path for path, file in files if file and name in file.defined]:
+                defined[name] = found
+    return defined
 
 
 def sole_definers(names: Sequence[str], defined: Defined) -> list[str]:
@@ -27,11 +41,11 @@ def symbols_in(path: str, names: Sequence[str], defined: Defined) -> Iterator[Sy
 
 def whereabouts(root: Path, anchor: Anchor, symbol: Symbol, defined: Defined) -> str:
     """Give the file that defines a symbol now, or "" if it is gone."""
-    paths = defined[symbol.name]
+    paths = defined.get(symbol.name, ())
     if anchor.path in paths:
         return anchor.path
     if moved := next((path for path in paths if path not in symbol.namesakes), ""):
         return moved
     # An index knows no variables, and a function may have become one.
-    file, assigned = snapshot(root, anchor.path), rf"(?m)^{re.escape(symbol.name)}\s*[:=]"
-    return anchor.path if file and re.search(assigned.encode(), file.content) else ""
+    file = snapshot(root, anchor.path)
+    return anchor.path if file and symbol.name in file.defined else ""

@@ -20,6 +20,7 @@ from memorax.store.memory import Memory
 _MAX_RENAMES = 5
 _MAX_WALKED_FILES = 5000
 _REMEMBERED = 512
+_READ_CHARACTERS = 20_000
 
 
 @attrs.frozen
@@ -41,6 +42,8 @@ class _Doubt:
     was_here: bool
     missing: tuple[tuple[str, str], ...]
     """Path and name; an empty name stands for the file itself."""
+    revalued: tuple[tuple[str, str, str], ...]
+    """Path, name and the value that it no longer has."""
     lacks_the_branch: bool
     changed: tuple[tuple[Anchor, str], ...]
     """Anchors with symbols whose files have changed, and the fingerprints of those now."""
@@ -48,6 +51,7 @@ class _Doubt:
     def guess(self) -> Verdict:
         where = "gone or moved" if self.was_here else "not in this checkout"
         changes = [f"{name or path} is {where}" for path, name in self.missing]
+        changes += [f"{name} is not {value} here" for _, name, value in self.revalued]
         return self.verdict(changes, stale=self.was_here and bool(changes))
 
     def verdict(self, changes: list[str], *, stale: bool) -> Verdict:
@@ -79,9 +83,28 @@ def _doubt(memory: Memory, location: Location, head: tuple[str, str], tree: str)
     lacks = is_elsewhere and not any(file and line in file.marks for file, line in marked)
     now = ((anchor, file.fingerprint if file else "") for anchor, file in files.items())
     changed = tuple(pair for pair in now if pair[0].symbols and pair[0].fingerprint != pair[1])
-    if not (missing or lacks or changed):
+    revalued = tuple(
+        (anchor.path, name, value)
+        for anchor, file in files.items()
+        if file and anchor.values and file.fingerprint != anchor.fingerprint
+        for name, value in anchor.values
+        if value not in file.assigned.get(name, [value])
+    )
+    if missing or changed:
+        unwanted = unwanted_in(memory.whole_text[-_READ_CHARACTERS:])
+
+        def is_wanted(name: str) -> bool:
+            return unwanted.isdisjoint((name, name.rpartition("/")[2]))
+
+        missing = [(path, name) for path, name in missing if is_wanted(name or path)]
+        changed = tuple(
+            (attrs.evolve(anchor, symbols=symbols), now)
+            for anchor, now in changed
+            if (symbols := tuple(each for each in anchor.symbols if is_wanted(each.name)))
+        )
+    if not (missing or revalued or lacks or changed):
         return None
-    return _Doubt(memory, root, head, notes.tree == tree, tuple(missing), lacks, changed)
+    return _Doubt(memory, root, head, notes.tree == tree, tuple(missing), revalued, lacks, changed)
 
 
 def _settle(doubt: _Doubt, location: Location, find: FindDefinitions) -> Verdict:
@@ -93,27 +116,40 @@ def _settle(doubt: _Doubt, location: Location, find: FindDefinitions) -> Verdict
         return doubt.was_here or bool(history and history.ever_held(path, name))
 
     symbols = [(anchor, symbol) for anchor, _ in doubt.changed for symbol in anchor.symbols]
+    # What an earlier release, or a turn, noted as a bare name may have moved too.
+    known = {(anchor.path, symbol.name) for anchor, symbol in symbols}
+    symbols += [(anchors[p], Symbol(n)) for p, n in doubt.missing if n and (p, n) not in known]
+    asked = [symbol.name for _, symbol in symbols]
+    indexed = find(location, asked)
+    lost = [s.name for a, s in symbols if not whereabouts(doubt.root, a, s, indexed or {})]
+    defined = {**(indexed or {}), **searched_definitions(history, lost)}
     moves, settled = [], set()
-    if defined := find(location, [symbol.name for _, symbol in symbols]):
-        for anchor, symbol in symbols:
-            settled |= {(anchor.path, symbol.name), (anchor.path, "")}
-            if not (path := whereabouts(doubt.root, anchor, symbol, defined)):
+    for anchor, symbol in symbols:
+        settled.add((anchor.path, symbol.name))
+        if path := whereabouts(doubt.root, anchor, symbol, defined):
+            settled.add((anchor.path, ""))
+            moves += [f"{symbol.name} is now in {path}"] * (path != anchor.path)
+        elif file := snapshot(doubt.root, anchor.path):
+            # Patterns may miss a definition that an index once found.
+            if indexed or not file.holds(symbol.name):
                 gone = f"{symbol.name} is no longer in {anchor.path}"
                 changes += [gone] * was_there(anchor.path, symbol.name)
-            elif path != anchor.path:
-                moves.append(f"{symbol.name} is now in {path}")
+        elif anchor.implied or indexed:
+            settled.add((anchor.path, ""))
+            gone = f"{symbol.name} is no longer in {anchor.path}"
+            changes += [gone] * was_there(anchor.path, symbol.name)
+    for path, name, value in doubt.revalued:
+        changes += [f"{name} is no longer {value} in {path}"] * was_there(path)
 
     for path, name in doubt.missing:
         if (path, name) in settled:
             continue
-        if name:
-            changes += [f"{name} is no longer in {path}"] * was_there(path, name)
-        elif not was_there(path):
+        if not was_there(path):
             continue
-        elif moved := _new_path(anchors[path], doubt.root, history):
+        if moved := _new_path(anchors[path], doubt.root, history):
             file, was_merged = snapshot(doubt.root, moved), True
-            lost = [name for name in anchors[path].names if file and not file.holds(name)]
-            changes += [f"{name} is no longer in {moved}" for name in lost]
+            lacking = (name for name in anchors[path].names if file and not file.holds(name))
+            changes += [f"{name} is no longer in {moved}" for name in lacking]
         elif not (history and history.deletion_of(path) == doubt.memory.source.commit != ""):
             changes.append(f"{path} is gone")
     doubt = attrs.evolve(doubt, lacks_the_branch=doubt.lacks_the_branch and not was_merged)

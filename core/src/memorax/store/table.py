@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shutil
+import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
@@ -26,6 +27,8 @@ _COMMITS_PER_COMPACTION = 100
 # Long enough for any reader, and leaves an older version to fall back on after a power cut.
 # No longer: each compaction reads every version that is kept, and leaves a copy of a fragment.
 _KEEP_VERSIONS = timedelta(minutes=1)
+# A manifest is named by its version, or by that counted down from here.
+_LAST_VERSION = 2**64 - 1
 _CACHE_BYTES = 8 << 20
 # LanceDB gives the system's error only as part of a message.
 _SYSTEM_ERROR = re.compile(r"\(os error (\d+)\)|Os \{ code: (\d+)")
@@ -52,7 +55,8 @@ def _naming_the_cause() -> Iterator[None]:
 class Table:
     """Filters are `lancedb.col` expressions, never SQL text, so any id is safe in them."""
 
-    def __init__(self, table: Any, schema: pa.Schema) -> None:
+    def __init__(self, table: Any, schema: pa.Schema, folder: Path) -> None:
+        self._folder = folder
         self._table = table
         self._schema = schema
         self._writing = asyncio.Lock()
@@ -67,10 +71,10 @@ class Table:
         database = await lancedb.connect_async(folder, session=session)
         if name not in (await database.list_tables()).tables:
             await database.create_table(name, schema=schema, storage_options=_SYNCED)
-        table = cls(await database.open_table(name, storage_options=_SYNCED), schema)
+        path = Path(folder, f"{name}.lance")
+        table = cls(await database.open_table(name, storage_options=_SYNCED), schema, path)
         # Or a backend that never lives for long would never compact.
-        data = Path(folder, f"{name}.lance", "data")
-        table._commits = await asyncio.to_thread(lambda: sum(1 for _ in data.glob("*")))
+        table._commits = await asyncio.to_thread(lambda: sum(1 for _ in path.glob("data/*")))
         return table
 
     @classmethod
@@ -128,11 +132,28 @@ class Table:
     async def purge(self) -> None:
         """Take deleted and replaced rows off the disk, which a compaction alone may not."""
         async with self._write():
-            await self._table.optimize(
-                cleanup_older_than=timedelta(0),
-                delete_unverified=True,
-                compaction_options={**_COMPACTION, "materialize_deletions_threshold": 0.0},
-            )
+            await self._clean_up()
+            if await asyncio.to_thread(self._outdate_leftovers, await self._table.version()):
+                await self._clean_up()
+
+    async def _clean_up(self) -> None:
+        await self._table.optimize(
+            cleanup_older_than=timedelta(0),
+            delete_unverified=True,
+            compaction_options={**_COMPACTION, "materialize_deletions_threshold": 0.0},
+        )
+
+    def _outdate_leftovers(self, version: int) -> bool:
+        """LanceDB cleans up by the clock, and so spares what was written while that was ahead."""
+        newest = (version, _LAST_VERSION - version)
+        old = [m for m in self._folder.glob("_versions/*.manifest") if int(m.stem) not in newest]
+        now = time.time()
+        ahead = [path for path in self._folder.glob("*/*") if path.stat().st_mtime > now]
+        for path in ahead:
+            os.utime(path, (0, 0))
+        for manifest in old:
+            manifest.unlink()
+        return bool(old or ahead)
 
     @asynccontextmanager
     async def _write(self) -> AsyncIterator[None]:

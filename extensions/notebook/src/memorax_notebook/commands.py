@@ -1,7 +1,6 @@
 """The commands `note`, `task`, `link` and `related`."""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ def _all(*decorators: _Decorator) -> _Decorator:
 
 
 def _body(ctx: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    return text and sdk.text_argument(text)
 
 
 _id = click.argument("wanted", metavar="ID")

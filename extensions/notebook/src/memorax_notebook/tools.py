@@ -86,6 +86,7 @@ _CONTENT = {
     **dict.fromkeys(("tags", "untag", "files"), _TEXTS),
     "expect": _EXPECT,
 }
+_LINKS = {**dict.fromkeys(("link", "unlink", "relation"), _TEXT), "expect": _EXPECT}
 TOOLS = (
     sdk.Tool(
         name=NOTE,
@@ -113,11 +114,18 @@ TOOLS = (
     ),
     sdk.Tool(
         name="related",
-        description="What memory holds about a path, PATH:NAME or id. With link or unlink (also "
-        "one of those), change the links of the memory `subject` instead.",
+        description="What memory holds about a path, PATH:NAME or id.",
         required={"subject": _TEXT},
-        optional={**dict.fromkeys(("link", "unlink", "relation"), _TEXT), "expect": _EXPECT},
+        # The first release changed links through this tool, and its callers still may.
+        optional={name: {**kind, "deprecated": True} for name, kind in _LINKS.items()},
         run=_relate,
         read_only=True,
+    ),
+    sdk.Tool(
+        name="link",
+        description="Link the memory `subject` to a path, PATH:NAME or id, or unlink one.",
+        required={"subject": _TEXT},
+        optional=_LINKS,
+        run=_relate,
     ),
 )
