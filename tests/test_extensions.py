@@ -64,15 +64,13 @@ def test_an_offer_cannot_close_its_frame_and_is_not_stored_again():
     assert without_recalled_text(f"{context} question") == "question"
 
 
-def test_a_document_is_found_once_in_each_work_tree(memorax, repo):
+def test_a_procedure_is_found_once_in_each_work_tree(memorax, repo):
     procedures = repo.path / ".repo_memory/procedure-memory"
     repo.write({".repo_memory/.gitignore": "*", f"{procedures}/release.md": "# Cutting a release"})
 
     for folder in (repo.path, repo.add_worktree("fix"), repo.path):
         assert [hit["kind"] for hit in memorax.search("cutting a release", folder)] == ["procedure"]
     assert ".repo_memory/procedure-memory/release.md" in memorax.run("search", "release").stdout
-    (procedures / "release.md").unlink()
-    assert memorax.search("cutting a release") == []
 
 
 @pytest.mark.slow

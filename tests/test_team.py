@@ -11,6 +11,7 @@ from memorax import sdk
 from memorax.builtin.team import plugin
 from memorax.builtin.team.store import SCHEMA, TABLE
 from memorax.settings.errors import MemoraxError
+from tests.support.claude_session import ClaudeSession
 from tests.support.product import Product, eventually
 from tests.support.repository import Repo
 from tests.support.team import Member, new_remote, sync
@@ -50,6 +51,22 @@ def joined(homes, store, *names):
 @pytest.fixture
 def pair(homes, store):
     return joined(homes, store, "ana", "ben")
+
+
+def test_preferences_and_procedures_are_shared_only_by_id(pair):
+    ana, ben = pair
+    lines = [
+        {"id": kind, "kind": kind, "text": f"my {kind}"} for kind in ("preference", "procedure")
+    ]
+    ana.team("share", "--scope")
+    ana.product.import_lines([*lines, {"text": "a fact"}])
+    sync(ana, ben)
+    assert ben.texts() == ["a fact"]
+
+    ana.team("share", "preference")
+    sync(ana, ben)
+    assert ben.texts() == ["a fact", "my preference"]
+    assert "my preference" not in ClaudeSession(ben.product).context("hello")
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Eight writers that use every way in at once, and the kills that they have to outlast."""
+"""Writers that use every way in at once, and the kills that they have to outlast."""
 
 import contextlib
 import json
@@ -14,6 +14,8 @@ import psutil
 from memorax.store import rows
 from tests.support.claude_session import ClaudeSession
 from tests.support.mcp_client import mcp
+
+LESSON_WRITER = 9
 
 # A writer takes a text, and says whether MemoraX acknowledged it.
 
@@ -49,6 +51,33 @@ def paired_hooks(product):
     return write
 
 
+def remember_line(product):
+    session = ClaudeSession(product)
+
+    def write(text):
+        session.prompt_id = str(uuid.uuid4())
+        session.fire("UserPromptSubmit", prompt=f"remember: {text}")
+        return True
+
+    return write
+
+
+def lesson_turn(product):
+    session = ClaudeSession(product)
+
+    def write(text):
+        tool = text.split()[-1]
+        session.write_prompt(f"about {text}")
+        missing = f"Exit code 127\nzsh: command not found: {tool}"
+        session.write_call("Bash", {"command": f"{tool} -e unit"}, missing, is_error=True)
+        session.write_call("Bash", {"command": f"uvx {tool} -e unit"}, "3 passed")
+        session.append(session.answer_line(text))
+        session.fire("Stop", last_assistant_message=text)
+        return True
+
+    return write
+
+
 def _succeeds(process):
     error = process.communicate(timeout=180)[1].decode()
     assert process.returncode == 0 or error.startswith("error: the backend "), error
@@ -77,10 +106,11 @@ def save_tool(agent):
 
 
 @contextlib.contextmanager
-def eight_writers(product):
+def eight_writers(product, *more):
     with mcp(product) as first, mcp(product) as second:
         kinds = [transcript_hooks] * 2 + [paired_hooks] * 2 + [add_command, import_command]
-        yield [*(kind(product) for kind in kinds), save_tool(first), save_tool(second)]
+        eight = [*(kind(product) for kind in kinds), save_tool(first), save_tool(second)]
+        yield eight + [kind(product) for kind in more]
 
 
 def rows_by_text(product, prefix):
@@ -121,7 +151,8 @@ def write_through_kills(product, rounds, seed, most):
         count = chance.randint(1, most)
         return [(chance.uniform(0, 0.4), f"note r{number}w{writer}n{n}") for n in range(count)]
 
-    with eight_writers(product) as writers, ThreadPoolExecutor(8) as pool:
+    every_writer = eight_writers(product, remember_line, lesson_turn)
+    with every_writer as writers, ThreadPoolExecutor(len(writers)) as pool:
         for number in range(rounds):
             product.run("start")
             sending = [pool.submit(send, write, plan(number, n)) for n, write in enumerate(writers)]
@@ -140,6 +171,11 @@ def assert_none_lost_or_doubled(product, acknowledged):
     stored = rows_by_text(product, "note r")
     assert [text for text, said_yes in acknowledged.items() if said_yes and not stored[text]] == []
     assert [text for text, count in stored.items() if count > 1] == []
+    lessons = [
+        each["text"] for each in product.call("list", kinds=["lesson"], limit=9999)["results"]
+    ]
+    tools = [text.split()[-1] for text in acknowledged if f"w{LESSON_WRITER}n" in text]
+    assert [tool for tool in tools if sum(f"uvx {tool} " in each for each in lessons) != 1] == []
     turns = [text.split("\n\n") for text in product.texts() if text.startswith("about ")]
     assert turns
     assert [turn for turn in turns if turn[0] != f"about {turn[1]}"] == []

@@ -10,6 +10,7 @@ import attrs
 
 from memorax.api.change_feed import Changes, ChangesRequest, FetchRequest, ReceiveRequest
 from memorax.api.curation import ConflictsRequest, JudgeRequest, ResolveRequest, StaleRequest
+from memorax.api.host import AllOfRequest, KeepRequest
 from memorax.api.memories import (
     AddRequest,
     EditRequest,
@@ -116,6 +117,8 @@ class Connection:
     changes = _whole(ChangesRequest)
     fetch = _part_of(FetchRequest, lambda found: found.records)
     receive = _whole(ReceiveRequest)
+    all_of = _whole(AllOfRequest)
+    keep = _whole(KeepRequest)
 
 
 @contextlib.contextmanager

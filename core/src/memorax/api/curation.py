@@ -45,7 +45,7 @@ class Conflicts:
 
 @attrs.frozen
 class ConflictsRequest(Request[Conflicts]):
-    """Give pairs of saved facts, the older first, of which one may have overtaken the other."""
+    """Give pairs of facts or preferences, the older first, of which one may no longer hold."""
 
 
 @attrs.frozen

@@ -1,9 +1,10 @@
-"""The requests behind the methods that only an extension's `Host` has, where they are described."""
+"""The requests that extensions need. Most are described at their methods of `Host`."""
 
 import attrs
 
 from memorax.api.memories import Changed
-from memorax.api.request import Nothing, Request
+from memorax.api.records import Record
+from memorax.api.request import Nothing, Request, names
 from memorax.sdk import StoredMemory
 
 
@@ -72,3 +73,34 @@ class SignInRequest(Request[SignIn]):
 @attrs.frozen
 class WakeRequest(Request[Nothing]):
     plugin: str
+
+
+@attrs.frozen
+class ReconcileRequest(Request[Nothing]):
+    pass
+
+
+@attrs.frozen
+class AllOf:
+    records: list[Record]
+    erased: list[str]
+    """The ids of those that were erased, or have left the project."""
+
+
+@attrs.frozen
+class AllOfRequest(Request[AllOf]):
+    """Give the project's memories of a kind, whatever their status."""
+
+    kind: str
+
+
+@attrs.frozen
+class KeepRequest(Request[Nothing]):
+    """Store the text and data of `records` by id, or forget those that have that status.
+
+    One that has ended or was erased stays so, unless it is among `restored`. Automatic recall
+    leaves them to the extension. A project that is off keeps nothing.
+    """
+
+    records: list[Record]
+    restored: tuple[str, ...] = attrs.field(default=(), converter=names)

@@ -12,6 +12,8 @@ MAX_TEXT_CHARACTERS = 1_000_000
 _MAX_DEPTH = 100
 MAX_NAME = 500
 UNFINISHED = "unfinished"
+PREFERENCE, PROCEDURE = PERSONAL_KINDS = ("preference", "procedure")
+"""How this user works. They are told apart from recall, and leave the machine only by id."""
 
 
 class Status(enum.StrEnum):
@@ -190,6 +192,10 @@ class Record:
             raise ValueError('there is no "text", nor "user" and "assistant"')
         if self.text and (self.user or self.assistant):
             raise ValueError('give either "text", or "user" and "assistant"')
+
+    @property
+    def is_personal(self) -> bool:
+        return self.kind in PERSONAL_KINDS
 
     @property
     def whole_text(self) -> str:

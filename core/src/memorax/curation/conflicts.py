@@ -1,7 +1,12 @@
-"""Saved facts that are so close that one may have overtaken the other."""
+"""Saved facts and preferences that are so close that one may have overtaken the other."""
+
+import itertools
+from datetime import datetime
 
 import numpy as np
 
+from memorax.api.records import PREFERENCE, PROCEDURE
+from memorax.curation.preferences import may_contradict, stated_at
 from memorax.embedding.encoder import Encoder
 from memorax.recall.index import Index
 from memorax.store.memory import FACT, Memory
@@ -13,9 +18,9 @@ _NEWEST, _NEWEST_BY_WORDS = 2000, 300
 _MOST_SIMILAR = 3
 
 
-def _facts(index: Index) -> list[int]:
+def _newest(index: Index, kind: str) -> list[int]:
     rows = (row for row in reversed(range(len(index.listed))) if index.listed[row])
-    return [row for row in rows if index.memories[row].kind == FACT][:_NEWEST]
+    return [row for row in rows if index.memories[row].kind == kind][:_NEWEST]
 
 
 def _words(memory: Memory) -> set[str]:
@@ -48,9 +53,7 @@ def similar_to(index: Index, encoder: Encoder | None, memory: Memory) -> list[Me
     return close[:_MOST_SIMILAR]
 
 
-def conflicts(index: Index) -> list[tuple[Memory, Memory]]:
-    """Give pairs, the older first, that the user has not yet decided on."""
-    rows = _facts(index)
+def _close_pairs(index: Index, rows: list[int]) -> set[tuple[int, int]]:
     pairs: set[tuple[int, int]] = set()
     if embedded := [row for row in rows if index.embedded[row]]:
         vectors = np.array([index.blended(row) for row in embedded])
@@ -63,9 +66,30 @@ def conflicts(index: Index) -> list[tuple[Memory, Memory]]:
         for b, other in words.items()
         if a > b and _share_most(one, other)
     }
+    return pairs
+
+
+def _contradicting(index: Index, rows: list[int]) -> set[tuple[int, int]]:
+    close, memories = _close_pairs(index, rows), index.memories
+    return {
+        (a, b)
+        for a, b in itertools.combinations(rows[:_NEWEST_BY_WORDS], 2)
+        if may_contradict(memories[a].text, memories[b].text, are_close=(a, b) in close)
+    }
+
+
+def _age(memory: Memory) -> tuple[datetime, int]:
+    return (stated_at(memory), memory.arrival) if memory.kind == PREFERENCE else memory.order
+
+
+def conflicts(index: Index) -> list[tuple[Memory, Memory]]:
+    """Give pairs, the older first, that the user has not yet decided on."""
+    pairs = _contradicting(index, _newest(index, PREFERENCE))
+    for kind in (FACT, PROCEDURE):
+        pairs |= _close_pairs(index, _newest(index, kind))
     found = []
     for a, b in sorted(pairs, reverse=True):
-        older, newer = sorted((index.memories[a], index.memories[b]), key=lambda m: m.order)
+        older, newer = sorted((index.memories[a], index.memories[b]), key=_age)
         if older.id not in newer.notes.agrees_with and newer.id not in older.notes.agrees_with:
             found.append((older, newer))
     return found

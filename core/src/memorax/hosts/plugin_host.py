@@ -14,6 +14,7 @@ from memorax.api.client import Bound, Transport, as_refusal
 from memorax.api.host import (
     OfKindRequest,
     PutRequest,
+    ReconcileRequest,
     RetireRequest,
     SignInRequest,
     SimilarityRequest,
@@ -21,6 +22,7 @@ from memorax.api.host import (
 )
 from memorax.api.request import Agent, Caller, Reach
 from memorax.connection.calls import STARTS_NO_BACKEND, Json, call
+from memorax.connection.wire import backend_port
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
 from memorax.redaction.cleaner import Cleaner
@@ -28,7 +30,7 @@ from memorax.scope.locator import Location, location_of, place_for
 from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
-from memorax.settings.config import extension_settings, load_config
+from memorax.settings.config import Mode, extension_settings, load_config
 from memorax.settings.home import CONNECTION, Home
 from memorax.text.display import well_formed
 
@@ -61,6 +63,8 @@ def project_host(
     """With a `transport`, the backend is calling a hook: nobody typed that, so rules bind it."""
     reach = Reach.OWN_AND_OPEN if transport else Reach.ALL
     caller = Caller(cwd=str(location.place.folder), agent=agent, reach=reach)
+    if location.checkout.kind is ScopeKind.GENERAL:  # which its folder alone does not tell
+        caller = attrs.evolve(caller, scope=location.scope)
     return _Host(transport or functools.partial(call, home), caller, home, plugin, location)
 
 
@@ -150,6 +154,7 @@ class _Host(_HomeHost, sdk.Host):
             is_repository=place.repository is not None,
             branch=place.repository.head()[0] if place.repository else "",
             is_confined=self._location.policy.confines,
+            is_off=self._location.policy.mode is Mode.OFF,
         )
 
     def runner(self, client: str, job: sdk.Job) -> sdk.Runner:
@@ -157,6 +162,15 @@ class _Host(_HomeHost, sdk.Host):
             raise sdk.Refusal(f"a project rule keeps {client} out here.", "see `memorax rules`.")
         runner = discover().adapter(client).runner(job)
         return attrs.evolve(runner, environment={**runner.environment, "MEMORAX_DISABLE": "1"})
+
+    def reconcile(self) -> bool:
+        try:
+            if self._caller.reach is Reach.ALL and backend_port(self._home) is None:
+                return False
+            self._ask(ReconcileRequest())
+        except (sdk.Refusal, OSError):  # as from a sandbox
+            return False
+        return True
 
     def memories(
         self, kind: str, *, limit: int, this_branch: bool = False, attended: bool = False

@@ -12,6 +12,7 @@ from memorax.store.backups import write_backup
 
 async def backup(services: Services, caller: Caller, request: BackupRequest) -> Nothing:
     """Commits wait meanwhile, in the inbox. Recall does not."""
+    await services.reconciler.across(None)
     library, vectors = services.library, services.vectors
     async with services.erasing, library.table.held_still(), vectors.table.held_still():
         try:

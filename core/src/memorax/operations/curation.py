@@ -87,7 +87,9 @@ async def move(services: Services, caller: Caller, request: MoveRequest) -> Chan
 async def list_conflicts(
     services: Services, caller: Caller, request: ConflictsRequest
 ) -> Conflicts:
-    index = await services.indexes.of((await locate(services, caller)).scope)
+    location = await locate(services, caller)
+    await services.reconciler.at(location)
+    index = await services.indexes.of(location.scope)
     pairs = await asyncio.to_thread(conflicts, index)
     return Conflicts([(summary_of(a), summary_of(b)) for a, b in pairs[:200]])
 

@@ -27,6 +27,7 @@ async def refresh_documents(services: Services, location: Location) -> None:
     def ask(extension: Extension) -> list[sdk.Document]:
         return extension.documents(host_of(services, extension, location))
 
+    await services.reconciler.at(location)
     documents, complete = await gather(services, "memorax_documents", ask, _DOCUMENT_SECONDS)
     tree = document_tree(location)
     if not complete or services.documents.get((location.scope, tree)) == documents:

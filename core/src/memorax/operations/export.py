@@ -11,6 +11,7 @@ from memorax.store.memory import Memory
 
 async def catalog(services: Services, caller: Caller, request: CatalogRequest) -> Catalog:
     here = (await services.locate(caller.cwd)).scope
+    await services.reconciler.across(None if request.all_scopes else [here])
     memories: list[Memory] = []
     for scope in list(services.library.active) if request.all_scopes else [here]:
         memories += (await services.library.shelf(scope)).values()

@@ -5,13 +5,14 @@ import functools
 import time
 
 from memorax.api.memories import Affected, ForgetRequest, RestoreRequest
-from memorax.api.records import Status
+from memorax.api.records import PERSONAL_KINDS, PREFERENCE, Status
 from memorax.api.request import Caller
 from memorax.curation import changes
 from memorax.inbox.queue import Inbox
 from memorax.operations.caller import find_memory, locate
 from memorax.operations.erasure import echoes_of, erase, out_of_reach, tells_of
 from memorax.operations.services import Services
+from memorax.recall import cues
 from memorax.recall.episodes import told_with
 from memorax.settings.errors import MemoraxError
 from memorax.store.backups import automatic_backups
@@ -51,6 +52,8 @@ async def forget(services: Services, caller: Caller, request: ForgetRequest) -> 
         raise MemoraxError("only the user can erase a memory.")
     if request.session or request.whole_scope or request.erase:
         await _drain_inbox(services)
+        # What the files have gained must not arrive just afterwards either.
+        await services.reconciler.across([(await locate(services, caller)).scope])
     memories = await _selected(services, caller, request)
     if (request.session or request.whole_scope) and not request.dry_run:
         here = (await locate(services, caller)).scope
@@ -66,13 +69,31 @@ async def forget(services: Services, caller: Caller, request: ForgetRequest) -> 
             await services.lessons.unlearn([m for m in memories if m.kind == TURN])
         return Affected(len(memories))
 
+    memories += await _turns_that_only_state(services, memories)
     memories += await echoes_of(services, memories)
     uses = [event for event in await services.journal.everything() if tells_of(event, memories)]
     backups = len(automatic_backups(services.home))
     if not request.dry_run:
         scope = "" if request.ids else (await locate(services, caller)).scope
         await erase(services, memories, session=request.session, scope=scope)
-    return Affected(len(memories), await out_of_reach(services, memories, uses), backups)
+    personal = [memory for memory in memories if memory.kind in PERSONAL_KINDS]
+    files = await services.reconciler.across({m.scope for m in personal}, [m.id for m in personal])
+    return Affected(len(memories), files + await out_of_reach(services, memories, uses), backups)
+
+
+async def _turns_that_only_state(services: Services, memories: list[Memory]) -> list[Memory]:
+    """Give the turns whose whole prompt was `remember:` and preferences among these."""
+    preferences = [memory for memory in memories if memory.kind == PREFERENCE]
+    said = {text.casefold() for memory in preferences for _, text in memory.wordings()}
+    keys = {(memory.scope, memory.id) for memory in memories}
+    return [
+        turn
+        for scope in {memory.scope for memory in preferences}
+        for turn in (await services.library.shelf(scope)).values()
+        if (lines := cues.only_remembers(turn.user))
+        and said.issuperset(map(str.casefold, lines))
+        and (scope, turn.id) not in keys
+    ]
 
 
 async def mute_episodes(services: Services, memories: list[Memory]) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import attrs
@@ -23,9 +24,9 @@ from memorax.api.host import (
     WakeRequest,
 )
 from memorax.api.memories import Changed
-from memorax.api.records import Notes, Status
+from memorax.api.records import PERSONAL_KINDS, PREFERENCE, Notes, Status
 from memorax.api.request import Agent, Caller, Nothing
-from memorax.curation import changes
+from memorax.curation import changes, preferences
 from memorax.operations.caller import find_memory, locate
 from memorax.operations.services import Services
 from memorax.operations.views import as_changed
@@ -34,6 +35,7 @@ from memorax.recall.episodes import may_be_told
 from memorax.recall.lines import users_words
 from memorax.recall.query import as_query, parse_query
 from memorax.redaction.cleaner import Cleaner
+from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sources import source_now
 from memorax.settings.codec import derive_id
 from memorax.settings.home import read_note
@@ -48,6 +50,8 @@ async def of_kind(services: Services, caller: Caller, request: OfKindRequest) ->
         source, notes = index.memories[row].source, index.memories[row].notes
         if request.this_branch and (source.branch, source.checkout) != (here.branch, here.checkout):
             return False
+        if notes.document_of and request.kind in PERSONAL_KINDS:  # from an earlier release
+            return False
         if request.attended and notes.headless:
             return False
         is_open = request.attended and notes.unfinished and index.listed[row] and not notes.wrong
@@ -56,7 +60,9 @@ async def of_kind(services: Services, caller: Caller, request: OfKindRequest) ->
     # A session's start waits for this, so only the newest are looked at closely.
     rows = np.array(index.of_kind.get(request.kind, ()), np.intp)
     newest_first = rows[np.argsort(np.array(index.time)[rows], kind="stable")][::-1].tolist()
-    wanted = itertools.islice(filter(is_wanted, newest_first), max(request.limit, 0))
+    wanted: Iterable[Memory] = (index.memories[row] for row in newest_first if is_wanted(row))
+    if request.kind == PREFERENCE:
+        wanted = preferences.standing(list(wanted))
     return Stored(
         [
             sdk.StoredMemory(
@@ -70,8 +76,10 @@ async def of_kind(services: Services, caller: Caller, request: OfKindRequest) ->
                 data=json.loads(memory.data),
                 files=memory.files,
                 unfinished=memory.notes.unfinished,
+                everywhere=memory.scope == USER_SCOPE,
+                author=memory.source.author,
             )
-            for memory in map(index.memories.__getitem__, wanted)
+            for memory in itertools.islice(wanted, max(request.limit, 0))
         ]
     )
 

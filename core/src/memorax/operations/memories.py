@@ -19,7 +19,7 @@ from memorax.api.memories import (
     Why,
     WhyRequest,
 )
-from memorax.api.records import MAX_TEXT_CHARACTERS, NO_NOTES, Notes, Record, Status
+from memorax.api.records import MAX_TEXT_CHARACTERS, NO_NOTES, PERSONAL_KINDS, Notes, Record, Status
 from memorax.api.request import Agent, Caller
 from memorax.capture.records import record_of
 from memorax.curation import changes
@@ -134,7 +134,10 @@ async def newest(memories: list[Memory], count: int) -> list[Memory]:
 
 
 async def list_memories(services: Services, caller: Caller, request: ListRequest) -> Listed:
-    scope = (await locate(services, caller)).scope
+    location = await locate(services, caller)
+    scope = location.scope
+    if not request.kinds or set(request.kinds).intersection(PERSONAL_KINDS):
+        await services.reconciler.at(location)
     wanted = [
         memory
         async for memory in await each_memory(services, USER_SCOPE if request.everywhere else scope)

@@ -19,6 +19,7 @@ from memorax.hosts.browser_auth import Visitors
 from memorax.hosts.definitions import Definitions
 from memorax.hosts.in_process import InProcess
 from memorax.lessons.book import LessonBook
+from memorax.operations.reconciliation import Reconciler
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
 from memorax.recall.memory_vectors import RECIPE
@@ -55,6 +56,7 @@ class Services:
     inspector: Inspector
     definitions: Definitions
     visitors: Visitors
+    reconciler: Reconciler
     # Of their own, so that a stuck extension cannot hold up a hook's write to the inbox.
     extension_threads: ThreadPoolExecutor = attrs.field(factory=lambda: ThreadPoolExecutor(8))
     documents: dict[tuple[str, str], list[sdk.Document]] = attrs.field(factory=dict)
@@ -104,6 +106,7 @@ class Services:
             inspector=Inspector(definitions),
             definitions=definitions,
             visitors=Visitors(home),
+            reconciler=Reconciler(home, plugins, library, in_process),
             in_process=in_process,
         )
 

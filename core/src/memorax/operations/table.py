@@ -19,6 +19,7 @@ from memorax.operations import (
     host,
     import_history,
     imports,
+    kept,
     lessons,
     memories,
     recall,
@@ -35,6 +36,8 @@ from memorax.settings import codec
 @attrs.frozen
 class Operation:
     handler: Callable[[Services, Caller, Any], Awaitable[object]]
+    reaches_files: bool = False
+    """It can change a preference, and answers only once the files have followed."""
 
     @functools.cached_property
     def request_type(self) -> type[Request[Any]]:
@@ -50,27 +53,30 @@ class Operation:
             fields = json.loads(body)
             caller = codec.converter.structure(fields, Caller)
             request = codec.converter.structure(fields, self.request_type)
-        return codec.encode(await self.handler(services, caller, request))
+        response = await self.handler(services, caller, request)
+        if self.reaches_files:
+            await services.reconciler.pass_on_changes()
+        return codec.encode(response)
 
 
 OPERATIONS = (
-    Operation(memories.add),
-    Operation(memories.edit),
+    Operation(memories.add, reaches_files=True),
+    Operation(memories.edit, reaches_files=True),
     Operation(memories.show),
     Operation(memories.why),
     Operation(memories.list_memories),
-    Operation(write.write),
+    Operation(write.write, reaches_files=True),
     Operation(write.links),
-    Operation(forget.forget),
-    Operation(forget.restore),
+    Operation(forget.forget, reaches_files=True),
+    Operation(forget.restore, reaches_files=True),
     Operation(search.search),
     Operation(recall.recall),
     Operation(code_memories.concerning),
     Operation(lessons.list_lessons),
-    Operation(curation.judge),
-    Operation(curation.move),
+    Operation(curation.judge, reaches_files=True),
+    Operation(curation.move, reaches_files=True),
     Operation(curation.list_conflicts),
-    Operation(curation.resolve),
+    Operation(curation.resolve, reaches_files=True),
     Operation(curation.stale),
     Operation(curation.tidy),
     Operation(scopes.scopes),
@@ -81,11 +87,14 @@ OPERATIONS = (
     Operation(change_feed.receive),
     Operation(export.catalog),
     Operation(export.fetch),
-    Operation(imports.import_records),
+    Operation(imports.import_records, reaches_files=True),
     Operation(imports.import_turns),
     Operation(import_history.list_imports),
-    Operation(import_history.undo_import),
+    Operation(import_history.undo_import, reaches_files=True),
     Operation(import_history.follow_commits),
+    Operation(kept.all_of),
+    Operation(kept.keep),
+    Operation(kept.reconcile),
     Operation(host.of_kind),
     Operation(host.put),
     Operation(host.retire),

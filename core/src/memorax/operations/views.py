@@ -5,6 +5,7 @@ import json
 import attrs
 
 from memorax.api.memories import Changed, Summary
+from memorax.api.records import PROCEDURE
 from memorax.api.search import Result
 from memorax.staleness.verdicts import Verdict
 from memorax.store.memory import Memory
@@ -20,7 +21,7 @@ def summary_of(memory: Memory) -> Summary:
         client=memory.source.client,
         author=memory.source.author,
         files=memory.files,
-        path=memory.files[0] if memory.notes.document_of else "",
+        path=_path_of(memory),
         data=json.loads(memory.data),
         revision=memory.revision,
         session=memory.source.session,
@@ -45,3 +46,9 @@ def result_of(
 
 def as_changed(memories: list[Memory]) -> Changed:
     return Changed([summary_of(memory) for memory in memories])
+
+
+def _path_of(memory: Memory) -> str:
+    if memory.notes.document_of:
+        return memory.files[0]
+    return str(json.loads(memory.data).get("path", "")) if memory.kind == PROCEDURE else ""

@@ -45,6 +45,9 @@ class Extension:
     def documents(self, host: sdk.Host) -> list[sdk.Document]:
         return self._all("memorax_documents", host=host)
 
+    def reconcile(self, host: sdk.Host, changed: Sequence[str]) -> list[str]:
+        return self._all("memorax_reconcile", host=host, changed=changed)
+
     def search(self, host: sdk.Host, query: str, limit: int) -> list[sdk.Found]:
         return self._all("memorax_search", host=host, query=query, limit=limit)
 

@@ -121,3 +121,15 @@ def is_small_talk(text: str) -> bool:
     empty = _CHATTER if _asks_how(text[:200]) else _CHORES
     words = terms(text[:200])
     return all(word in empty or (word.isdigit() and len(word) < 3) for word in words)
+
+
+def only_remembers(prompt: str) -> list[str]:
+    """Give the preferences of a prompt that holds nothing but `remember:` lines."""
+    if prompt.lstrip()[:8].casefold() != "remember":
+        return []
+    found = [
+        re.fullmatch("(?i)remember[:：](.{1,500})", line)
+        for line in prompt.splitlines()
+        if line.strip()
+    ]
+    return [" ".join(each[1].split()) for each in found if each] if all(found) else []

@@ -8,7 +8,7 @@ from datetime import datetime
 import attrs
 import numpy as np
 
-from memorax.api.records import Echo, LinkKind, Notes, Status
+from memorax.api.records import PERSONAL_KINDS, Echo, LinkKind, Notes, Status
 from memorax.embedding.encoder import DIMENSIONS, Vector
 from memorax.recall import cues, memory_vectors, pastes
 from memorax.recall.habits import Habits
@@ -139,7 +139,9 @@ class Index:
         request = pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700]
         self.request_words.add(terms(" ".join((request, *memory.labels))))
         self.is_filler.append(_is_filler(memory, request))
-        self.is_knowledge.append(not (self.is_filler[row] or memory.notes.managed))
+        is_told_apart = memory.notes.managed or memory.kind in PERSONAL_KINDS
+        is_told_apart = is_told_apart or bool(cues.only_remembers(memory.user))
+        self.is_knowledge.append(not (self.is_filler[row] or is_told_apart))
         if is_current and (memory.user or memory.kind == PLAN):
             self.habits.add(memory.user or memory.text, self.threads.session[row])
         self.asks.append(not memory.user and "?" in text[-80:])

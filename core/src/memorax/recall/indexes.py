@@ -40,6 +40,9 @@ class Indexes:
     async def of(self, scope: str) -> Index:
         return await self._indexes.get(scope)
 
+    def is_open(self, scope: str) -> bool:
+        return scope in self._open or (scope == USER_SCOPE and bool(self._open))
+
     def warm(self, scope: str) -> None:
         self._indexes.begin(scope)
 

@@ -78,6 +78,7 @@ if TYPE_CHECKING:
     from memorax.api.change_feed import Change, Changes, Received
     from memorax.api.client import Connection
     from memorax.api.curation import Judgement, Stale
+    from memorax.api.host import AllOf
     from memorax.api.memories import Added, Affected, Changed, Linked, Listed, Summary, Why, Written
     from memorax.api.records import Link, LinkKind, Record, Source, Status
     from memorax.api.scopes import Activity, Scope, SessionList
@@ -90,6 +91,7 @@ __all__ = [
     "Activity",
     "Added",
     "Affected",
+    "AllOf",
     "Authority",
     "Change",
     "Changed",
@@ -197,6 +199,7 @@ _LATE = (
     "api.curation",
     "api.scopes",
     "api.change_feed",
+    "api.host",
     "api.client",
     "sdk.hosts",
 )

@@ -27,6 +27,8 @@ class Project:
     """Empty outside a repository, and for a detached HEAD."""
     is_confined: bool
     """A project rule forbids anything of it to reach other projects, or leave the machine."""
+    is_off: bool = False
+    """A project rule forbids keeping anything of it."""
 
 
 @attrs.frozen(kw_only=True)
@@ -42,6 +44,10 @@ class StoredMemory:
     data: dict[str, object]
     files: tuple[str, ...] = ()
     unfinished: bool = False
+    everywhere: bool = False
+    """It holds in all projects."""
+    author: str = ""
+    """The teammate who shared it. Empty for the user's own."""
 
 
 @attrs.frozen(kw_only=True)

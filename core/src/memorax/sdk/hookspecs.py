@@ -213,6 +213,16 @@ def memorax_documents(host: Host) -> Iterable[Document]:
 
 
 @hookspec(firstresult=True)
+def memorax_reconcile(host: Host, changed: Sequence[str]) -> Iterable[str]:
+    """Bring a work tree's files and the store in step, through `all_of` and `keep` alone.
+
+    Searches, lists, exports, backups and `forget` wait for this, and it runs in every known work
+    tree as the backend starts. It runs again with the ids of the preferences and procedures that
+    `changed`: name the files that you leave holding one of them, for an erasure's list of copies.
+    """
+
+
+@hookspec(firstresult=True)
 def memorax_search(host: Host, query: str, limit: int) -> Iterable[Found]:
     """Add results from elsewhere to a search without filters. It waits 8 s; recall never asks.
 

@@ -76,6 +76,9 @@ class Host(HomeHost):
     def runner(self, client: str, job: Job) -> Runner:
         """Ask a client's plugin for a headless run, whose turns are not captured."""
 
+    def reconcile(self) -> bool:
+        """Have `memorax_reconcile` run here now. False if no backend answers: it starts none."""
+
     # The rest call the backend, and start it if need be.
 
     def memories(
@@ -84,7 +87,7 @@ class Host(HomeHost):
         """Give the project's newest active memories of a kind, such as "turn", newest first.
 
         `attended` gives what the user sat through: no headless run, but the unfinished turns too,
-        whose `text` is empty.
+        whose `text` is empty. A preference that a later one plainly reverses is left out.
         """
 
     def save(self, kind: str, key: str, text: str, data: Mapping[str, str]) -> str:

@@ -51,6 +51,7 @@ async def _serve(home: Home) -> None:
         services.worker.run_forever,
         services.commit_feed.run_forever,
         services.indexes.embed_forever,
+        services.reconciler.run_forever,
         upkeep.tick_forever,
         upkeep.sweep_forever,
     )

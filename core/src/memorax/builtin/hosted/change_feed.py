@@ -35,7 +35,7 @@ def queue_news(host: sdk.HomeHost, book: Ledger) -> None:
 
 
 def _may_be_sent(record: sdk.Record) -> bool:
-    is_own = not (record.source.is_copy or record.notes.managed)
+    is_own = not (record.source.is_copy or record.notes.managed or record.is_personal)
     holds = record.status is sdk.Status.ACTIVE and not record.notes.wrong
     return is_own and holds and _was_said(record)
 

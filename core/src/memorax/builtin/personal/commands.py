@@ -1,7 +1,6 @@
 """The `memorax user-profile` and `memorax procedures` commands."""
 
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,10 +10,9 @@ import click
 from memorax import sdk
 from memorax.builtin.personal import procedures, repository
 from memorax.builtin.personal.editor import Editor, Outcome, Wording
-from memorax.builtin.personal.preferences import TYPES
+from memorax.builtin.personal.preferences import CONTROL, TYPES
 from memorax.builtin.personal.profile import Profile
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 _id_option = click.option("--id", "name", required=True, help="As `list` shows it.")
@@ -55,7 +53,8 @@ def user_profile() -> None:
 @_profile_options
 def list_preferences(host: sdk.Host, repo: Path | None, is_global: bool) -> None:
     """Show the preferences."""
-    profile = _chosen(host, repo, is_global)
+    host, profile = _chosen(host, repo, is_global)
+    Editor(host, profile).catch_up()
     reading = profile.read()
     rows = [
         attrs.asdict(each) | {"trusted": each in reading.trusted}
@@ -77,7 +76,7 @@ def add(
     **conditions: str | None,
 ) -> None:
     """Add a preference, unless the profile holds it."""
-    profile = _chosen(host, repo, is_global)
+    host, profile = _chosen(host, repo, is_global)
     wording = Wording(description=description, type=kind, **conditions)
     _report("add", profile, Editor(host, profile).add(wording))
 
@@ -96,7 +95,7 @@ def update(
     **conditions: str | None,
 ) -> None:
     """Reword a preference. What is not given stays."""
-    profile = _chosen(host, repo, is_global)
+    host, profile = _chosen(host, repo, is_global)
     wording = Wording(description=description, type=kind, **conditions)
     _report("update", profile, Editor(host, profile).update(name, wording))
 
@@ -106,7 +105,7 @@ def update(
 @_profile_options
 def delete(host: sdk.Host, repo: Path | None, is_global: bool, name: str) -> None:
     """Remove a preference."""
-    profile = _chosen(host, repo, is_global)
+    host, profile = _chosen(host, repo, is_global)
     _report("delete", profile, Editor(host, profile).delete(name))
 
 
@@ -114,28 +113,35 @@ def delete(host: sdk.Host, repo: Path | None, is_global: bool, name: str) -> Non
 @sdk.json_option
 @click.pass_obj
 def list_procedures(host: sdk.Host, as_json: bool) -> None:
-    """List the project's procedures."""
-    found = procedures.find(host.project)
+    """List the project's procedures. `memorax forget ID` retires one."""
+    files = {procedures.id_of(each.path): each for each in procedures.find(host.project)}
+    told = procedures.stored(host) if host.reconcile() else None
+    rows = []
+    for name, each in ((told or {}) | files).items():
+        is_told = not each.distrust if told is None else name in told
+        fields = attrs.asdict(each, filter=attrs.filters.exclude("text"))
+        rows.append(fields | {"trusted": not each.distrust, "id": name, "told": is_told})
     if as_json:
-        without_text = attrs.filters.exclude("text")
-        rows = [attrs.asdict(p, filter=without_text) | {"trusted": not p.distrust} for p in found]
         click.echo(json.dumps({"procedures": rows}))
         return
-    for each in found:
-        about = each.title + (f". Use when: {each.use_when}" if each.use_when else "")
-        about = f"not trusted: {each.distrust}" if each.distrust else about
-        click.echo(f"{_plain(each.path)}\n  {_plain(about)}")
-    if not found:
+    for row in rows:
+        about = row["title"] + (f". Use when: {row['use_when']}" if row["use_when"] else "")
+        about = about if row["told"] else f"not told: {about}"
+        about = f"not trusted: {row['distrust']}" if row["distrust"] else about
+        click.echo(_plain(f"{row['path']}  {row['id']}") + f"\n  {_plain(about)}")
+    if rows:
+        click.echo("To retire one, run `memorax forget ID`. Deleting its file does not.")
+    else:
         click.echo(f"No procedures. They are Markdown files in {repository.PROCEDURE_FOLDER}/.")
+    if told is None:
+        click.echo("These are only the files. After `memorax start`, the stored ones are listed.")
 
 
-def _chosen(host: sdk.Host, repo: Path | None, is_global: bool) -> Profile:
-    if repo is None:
-        return Profile.of(host, is_global=is_global)
-    if is_global:
+def _chosen(host: sdk.Host, repo: Path | None, is_global: bool) -> tuple[sdk.Host, Profile]:
+    if repo and is_global:
         raise click.UsageError("give --repo or --global, not both.")
-    top = repository.work_tree_of(repo)
-    return Profile.at(host, top or repo, is_repository=top is not None)
+    host = host.at(repo) if repo else host
+    return host, Profile.of(host, is_global=is_global)
 
 
 def _report(operation: str, profile: Profile, outcome: Outcome) -> None:
@@ -150,11 +156,11 @@ def _print(operation: str, profile: Profile, distrust: str, fields: dict[str, ob
     # People read this too, so only what could drive a terminal is escaped.
     for line in text.split("\n"):
         click.echo(
-            _CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], line).encode(errors="replace")
+            CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], line).encode(errors="replace")
         )
     if distrust:
         click.echo(_plain(f"warning: {profile.path} is not trusted: {distrust}."), err=True)
 
 
 def _plain(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    return CONTROL.sub("\ufffd", text)

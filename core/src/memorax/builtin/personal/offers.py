@@ -1,16 +1,18 @@
 """Offer the profiles, matching procedures and the Skill reminder to a prompt."""
 
+import contextlib
 import os
+import sys
 import time
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 
 from memorax import sdk
-from memorax.builtin.personal import procedures
-from memorax.builtin.personal.preferences import Preference
+from memorax.builtin.personal import procedures, stored, sync
+from memorax.builtin.personal.preferences import one_line
 from memorax.builtin.personal.profile import Profile
 
 _REMINDER_EVERY = 5
@@ -21,11 +23,15 @@ _PROJECT_BYTES, _GLOBAL_BYTES = 2800, 1600
 _FITS, _TINY_PROMPT_FITS = 0.7, 0.8
 _TINY_PROMPT_WORDS = 2
 _MOST_PROCEDURES = 2
-_MATCHING_SECONDS = 0.3
+_RECONCILING_SECONDS, _MATCHING_SECONDS = 0.25, 0.3
+_MOST_LISTENERS = 1024
 
 _matching = ThreadPoolExecutor(2, "procedures")
-_told: deque[tuple[str, str, bool]] = deque(maxlen=1024)
-"""Client, session and profile, for those that must hear when the last preference goes."""
+_reconciling = ThreadPoolExecutor(2, "personal-files")
+_Listener = tuple[str, str, bool]
+"""Client, session, and whether the profile is the global one."""
+_told: OrderedDict[_Listener, tuple[str, int]] = OrderedDict()
+"""The digest of what each was last offered, and how often that has changed."""
 
 
 @attrs.frozen(kw_only=True)
@@ -45,32 +51,41 @@ def for_prompt(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
 def profiles(
     host: sdk.Host, client: str, session: str, *, opens_context: bool
 ) -> Iterator[sdk.Offer]:
-    for profile in (Profile.of(host), Profile.of(host, is_global=True)):
-        if offer := _profile_offer(profile, client, session, opens_context):
+    if sync.is_due(host):
+        # A slow disk or git must not make what is stored miss the prompt.
+        with contextlib.suppress(TimeoutError):
+            _reconciling.submit(host.reconcile).result(_RECONCILING_SECONDS)
+    own = [each for each in host.memories(stored.KIND, limit=sys.maxsize) if not each.author]
+    for is_global in (False, True):
+        sentences = [one_line(each.text) for each in own if each.everywhere == is_global]
+        listed = _listed(sentences, _GLOBAL_BYTES if is_global else _PROJECT_BYTES)
+        text = "\n".join(filter(None, (listed, _warning(Profile.of(host, is_global=is_global)))))
+        if offer := _profile_offer(text, (client, session, is_global), opens_context):
             yield offer
 
 
-def _profile_offer(
-    profile: Profile, client: str, session: str, opens_context: bool
-) -> sdk.Offer | None:
+def _warning(profile: Profile) -> str:
+    try:
+        if os.path.exists(profile.path) and not profile.distrust():
+            profile.read()
+    except (sdk.Refusal, OSError):
+        command = "memorax user-profile list" + " --global" * profile.is_global
+        return f"The profile's file cannot be read. Tell the user that `{command}` says why."
+    return ""
+
+
+def _profile_offer(text: str, listener: _Listener, opens_context: bool) -> sdk.Offer | None:
     """The key follows the text, so the core passes it on once per context and per change."""
-    listener = (client, session, profile.is_global)
-    written, text = 0, ""
-    if os.path.exists(profile.path) and not profile.distrust():
-        try:
-            written = profile.path.stat().st_mtime_ns
-            room = _GLOBAL_BYTES if profile.is_global else _PROJECT_BYTES
-            text = _listed(profile.read().trusted, room)
-        except (sdk.Refusal, OSError):
-            command = "memorax user-profile list" + " --global" * profile.is_global
-            text = f"The profile cannot be read. Tell the user that `{command}` says why."
-    if text and listener not in _told:
-        _told.append(listener)
     if not text and (opens_context or listener not in _told):
         return None
-    where = "every project" if profile.is_global else "this project"
+    where = "every project" if listener[2] else "this project"
+    wording = sdk.digest(f"{where} {text}")
+    last, changes = _told.get(listener, (wording, 0))
+    _told[listener] = (wording, changes := changes + (last != wording))
+    if len(_told) > _MOST_LISTENERS:
+        _told.popitem(last=False)
     return sdk.Offer(
-        key=f"profile-{sdk.digest(f'{where} {written} {text}')}",
+        key=f"profile-{wording}-{changes}",
         title=f"User profile: preferences for {where}, replacing any shown earlier",
         text=text or "There are none now.",
         priority=20,
@@ -78,10 +93,10 @@ def _profile_offer(
     )
 
 
-def _listed(preferences: Sequence[Preference], room: int) -> str:
+def _listed(preferences: Sequence[str], room: int) -> str:
     lines = []
     for preference in preferences:
-        line = f"- {preference.sentence}"
+        line = f"- {preference}"
         if (size := len(f"> {line}\n".encode())) <= room:
             lines.append(line)
             room -= size
@@ -91,7 +106,7 @@ def _listed(preferences: Sequence[Preference], room: int) -> str:
 
 
 def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> Iterator[sdk.Offer]:
-    if not prompt.typed.strip() or not (known := procedures.trusted(host.project)):
+    if not prompt.typed.strip() or not (known := list(procedures.stored(host).values())):
         return
     subjects = [f"{each.title}. {each.use_when}" for each in known]
     # Embedding many new titles must not make the profile miss the prompt.
@@ -107,7 +122,7 @@ def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> It
         if fit >= least:
             yield sdk.Offer(
                 key=f"procedure-{sdk.digest(procedure.text)}",
-                title=f"Procedure: {procedure.path}",
+                title=f"Procedure: {procedure.path or procedure.title}",
                 text=procedure.text,
                 priority=10,
             )

@@ -1,9 +1,9 @@
 """The hooks of personal memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memorax import sdk
-from memorax.builtin.personal import offers, procedures, tool
+from memorax.builtin.personal import offers, sync, tool
 from memorax.builtin.personal.profile import Profile
 
 
@@ -40,14 +40,12 @@ def memorax_context(host: sdk.Host, prompt: sdk.Prompt) -> Iterator[sdk.Offer]:
 
 @sdk.hookimpl
 def memorax_remember(host: sdk.Host, text: str) -> None:
-    from memorax.builtin.personal.editor import Editor, Wording
+    from memorax.builtin.personal.editor import Editor
 
-    # Nobody sees this outcome, and "use npm" is part of "never use npm".
     if any(character.isalnum() for character in text):
-        Editor(host, Profile.of(host)).add(Wording(description=text), exact=True)
+        Editor(host, Profile.of(host)).remember(text)
 
 
 @sdk.hookimpl
-def memorax_documents(host: sdk.Host) -> Iterator[sdk.Document]:
-    for procedure in procedures.trusted(host.project):
-        yield sdk.Document(kind="procedure", path=procedure.path, text=procedure.text)
+def memorax_reconcile(host: sdk.Host, changed: Sequence[str]) -> list[str]:
+    return sync.reconcile(host, changed)

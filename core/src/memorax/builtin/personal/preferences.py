@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 import attrs
 
@@ -14,6 +15,7 @@ _IDENTITY = {
     "owner": "repo-user-profile-memory",
     "trust_state": "user_stated",
 }
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _INTRODUCTION = "# User Profile\n\n## Active Preferences"
 _FRONT_MATTER = re.compile(r"(?s)\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)")
 _HEADING = re.compile(r"(?m)^## Preference (pref_[\w-]+)[ \t]*$")
@@ -128,6 +130,20 @@ def render(page: Page, now: str) -> str:
     head = "".join(f"{key}: {value}\n" for key, value in front_matter.items())
     blocks = "\n---\n".join(_render_entry(entry, now) for entry in page.preferences)
     return f"---\n{head}---\n\n{page.introduction}\n{blocks}"
+
+
+def size_of(entry: Preference) -> int:
+    """Give the bytes that it adds to a page, at most."""
+    return len(_render_entry(entry, timestamp()).encode()) + len("\n---\n00")
+
+
+def one_line(text: str) -> str:
+    return " ".join(CONTROL.sub(" ", text).split())
+
+
+def timestamp(time: datetime | None = None) -> str:
+    time = (time or datetime.now(UTC)).astimezone(UTC)
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _render_entry(entry: Preference, now: str) -> str:

@@ -2,14 +2,17 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
 from memorax.builtin.personal import files, trust
+from memorax.builtin.personal.ledger import digest
 from memorax.builtin.personal.repository import PROCEDURE_FOLDER
 
+KIND = "procedure"
 _MAX_BYTES = 16 * 1024
 _TITLE = re.compile(r"(?m)^# +(.+)")
 _USE_WHEN = re.compile(r"(?im)^[-*_# ]*use when[*_]*(?:[:：]|$)[*_]*\s*(.+)")
@@ -33,8 +36,15 @@ def find(project: sdk.Project) -> list[Procedure]:
     return [_read(project, homes[name], name) for name in sorted(homes)]
 
 
-def trusted(project: sdk.Project) -> list[Procedure]:
-    return [each for each in find(project) if not each.distrust] if project.is_repository else []
+def stored(host: sdk.Host) -> dict[str, Procedure]:
+    """Give, by id, those that are told. What a teammate shared can only be searched."""
+    own = (each for each in host.memories(KIND, limit=sys.maxsize) if not each.author)
+    return {each.id: parse(str(each.data.get("path", "")), each.text) for each in own}
+
+
+def id_of(path: str) -> str:
+    """Files of one name are one procedure, in whichever work tree or clone."""
+    return digest(KIND, Path(path).name)
 
 
 def _names(folder: Path) -> list[str]:
@@ -58,10 +68,14 @@ def _read(project: sdk.Project, root: Path, file_name: str) -> Procedure:
         return Procedure(path=path, distrust=str(error))
     if not text.strip():
         return Procedure(path=path, distrust="it is empty")
+    return parse(path, text)
+
+
+def parse(path: str, text: str) -> Procedure:
     title, use_when = _TITLE.search(text), _USE_WHEN.search(text)
     return Procedure(
         path=path,
-        title=title[1].strip() if title else Path(file_name).stem.replace("-", " "),
+        title=title[1].strip() if title else Path(path).stem.replace("-", " "),
         use_when=use_when[1].strip() if use_when else "",
         text=text,
     )

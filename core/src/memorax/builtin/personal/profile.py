@@ -1,8 +1,9 @@
 """Locate and read a profile, and tell which of its preferences are trusted."""
 
+import contextlib
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,8 @@ from memorax.builtin.personal import files, preferences, repository, trust
 from memorax.builtin.personal.preferences import Page, Preference
 
 MAX_BYTES = 64 * 1024
+LOCK_SECONDS = 20
+_USER_SCOPE = "user"
 _NAME = f"{repository.PROFILE_FOLDER}/preferences.md"
 
 
@@ -26,9 +29,9 @@ class Reading:
 
 @attrs.frozen(kw_only=True)
 class Profile:
+    scope: str
     root: Path
     name: str = _NAME
-    is_global: bool = False
     receipts: Path | None = None
     """Outside a repository, the digests of the preferences that MemoraX wrote.
 
@@ -38,14 +41,17 @@ class Profile:
     @classmethod
     def of(cls, host: sdk.Host, *, is_global: bool = False) -> Self:
         if is_global:
-            return cls(root=host.data_folder, name="preferences.md", is_global=True)
+            return cls(scope=_USER_SCOPE, root=host.data_folder, name="preferences.md")
         project = host.project
-        return cls.at(host, project.main_root, is_repository=project.is_repository)
-
-    @classmethod
-    def at(cls, host: sdk.Host, root: Path, *, is_repository: bool) -> Self:
+        root = project.main_root
         receipts = host.data_folder / "receipts" / hashlib.sha256(bytes(root)).hexdigest()
-        return cls(root=root, receipts=None if is_repository else receipts)
+        return cls(
+            scope=project.scope, root=root, receipts=None if project.is_repository else receipts
+        )
+
+    @property
+    def is_global(self) -> bool:
+        return self.scope == _USER_SCOPE
 
     @property
     def path(self) -> Path:
@@ -81,6 +87,22 @@ class Profile:
                 "here (`memorax user-profile update` adopts one)"
             )
         return Reading(page=page, trusted=trusted, distrust=reason)
+
+    @contextlib.contextmanager
+    def locked(self, host: sdk.HomeHost) -> Iterator[None]:
+        """Keep commands and the backend apart. A sandbox that shuts the home goes on without."""
+        import filelock
+
+        path = host.data_folder / "cache" / f"{hashlib.sha256(bytes(self.path)).hexdigest()}.lock"
+        with contextlib.ExitStack() as stack:
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(filelock.FileLock(path, LOCK_SECONDS))
+            except filelock.Timeout as error:
+                raise sdk.Refusal(f"another process holds {self.path}.", "try again.") from error
+            except OSError:
+                pass
+            yield
 
     def vouch_for(self, written: Iterable[Preference]) -> None:
         if self.receipts:

@@ -45,19 +45,6 @@ def listing(root: Path) -> Listing:
     return found
 
 
-def work_tree_of(folder: Path) -> Path | None:
-    """Give the top of the main work tree, or None outside a repository."""
-    try:
-        answer = _git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
-    except sdk.GitFailed as error:
-        cause = error.cause.partition("\n")[0]
-        if "not a git repository" in cause:
-            return None
-        raise sdk.Refusal(f"git cannot read {folder}: {cause}", "check `--repo`.") from error
-    top, common = ((folder / line).resolve() for line in answer.splitlines())
-    return common.parent if common.name == ".git" else top
-
-
 def _deciding_paths(root: Path) -> list[Path]:
     user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
     own = ("--git-path", "index", "--git-path", "info/exclude", "--git-path", "config")

@@ -25,7 +25,10 @@ def _run(host: sdk.Host, arguments: Mapping[str, object]) -> str:
 
     call = sdk.structure(dict(arguments), _Call)
     if call.action == "list":
-        return "\n".join(_listed(Profile.of(host, is_global=each)) for each in (False, True))
+        profiles = [Profile.of(host, is_global=each) for each in (False, True)]
+        for profile in profiles:
+            Editor(host, profile).catch_up()
+        return "\n".join(map(_listed, profiles))
     if call.action != "add" and not call.id:
         raise sdk.Refusal(f"{call.action} needs an id.", "The action list shows them.")
     profile = Profile.of(host, is_global=call.everywhere)

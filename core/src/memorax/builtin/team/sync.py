@@ -94,6 +94,7 @@ class _Pass:
                     now = Content.of(change.record, self.host.clean)
                     return now.digests() != entry.base.split()
             is_included = change.scope in whole and entry.choice is Choice.NONE
+            is_included = is_included and not change.record.is_personal
             return bool(entry.linked) or is_included or entry.choice is Choice.SHARED
 
         for change in filter(lambda change: change.withdrawn, page.changes):
@@ -155,16 +156,17 @@ class _Pass:
         records: dict[str, sdk.Record | None],
         is_whole: bool,
     ) -> Plan:
+        record = records.get(entry.id)
         try:
             return plan(
                 Case(
                     me=self.member.name,
                     clean=self.host.clean,
                     may_send=entry.scope in self.open_scopes,
-                    is_whole=is_whole,
+                    is_whole=is_whole and not (record and record.is_personal),
                     entry=entry,
                     row=Row.read(cells, self.host.clean) if cells else None,
-                    record=records.get(entry.id),
+                    record=record,
                     is_gone=entry.id in records and records[entry.id] is None,
                 )
             )
