@@ -253,3 +253,16 @@ def test_a_remember_line_is_kept_even_if_the_file_cannot_take_it(memorax, repo):
 
     assert eventually(lambda: memorax.texts()) == [RULE]
     assert (repo.path / PROFILE).read_text() == WRITTEN
+
+
+def test_what_chats_without_a_project_prefer_stays_theirs(fresh):
+    fresh.run("start")
+    chat = fresh.user_home / "Documents/Codex/2026-04-01/chat"
+    chat.mkdir(parents=True)
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "turn_id": "1"}
+    fresh.relay("codex", {**payload, "cwd": str(chat), "prompt": f"remember: {RULE}"})
+    fresh.settle()
+
+    found = [ids(fresh, "preference", scope=scope) for scope in ("user", "unknown", "general")]
+
+    assert list(map(len, found)) == [0, 0, 1]

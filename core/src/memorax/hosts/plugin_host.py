@@ -20,7 +20,7 @@ from memorax.api.host import (
     SimilarityRequest,
     WakeRequest,
 )
-from memorax.api.request import Agent, Caller, Reach
+from memorax.api.request import Agent, Caller, Reach, Request, Response
 from memorax.connection.calls import STARTS_NO_BACKEND, Json, call
 from memorax.connection.wire import backend_port
 from memorax.plugins.adapter import Adapter
@@ -63,8 +63,6 @@ def project_host(
     """With a `transport`, the backend is calling a hook: nobody typed that, so rules bind it."""
     reach = Reach.OWN_AND_OPEN if transport else Reach.ALL
     caller = Caller(cwd=str(location.place.folder), agent=agent, reach=reach)
-    if location.checkout.kind is ScopeKind.GENERAL:  # which its folder alone does not tell
-        caller = attrs.evolve(caller, scope=location.scope)
     return _Host(transport or functools.partial(call, home), caller, home, plugin, location)
 
 
@@ -137,6 +135,11 @@ class _HomeHost(Bound, sdk.HomeHost):
 @attrs.frozen
 class _Host(_HomeHost, sdk.Host):
     _location: Location
+
+    def _ask(self, request: Request[Response]) -> Response:
+        if self._location.checkout.kind is ScopeKind.GENERAL:  # which a folder does not tell
+            return self.in_scope(self._location.scope)._ask(request)
+        return super()._ask(request)
 
     @property
     def project(self) -> sdk.Project:

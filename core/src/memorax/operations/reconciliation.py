@@ -42,6 +42,8 @@ class Reconciler:
 
     async def at(self, location: Location, changed: Sequence[str] = ()) -> list[str]:
         """Give the files that still hold an earlier state of one of `changed`."""
+        if location.place.gone:  # only the files for all projects are left
+            return await self.across([USER_SCOPE], changed)
         loop, left = asyncio.get_running_loop(), []
         for extension in self._plugins.extensions:
             if extension.has("memorax_reconcile"):

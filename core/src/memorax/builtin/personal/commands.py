@@ -116,19 +116,20 @@ def list_procedures(host: sdk.Host, as_json: bool) -> None:
     """List the project's procedures. `memorax forget ID` retires one."""
     files = {procedures.id_of(each.path): each for each in procedures.find(host.project)}
     told = procedures.stored(host) if host.reconcile() else None
-    rows = []
+    rows, lines = [], []
     for name, each in ((told or {}) | files).items():
         is_told = not each.distrust if told is None else name in told
         fields = attrs.asdict(each, filter=attrs.filters.exclude("text"))
         rows.append(fields | {"trusted": not each.distrust, "id": name, "told": is_told})
+        about = each.title + (f". Use when: {each.use_when}" if each.use_when else "")
+        about = about if is_told else f"not told: {about}"
+        about = f"not trusted: {each.distrust}" if each.distrust else about
+        lines.append(f"{_plain(f'{each.path}  {name}')}\n  {_plain(about)}")
     if as_json:
         click.echo(json.dumps({"procedures": rows}))
         return
-    for row in rows:
-        about = row["title"] + (f". Use when: {row['use_when']}" if row["use_when"] else "")
-        about = about if row["told"] else f"not told: {about}"
-        about = f"not trusted: {row['distrust']}" if row["distrust"] else about
-        click.echo(_plain(f"{row['path']}  {row['id']}") + f"\n  {_plain(about)}")
+    for line in lines:
+        click.echo(line)
     if rows:
         click.echo("To retire one, run `memorax forget ID`. Deleting its file does not.")
     else:

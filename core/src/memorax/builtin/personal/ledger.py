@@ -54,5 +54,5 @@ def is_later_edit(file: Path, text: str, record: sdk.Record, *, was_seen: bool) 
     """Whether a file's new text replaces the store's. A file never seen may be an old copy."""
     if not was_seen and text in (old.text for old in record.history):
         return False
-    times = [old.replaced_at for old in record.history] or [record.created_at]
-    return all(time is None or time <= modified_at(file) for time in times)
+    changed_at = record.history[-1].replaced_at if record.history else record.created_at
+    return changed_at is None or changed_at <= modified_at(file)

@@ -87,7 +87,8 @@ def share(host: sdk.Host, ids: tuple[str, ...], whole: bool, as_json: bool) -> N
         if whole:
             ledger.share_scope(scope.id)
     _request_pass(host)
-    what = f"all memories of {scope.remote}, now and from now on" if whole else ", ".join(shareable)
+    everything = f"all memories of {scope.remote} from now on, but no preference or procedure"
+    what = everything if whole else ", ".join(shareable)
     _say(as_json, {"ids": list(shareable), "whole": whole}, f"Sharing {what}.")
 
 
