@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from memorax import sdk
+from memorax.builtin.hosted.change_feed import _may_be_sent
 from memorax.curation.preferences import may_contradict, reverses
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
@@ -266,3 +268,10 @@ def test_what_chats_without_a_project_prefer_stays_theirs(fresh):
     found = [ids(fresh, "preference", scope=scope) for scope in ("user", "unknown", "general")]
 
     assert list(map(len, found)) == [0, 0, 1]
+
+
+@pytest.mark.parametrize("kind", ["fact", "preference", "procedure"])
+def test_they_are_never_uploaded_even_if_an_import_marks_them_as_saved(kind):
+    line = {"kind": kind, "text": RULE, "source": {"checkout": "here"}, "notes": {"saved": True}}
+
+    assert _may_be_sent(sdk.structure(line, sdk.Record)) is (kind == "fact")

@@ -62,11 +62,16 @@ def remember_line(product):
     return write
 
 
+def _tool_for(text):
+    """Errors that differ only in a word with digits would be one lesson."""
+    return text.split()[-1].translate(str.maketrans("0123456789", "abcdefghij"))
+
+
 def lesson_turn(product):
     session = ClaudeSession(product)
 
     def write(text):
-        tool = text.split()[-1]
+        tool = _tool_for(text)
         session.write_prompt(f"about {text}")
         missing = f"Exit code 127\nzsh: command not found: {tool}"
         session.write_call("Bash", {"command": f"{tool} -e unit"}, missing, is_error=True)
@@ -174,7 +179,7 @@ def assert_none_lost_or_doubled(product, acknowledged):
     lessons = [
         each["text"] for each in product.call("list", kinds=["lesson"], limit=9999)["results"]
     ]
-    tools = [text.split()[-1] for text in acknowledged if f"w{LESSON_WRITER}n" in text]
+    tools = [_tool_for(text) for text in acknowledged if f"w{LESSON_WRITER}n" in text]
     assert [tool for tool in tools if sum(f"uvx {tool} " in each for each in lessons) != 1] == []
     turns = [text.split("\n\n") for text in product.texts() if text.startswith("about ")]
     assert turns

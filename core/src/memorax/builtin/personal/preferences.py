@@ -1,5 +1,6 @@
 """Parse and write `preferences.md`, in the format of MemoraX Code."""
 
+import functools
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -53,6 +54,7 @@ class Page:
     introduction: str = _INTRODUCTION
 
 
+@functools.lru_cache(16)
 def parse(text: str) -> Page:
     """Raise `Unreadable` for anything that a rewrite would lose. No cause quotes the file."""
     if not text.strip():
