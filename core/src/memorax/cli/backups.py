@@ -15,7 +15,7 @@ from memorax.lifecycle import control
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import CONNECTION, Home
 from memorax.store.backups import automatic_backups, stage_restore, write_backup
-from memorax.store.format import format_of
+from memorax.store.format import FORMAT_VERSION, format_of
 from memorax.text.display import counted, json_option, plain
 
 

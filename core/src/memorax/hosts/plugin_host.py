@@ -14,13 +14,15 @@ from memorax.api.client import Bound, Transport, as_refusal
 from memorax.api.host import (
     OfKindRequest,
     PutRequest,
+    ReconcileRequest,
     RetireRequest,
     SignInRequest,
     SimilarityRequest,
     WakeRequest,
 )
-from memorax.api.request import Agent, Caller, Reach
+from memorax.api.request import Agent, Caller, Reach, Request, Response
 from memorax.connection.calls import STARTS_NO_BACKEND, Json, call
+from memorax.connection.wire import backend_port
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
 from memorax.redaction.cleaner import Cleaner
@@ -28,7 +30,7 @@ from memorax.scope.locator import Location, location_of, place_for
 from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
-from memorax.settings.config import extension_settings, load_config
+from memorax.settings.config import Mode, extension_settings, load_config
 from memorax.settings.home import CONNECTION, Home
 from memorax.text.display import well_formed
 
@@ -134,6 +136,11 @@ class _HomeHost(Bound, sdk.HomeHost):
 class _Host(_HomeHost, sdk.Host):
     _location: Location
 
+    def _ask(self, request: Request[Response]) -> Response:
+        if self._location.checkout.kind is ScopeKind.GENERAL:  # which a folder does not tell
+            return self.in_scope(self._location.scope)._ask(request)
+        return super()._ask(request)
+
     @property
     def project(self) -> sdk.Project:
         place = self._location.place
@@ -150,6 +157,7 @@ class _Host(_HomeHost, sdk.Host):
             is_repository=place.repository is not None,
             branch=place.repository.head()[0] if place.repository else "",
             is_confined=self._location.policy.confines,
+            is_off=self._location.policy.mode is Mode.OFF,
         )
 
     def runner(self, client: str, job: sdk.Job) -> sdk.Runner:
@@ -157,6 +165,15 @@ class _Host(_HomeHost, sdk.Host):
             raise sdk.Refusal(f"a project rule keeps {client} out here.", "see `memorax rules`.")
         runner = discover().adapter(client).runner(job)
         return attrs.evolve(runner, environment={**runner.environment, "MEMORAX_DISABLE": "1"})
+
+    def reconcile(self) -> bool:
+        try:
+            if self._caller.reach is Reach.ALL and backend_port(self._home) is None:
+                return False
+            self._ask(ReconcileRequest())
+        except (sdk.Refusal, OSError):  # as from a sandbox
+            return False
+        return True
 
     def memories(
         self, kind: str, *, limit: int, this_branch: bool = False, attended: bool = False

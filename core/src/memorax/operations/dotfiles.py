@@ -15,7 +15,7 @@ from memorax.store.memory import Memory
 
 async def sort_out_dotfiles(services: Services) -> None:
     """Only a memory's session or files can tell its folder. The others stay. Safe to repeat."""
-    if (done := Path(services.home.run, "dotfiles-sorted")).exists():  # noqa: ASYNC240
+    if (done := Path(services.home.run, "dotfiles-sorted")).exists():
         return
     for scope in services.locator.scopes_with_root(holds_the_home):
         root = services.locator.scope(scope).place.root
@@ -26,7 +26,7 @@ async def sort_out_dotfiles(services: Services) -> None:
         for folder, memories in by_folder.items():
             if folder.is_relative_to(root) and not read_place(folder).repository:
                 await _move(services, memories, root, await services.locator.folder(folder))
-    done.touch()
+    done.touch()  # noqa: ASYNC240
 
 
 def _folder_of(services: Services, memory: Memory, root: Path) -> Path | None:

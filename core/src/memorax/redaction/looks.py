@@ -5,8 +5,8 @@ import functools
 import re
 
 _STAND_IN = re.compile(
-    r"(?i)[$%<{\[].*[>}\]%]|[$:@][a-z_]+|\$[A-Z_]\w*_\w*|\$[{(].*|#?\{.*|<[a-z_-]+|%\"
-    r"(?\w*\)?s|%[A-Z_]+"
+    r"(?i)[$%<{\[].*[>}\]%]|[$:@][a-z_]+|\$[A-Z_]\w*_\w*|\$[{(].*|#?\{.*|<[a-z_-]+"
+    r"|%\(?\w*\)?s|%[A-Z_]+"
     r"|.{0,12}(?:x{4}|\*{3}|\.{3}|[•…]).{0,12}|[x*.-]+|\[REDACTED.*"
     r"|(?:your|my|some|the|insert|enter)[-_ ](?:[a-z]+[-_ ])*(?:key|token|secret|pass\w*|here)"
     r"|example|sample|(?:change|replace)[_-]?me|placeholder|redacted|hidden|empty|null|nil"
@@ -15,8 +15,8 @@ _STAND_IN = re.compile(
 )
 # A call, a lookup, an attribute, a path, an address, a version, a date or a quantity.
 _CODE = re.compile(
-    r"[&*!]?[A-Za-z_][\w.:]*[(\[<](?![\w ]*[)\]][A-Za-z0-9]).*|[&*]?[A-Za-z_]\w*(?:(?:\??\."
-    r"|::|->)[A-Za-z_]\w*)+"
+    r"[&*!]?[A-Za-z_][\w.:]*[(\[<](?![\w ]*[)\]][A-Za-z0-9]).*"
+    r"|[&*]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+"
     r"|(?:[~.]{0,2}/|[A-Z]:\\)[\w.\\/@~-]*|[\w./@-]+\.[a-z]{1,5}(?:[:#][\w:-]+)?|\w+://.*"
     r"|[\w@/.-]*?\d+\.[\dx]+[\w.+-]*|\d[\d:TZ+/-]*[:/-][\dZ]+|\d+[A-Za-z]{1,7}"
     r"|#[0-9A-Fa-f]{1,8}|[(\[].*|[&*]\w[A-Za-z]*|0x.*|--?[A-Za-z][\w-]*"

@@ -110,8 +110,8 @@ _SHAPES = (
     ),
     _Shape(
         "COOKIE",
-        r"(?i)(?:\bcookie[\"']?:[ \t]{0,9}[\"']?| (?:-b"
-        r"|--cookie) [\"'])([\w.-]{1,99}=[^\r\n'\"`]+)",
+        r"(?i)(?:\bcookie[\"']?:[ \t]{0,9}[\"']?| (?:-b|--cookie) [\"'])"
+        r"([\w.-]{1,99}=[^\r\n'\"`]+)",
         ("cookie", " -b "),
         lambda cookies: any(_is_more_than_a_word(v) for v in re.findall(r"=([^;\s]+)", cookies)),
     ),

@@ -1,7 +1,6 @@
 """Note, as a memory is made, what its files hold. No text of a file is kept."""
 
 import heapq
-import re
 from collections.abc import Iterable
 
 import attrs
@@ -9,11 +8,16 @@ import attrs
 from memorax.api.records import Anchor, Mark
 from memorax.scope.locator import Location
 from memorax.settings.codec import derive_id
+from memorax.staleness import mentions
 from memorax.staleness.files import Snapshot, is_inside, line_marks, snapshot
 from memorax.staleness.history import History
-from memorax.staleness.symbols import FindDefinitions, sole_definers, symbols_in
+from memorax.staleness.symbols import (
+    FindDefinitions,
+    searched_definitions,
+    sole_definers,
+    symbols_in,
+)
 from memorax.store.memory import COMMIT, Memory
-from memorax.staleness import mentions
 
 _MAX_FILES, _MAX_NAMES, _MAX_MARKS = 12, 12, 6
 _READ_CHARACTERS = 20_000
@@ -74,7 +78,9 @@ def _anchored(
             held = [] if implied else [name for name in names if _belongs_to(file, name)]
             values = {}
             if memory.is_saved:
-                held += [] if implied else [n for n in mentions.titled_words(text) if n in file.defined]
+                held += (
+                    [] if implied else [n for n in mentions.titled_words(text) if n in file.defined]
+                )
                 values = dict(mentions.stated_values(text, file.assigned))
             symbols = list(symbols_in(path, telling if implied else asked, defined))
             anchors.append(

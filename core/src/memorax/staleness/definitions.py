@@ -3,15 +3,16 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 
 _KEYWORDS = (
-    "def|fn|func|fun|function|class|struct|enum|trait|interface|module|type|const|let|var|val|define"
+    "def|fn|func|fun|function|class|struct|enum|trait|interface|module|type|const|let|var|val"
+    "|define"
 )
 _DEFINITION = re.compile(
     rf"(?m)\b(?:{_KEYWORDS})[ \t]+(?:\([^)\n]{{0,80}}\)[ \t]*|self\.)?([A-Za-z_]\w*)"
     # A function in the manner of C or Java, and a variable at the top of a module.
-    r"|^[ \t]*(?!(?:return|await|new|if|else|for|while|switch|catch)\b)(?:[\w<>\[\],*&]{1,40}[ \t]+){0,5}"
+    r"|^[ \t]*(?!(?:return|await|new|if|else|for|while|switch|catch)\b)"
+    r"(?:[\w<>\[\],*&]{1,40}[ \t]+){0,5}"
     r"\**([A-Za-z_]\w*)\([^;()]{0,300}\)[^;\n(){]{0,80}\s?\{"
     r"|^([A-Za-z_]\w*)[ \t]*(?::[^=\n]{1,60})?=(?!=)".encode()
 )

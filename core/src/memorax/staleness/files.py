@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 
 import attrs
 
+from memorax.staleness.definitions import assigned_values, defined_names
+
 _MAX_BYTES = 1 << 20
 
 

@@ -2,12 +2,13 @@
 
 import functools
 import os
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
 
 from memorax import sdk
-from collections import defaultdict
 
 _SECONDS = 5
 _RECENT_COMMITS = 5000

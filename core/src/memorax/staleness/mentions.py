@@ -21,8 +21,10 @@ _LITERAL = re.compile(r"-?\d[\d_,.]*\d|\d|[\w./:-]*\w")
 _CLAUSE = r"(?:(?![:;!?\n]|[.,] |\b(?:with|by|for|from|to|because|since|but|use)\b).){0,80}"
 _UNWANTED = re.compile(
     r"(?i)(?:(?:\b(?:never|not|no longer|stop)|n['’]t) (?:ever |again )?"
-    r"(?:us(?:e|ing)|call|import|bring|re-?introduc|re-?add|add|restor|reviv|recreat|rely|go back to)"
-    r"|(?<!not )(?<!n't )(?<!never )\b(?:avoid|remov|delet|drop|renam|replac|retir|deprecat|got rid)"
+    r"(?:us(?:e|ing)|call|import|bring|re-?introduc|re-?add|add"
+    r"|restor|reviv|recreat|rely|go back to)"
+    r"|(?<!not )(?<!n't )(?<!never )"
+    r"\b(?:avoid|remov|delet|drop|renam|replac|retir|deprecat|got rid)"
     rf"|\binstead of|\brather than|, not\b)\w*({_CLAUSE})"
     r"|(?<!\S)(\S{1,200}(?: in \S{1,200})?) (?:(?:is|was|are|were|has been|got) (?:now )?"
     r"(?:removed|deleted|dropped|renamed|replaced|deprecated|obsolete|banned|gone|dead|unused)"

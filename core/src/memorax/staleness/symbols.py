@@ -1,12 +1,12 @@
 """Anchors to symbols. An extension knows which file defines what; without one, git finds out."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memorax.api.records import Anchor, Symbol
 from memorax.scope.locator import Location
 from memorax.staleness.files import snapshot
+from memorax.staleness.history import History
 
 Defined = Mapping[str, Sequence[str]]
 """The files that define each name."""

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import attrs
 
-from memorax.api.records import Anchor
+from memorax.api.records import Anchor, Symbol
 from memorax.scope.locator import Location
 from memorax.staleness.anchors import history_of, tree_of
 from memorax.staleness.files import fingerprint, is_inside, snapshot
 from memorax.staleness.history import History
-from memorax.staleness.symbols import FindDefinitions, whereabouts
+from memorax.staleness.mentions import unwanted_in
+from memorax.staleness.symbols import FindDefinitions, searched_definitions, whereabouts
 from memorax.store.memory import Memory
 
 _MAX_RENAMES = 5
