@@ -90,16 +90,29 @@ def soak(session):
     session.run("pytest", "--capture=no", "tests/soak", *session.posargs)
 
 
+def path_with(session, package, program):
+    """Give a PATH that holds a program from conda-forge."""
+    folder = session.cache_dir.absolute() / package
+    if not (folder / "bin" / program).exists():
+        create = ("micromamba", "create", "--yes", "--prefix", str(folder))
+        session.run(*create, "--channel", "conda-forge", package, external=True)
+    return {"PATH": os.pathsep.join([session.bin, str(folder / "bin"), os.environ["PATH"]])}
+
+
 @nox.session
 def team(session):
-    """The team store on a real S3 server, SeaweedFS from conda-forge. Needs micromamba."""
+    """The team store on a real S3 server, SeaweedFS. Needs micromamba."""
     install(session, DISTRIBUTIONS, "test")
-    folder = session.cache_dir.absolute() / "seaweedfs"
-    if not (folder / "bin/weed").exists():
-        create = ("micromamba", "create", "--yes", "--prefix", str(folder))
-        session.run(*create, "--channel", "conda-forge", "seaweedfs", external=True)
-    path = os.pathsep.join([session.bin, str(folder / "bin"), os.environ["PATH"]])
-    session.run("pytest", "tests/team", *session.posargs, env={"PATH": path})
+    environment = path_with(session, "seaweedfs", "weed")
+    session.run("pytest", "tests/team", *session.posargs, env=environment)
+
+
+@nox.session
+def new_git(session):
+    """The git runner and reftable repositories, with the newest git. Needs micromamba."""
+    install(session, DISTRIBUTIONS, "test")
+    environment = path_with(session, "git", "git")
+    session.run("pytest", "tests/new_git", "tests/test_git.py", *session.posargs, env=environment)
 
 
 @nox.session

@@ -167,3 +167,12 @@ def test_f22_two_hundred_turns_call_no_model_and_no_agent(fresh, tmp_path):
         with pytest.raises(BlockingIOError):
             endpoint.accept()
     assert not (tmp_path / "calls").exists()
+
+
+def test_t25_each_tool_says_whether_it_reads_or_destroys(memorax):
+    with mcp(memorax) as agent:
+        hints = {t["name"]: t["annotations"] for t in agent.request("tools/list")["tools"]}
+
+    reading = {name for name, hint in hints.items() if hint["readOnlyHint"]}
+    assert reading == {"search", "show", "code", "related"}
+    assert {name for name in hints if hints[name]["destructiveHint"]} == {"forget", "user_profile"}

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -86,3 +88,21 @@ def test_help_opens_with_the_everyday_commands_and_files_each_plugins_under_a_he
     assert next(iter(names.values())) == ["search", "add", "list", "show", "forget", "status"]
     assert "code" in names["Know the code"]
     assert "From plugins" not in names
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
+def test_t21_piped_text_that_is_not_utf8_is_refused(memorax, encoding):
+    refused = memorax.run("add", "-", stdin="The café is closed".encode(encoding), status=1)
+
+    assert "not UTF-8" in refused.stderr
+    assert memorax.texts() == []
+
+
+def test_t22_an_endless_pipe_is_refused_soon_after_the_limit(memorax):
+    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+        command = [sys.executable, "-m", "memorax", "add", "-"]
+        where = {"cwd": memorax.cwd, "env": memorax.env}
+        done = subprocess.run(command, stdin=endless.stdout, capture_output=True, **where)
+
+    assert done.returncode == 1
+    assert b"over 1,000,000 characters" in done.stderr

@@ -167,6 +167,33 @@ def test_hooks_are_silent_when_nothing_can_be_written_and_no_backend_runs(fresh,
         assert cause in error
 
     assert os.listdir(fresh.home.inbox) == []
+    fresh.run("start")
+    assert eventually(fresh.texts) == ["question\n\nanswer"]
+
+
+@linux_only
+@pytest.mark.slow
+def test_catching_up_after_a_full_disk_takes_no_turn_that_the_user_kept_out(fresh):
+    session = ClaudeSession(fresh)
+
+    def finish_without_room(prompt, *variables):
+        stdin = json.dumps(session.write_turn(prompt, "answer")).encode()
+        with full_disk(fresh) as (prefix, _):
+            done = run_under(fresh, ["env", *variables, *prefix], "hook", "claude", stdin=stdin)
+        assert done == (0, "", "")
+
+    fresh.run("off")
+    finish_without_room("off")
+    fresh.run("on")
+    finish_without_room("missed")
+    finish_without_room("disabled", "MEMORAX_DISABLE=1")
+    finish_without_room("missed too")
+    fresh.run("stop")
+    finish_without_room("stopped")
+    fresh.run("start")
+
+    eventually(fresh.texts)
+    assert fresh.texts() == ["missed\n\nanswer", "missed too\n\nanswer"]
 
 
 def test_the_trace_is_whole_while_a_flush_is_failing(tmp_path):

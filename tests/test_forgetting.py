@@ -1,4 +1,6 @@
 import json
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -164,3 +166,36 @@ def test_config_gets_sets_and_lists_and_refuses_what_is_invalid(fresh):
     assert "regular" in fresh.run("config", "set", "redaction.patterns", "['(']", status=1).stderr
     assert "recall.enabled" in fresh.run("config", "get", "recall.on", status=2).stderr
     assert Path(fresh.home.config).read_text() == saved
+
+
+def as_if_written_tomorrow(folder, since):
+    """A manifest holds its time as a protobuf varint, which keeps its length."""
+
+    def varint(number):
+        return bytes(number >> shift & 127 | 128 * (shift < 28) for shift in range(0, 35, 7))
+
+    now, day, patched = int(time.time()), 86_400, 0
+    for path in filter(Path.is_file, folder.rglob("*")):
+        content = before = path.read_bytes()
+        for second in range(since, now + 1) if path.suffix == ".manifest" else ():
+            content = content.replace(varint(second), varint(second + day))
+        patched += content != before
+        path.write_bytes(content)
+        os.utime(path, (now + day, now + day))
+    assert patched
+
+
+@pytest.mark.slow
+def test_t15_erasing_reaches_what_was_written_while_the_clock_was_ahead(fresh):
+    since = int(time.time())
+    erased = fresh.json("add", "The zebrafinch lives in the attic")["id"]
+    fresh.add("The heron stays")
+    fresh.settle()
+    fresh.run("stop")
+    as_if_written_tomorrow(Path(fresh.home.store), since)
+
+    fresh.run("forget", erased, "--erase", "--yes")
+
+    assert "zebrafinch" not in fresh.everything_written()
+    fresh.run("restart")
+    assert fresh.texts() == ["The heron stays"]

@@ -366,3 +366,32 @@ def test_an_update_can_prove_this_version(fresh, tmp_path):
     step = [sys.executable, "-m", "memorax.lifecycle.update_steps", "prove", fresh.root, tmp_path]
 
     assert subprocess.check_output(step, env=fresh.env, text=True) == f"{__version__}\n"
+
+
+def test_t23_uninstall_cleans_every_profile_that_setup_connected(machine, monkeypatch):
+    for profile in (".claude", ".claude-work"):
+        machine.write(f"{profile}/settings.json", b'{"model": "opus"}')
+    before = machine.snapshot()
+    machine.connect("claude")
+    with monkeypatch.context() as other:
+        other.setenv("CLAUDE_CONFIG_DIR", str(machine.user_home / ".claude-work"))
+        machine.connect("claude")
+    assert b"memorax" in (machine.user_home / ".claude-work/settings.json").read_bytes()
+
+    assert ".claude-work" in machine.run("uninstall", "--yes")
+
+    assert machine.snapshot() == before
+
+
+@pytest.mark.parametrize("command", ["setup", "uninstall"])
+def test_t24_a_read_only_settings_file_is_left_alone(machine, command):
+    machine.write(".claude/settings.json", b"{}")
+    if command == "uninstall":
+        machine.connect("claude")
+    machine.settings.chmod(0o444)
+    before = machine.snapshot()
+
+    said = machine.run(command, "--client", "claude", "--yes", status=1)
+
+    assert f"{machine.settings} is read-only" in said
+    assert machine.snapshot() == before

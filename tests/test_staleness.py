@@ -78,7 +78,8 @@ def test_a_rename_makes_nothing_stale(memorax, repo, noted, how):
         repo.git("mv", "amounts.py", "sums.py")
         repo.commit("Rename again")
 
-    assert verdict(memorax) == (False, "")
+    name = "sums.py" if how == "committed twice" else "amounts.py"
+    assert verdict(memorax) == (False, f"parse_amount is now in {name}")
 
 
 def test_a_file_that_never_existed_here_makes_nothing_stale(memorax):
@@ -165,3 +166,51 @@ def test_a_hung_git_does_not_hold_up_the_prompt_hook(fresh, repo, tmp_path):
         assert "stale: src/money.py is gone or moved" in ClaudeSession(fresh).ask(QUESTION)
     finally:
         fake.unlink()
+
+
+RETRY = """MAX_RETRIES = 3
+
+
+class Throttle:
+    pass
+
+
+def backoff_delay(attempt):
+    return min(2**attempt, 30)
+
+
+def legacy_sleep():
+    pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "is_stale"),
+    [
+        ("The Throttle class in retry.py is not thread-safe", "Throttle", "Limiter", True),
+        ("Throttle in retry.py is not thread-safe", "Throttle", "Limiter", True),
+        ("backoff_delay must stay capped at 30 seconds", "backoff_delay", "pause", True),
+        ("MAX_RETRIES in retry.py is 3", "= 3", "= 8", True),
+        ("We keep MAX_RETRIES at 3", "= 3", "= 8", True),
+        ("MAX_RETRIES in retry.py is read at the start", "= 3", "= 8", False),
+        ("Do not bring back legacy_sleep in retry.py: it blocks", "legacy_sleep", "_", False),
+        ("legacy_sleep in retry.py is deprecated", "legacy_sleep", "_", False),
+        ("Use backoff_delay instead of legacy_sleep", "legacy_sleep", "_", False),
+        ("Use backoff_delay instead of legacy_sleep", "backoff_delay", "pause", True),
+        ("Never remove legacy_sleep from retry.py", "legacy_sleep", "_", True),
+    ],
+)
+def test_t26_to_t29_stale_means_wrong_now(memorax, repo, text, old, new, is_stale):
+    repo.commit("Add retries", {"retry.py": RETRY})
+    memorax.add(text)
+
+    repo.commit("An unrelated edit", {"retry.py": f"import os\n{RETRY}"})
+    assert not memorax.search(text)[0]["stale"]
+    repo.commit("The change", {"retry.py": RETRY.replace(old, new)})
+    assert memorax.search(text)[0]["stale"] == is_stale
+
+
+def test_a_function_that_moved_is_current_without_a_code_index(memorax, repo, noted):
+    repo.commit("Move it", {"src/money.py": "pass\n", "src/amounts.py": CODE})
+
+    assert verdict(memorax) == (False, "parse_amount is now in src/amounts.py")

@@ -478,3 +478,16 @@ def test_the_backend_keeps_in_step_and_finds_edits_made_while_it_was_down(fresh,
 
     eventually(lambda: fresh.texts() == ["Tea at five [[milk]]"])
     assert "'milk' is a dead link" in fresh.run("doctor", status=1).stderr
+
+
+def test_t20_a_second_folder_is_refused_while_the_first_follows(notebook, tmp_path):
+    first, second = tmp_path / "vault", tmp_path / "second"
+    notebook("mirror", str(first))
+
+    refused = notebook.product.run("mirror", second, status=1)
+
+    assert str(first) in refused.stderr
+    assert not second.exists()
+    notebook("mirror", "--stop")
+    notebook("mirror", str(second))
+    assert (second / "MEMORY.md").exists()
