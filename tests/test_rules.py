@@ -76,7 +76,7 @@ def test_on_does_not_lift_a_wider_rule(memorax, tmp_path):
 
     assert str(tmp_path) in memorax.run("on", status=1).stderr
     memorax.run("rules", "remove", "1")
-    assert memorax.json("rules") == {"rules": []}
+    assert memorax.json("rules")["rules"] == []
 
 
 def test_capture_only(memorax, repo):

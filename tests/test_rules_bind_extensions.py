@@ -21,12 +21,13 @@ def closed(memorax, tmp_path, request):
     return folder, location_here(memorax.home, folder).scope, key, text
 
 
-def all_that_it_gets(host, folder, scope, key):
+def all_that_it_gets(host, folder, scope, key, text):
     questions = (
         host.scopes,
         lambda: host.fetch([(scope, key)]),
         lambda: host.changes(after=0, scopes=[scope]),
         lambda: host.in_scope(scope).list(),
+        lambda: host.in_scope(scope).add(f"{text} a year").similar,
         lambda: host.at(folder).list(),
         lambda: host.at(folder).search("what do they pay?"),
         lambda: host.at(folder).show(key),
@@ -55,7 +56,7 @@ def test_what_reaches_an_agent_or_leaves_holds_nothing_of_a_closed_project(memor
         "outward": lambda: home_host(memorax.home, "x").outward(),
     }[use]()
 
-    answers = all_that_it_gets(host, folder, scope, key)
+    answers = all_that_it_gets(host, folder, scope, key, text)
 
     assert [each for each in answers if text in each or str(folder) in each] == []
 
@@ -64,8 +65,8 @@ def test_the_users_own_commands_read_and_erase_it(memorax, closed):
     folder, scope, key, text = closed
     host = project_host(memorax.home, "x", location_here(memorax.home, memorax.cwd))
 
-    answers = all_that_it_gets(host, folder, scope, key)
+    answers = all_that_it_gets(host, folder, scope, key, text)
     memorax.run("forget", key, "--erase", "--yes", cwd=folder)
 
-    assert [text in each or str(folder) in each for each in answers] == [True] * 9
-    assert text not in str(memorax.export("--all"))
+    assert [text in each or str(folder) in each for each in answers] == [True] * 10
+    assert text not in memorax.texts(folder)

@@ -1,11 +1,14 @@
 """Project rules follow the work, and a remote however it is spelled."""
 
 import json
+import os
+import re
 import uuid
 
 import pytest
 
 from memorax.scope.ssh_config import real_host
+from memorax.settings.errors import MemoraxError
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 from tests.test_rules import is_captured
@@ -74,6 +77,60 @@ def test_a_turn_that_only_read_a_closed_project_stays_out(memorax, clients):
     session.told("Stop", last_assistant_message="They pay 1")
 
     assert prompts(memorax, clients) == ["before"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_stored"),
+    [
+        ("sed -i s/1/2/ acme/*.py", False),
+        ("sed -i s/1/2/ */rates.py", False),
+        ('cat "$HOME/../../{relative}/acme/rates.py"', False),
+        ('cd "Big Bank" && ls', False),
+        ("ls Big\\ Bank", False),
+        ("cd open && cat ../acme/rates.py", False),
+        ("rm -r acme/gone/gone.py", False),
+        ("pytest acme/rates.py::test_rate", False),
+        ("bash -c 'wc acme/rates.py' # it's long", False),
+        ('git -C open commit -m "port the fix from acme to here"', True),
+        ("git -C open diff origin/main", True),
+    ],
+)
+def test_a_command_counts_by_the_paths_that_it_names(memorax, clients, command, is_stored):
+    (clients / "Big Bank").mkdir()
+    memorax.run("rules", "add", "--path", clients / "[aB]*", "--off")
+    relative = os.path.relpath(clients, memorax.user_home.parent.parent)
+
+    finish(
+        ClaudeSession(memorax, clients), "run", "Bash", command=command.format(relative=relative)
+    )
+
+    assert prompts(memorax, clients) == ["run"] * is_stored
+
+
+def test_guarded_work_leaves_no_prompt_preference_or_saved_fact(memorax, clients):
+    memorax.run("rules", "add", "--path", clients / "acme", "--sealed")
+    session = ClaudeSession(memorax, clients)
+    session.ask("look up their wombat rate")
+    finish(session, "look up their wombat rate", "Grep", pattern="RATE", path="acme")
+
+    session.ask("remember: their quokka discount is twelve percent")
+    agent = {"client": "claude", "session": session.id}
+    with pytest.raises(MemoraxError, match="rules keep apart"):
+        memorax.add("Their numbat fee is nine", clients, agent=agent)
+
+    assert memorax.texts(clients) == []
+    assert not re.search("wombat|quokka|numbat", memorax.everything_written())
+
+
+@pytest.mark.parametrize("limit", [["--sealed"], ["--client", "claude"]], ids=str)
+def test_a_look_at_the_folder_above_under_the_same_rule_loses_nothing(memorax, clients, limit):
+    memorax.run("rules", "add", "--path", clients, *limit)
+    session = ClaudeSession(memorax, clients / "acme")
+
+    finish(session, "above", "Bash", command="ls ..")
+    finish(session, "beside", "Bash", command="cat ../open/rates.py")
+
+    assert prompts(memorax, clients / "acme") == ["above"] + ["beside"] * ("--client" in limit)
 
 
 def test_a_sealed_project_still_keeps_its_own_work(memorax, clients):
@@ -162,6 +219,12 @@ def test_t11_a_repository_of_dotfiles_claims_only_the_folders_that_it_tracks(fre
     assert fresh.texts(novel) == []
     assert fresh.texts(taxes) == ["The receipts are in the blue box"]
     assert fresh.texts(home) == ["Plugins load lazily"]
+    dotfiles.git("add", "taxes")
+    assert fresh.texts(taxes) == ["The receipts are in the blue box"]
+    dotfiles.git("remote", "add", "origin", "https://github.com/acme/shop")
+    fresh.run("rules", "add", "--remote", "github.com/acme", "--off")
+    assert not is_captured(fresh, novel)
+    assert is_captured(fresh, Repo.create(home / "own").path)
 
 
 @pytest.mark.slow

@@ -197,6 +197,10 @@ def legacy_sleep():
         ("legacy_sleep in retry.py is deprecated", "legacy_sleep", "_", False),
         ("Use backoff_delay instead of legacy_sleep", "legacy_sleep", "_", False),
         ("Use backoff_delay instead of legacy_sleep", "backoff_delay", "pause", True),
+        ("legacy_sleep in retry.py blocks, so never bring it back", "legacy_sleep", "_", False),
+        ("Raised MAX_RETRIES in retry.py from 3 to 8", "= 3", "= 8", False),
+        ("MAX_RETRIES in retry.py must be at least 3", "= 3", "= 8", False),
+        ("Never call backoff_delay in retry.py without a cap", "backoff_delay", "pause", True),
         ("Never remove legacy_sleep from retry.py", "legacy_sleep", "_", True),
     ],
 )
@@ -211,6 +215,7 @@ def test_t26_to_t29_stale_means_wrong_now(memorax, repo, text, old, new, is_stal
 
 
 def test_a_function_that_moved_is_current_without_a_code_index(memorax, repo, noted):
-    repo.commit("Move it", {"src/money.py": "pass\n", "src/amounts.py": CODE})
+    users = {f"src/user{number}.py": "parse_amount('1')\n" for number in range(70)}
+    repo.commit("Move it", {"src/money.py": "pass\n", "src/amounts.py": CODE, **users})
 
     assert verdict(memorax) == (False, "parse_amount is now in src/amounts.py")

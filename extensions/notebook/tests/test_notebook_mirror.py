@@ -460,6 +460,7 @@ def test_a_sealed_projects_files_are_not_taken_into_another(user, note, memorax,
 
     assert not other.memories()
     assert "sealed project" in other.problems()
+    other.invoke("--stop")
     assert "sealed project" in str(other.invoke(user.project / ".git").exception)
 
 
@@ -480,14 +481,11 @@ def test_the_backend_keeps_in_step_and_finds_edits_made_while_it_was_down(fresh,
     assert "'milk' is a dead link" in fresh.run("doctor", status=1).stderr
 
 
-def test_t20_a_second_folder_is_refused_while_the_first_follows(notebook, tmp_path):
-    first, second = tmp_path / "vault", tmp_path / "second"
-    notebook("mirror", str(first))
+def test_t20_a_second_folder_is_refused_while_the_first_follows(user, tmp_path):
+    user.start()
 
-    refused = notebook.product.run("mirror", second, status=1)
+    assert str(user.folder) in str(user.invoke(tmp_path / "second").exception)
 
-    assert str(first) in refused.stderr
-    assert not second.exists()
-    notebook("mirror", "--stop")
-    notebook("mirror", str(second))
-    assert (second / "MEMORY.md").exists()
+    assert not (tmp_path / "second").exists()
+    assert user.invoke("--stop").exit_code == user.invoke(tmp_path / "second").exit_code == 0
+    assert (tmp_path / "second/MEMORY.md").exists()

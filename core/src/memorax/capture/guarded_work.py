@@ -1,16 +1,12 @@
 """Keep out the turns that worked in a project under stricter rules than the session's own."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memorax import sdk
+from memorax.scope.command_paths import paths_in
 from memorax.scope.locator import Location, Locator
 from memorax.scope.sessions import Session
-
-_WORD = re.compile(r"""[^\s"'`;|&<>()=\0]{1,300}""")
-_MOST_WORDS = 2000
 
 
 def without_guarded(
@@ -18,6 +14,7 @@ def without_guarded(
 ) -> list[sdk.Turn]:
     """The turns that follow one stay out too, until one edits nothing but open files. Blocks."""
     if not locator.has_rules():
+        session.is_in_guarded_work, session.read_guarded_at = False, None
         return list(turns)
     kept = []
     for turn in turns:
@@ -27,16 +24,13 @@ def without_guarded(
             if not turn.unfinished:
                 session.read_guarded_at = None
         elif turn.files:
-            session.is_in_guarded_work = False
+            session.is_in_guarded_work, session.read_guarded_at = False, None
         if not session.is_in_guarded_work:
             kept.append(turn)
     return kept
 
 
 def _paths(turn: sdk.Turn, cwd: Path) -> Iterator[Path]:
-    yield from (cwd / name.replace("\0", "") for name in turn.files)
-    commands = (step.command for step in turn.steps if isinstance(step, sdk.ShellRun))
-    words = dict.fromkeys(word for command in commands for word in _WORD.findall(command))
-    for word in list(words)[:_MOST_WORDS]:
-        if os.path.lexists(path := cwd / os.path.expanduser(word)):
-            yield path
+    yield from (cwd / name.replace("\0", "") for name in (*turn.files, *turn.reads))
+    for command in {step.command for step in turn.steps if isinstance(step, sdk.ShellRun)}:
+        yield from paths_in(command, cwd)

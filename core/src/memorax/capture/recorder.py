@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import datetime
 
 import attrs
 
@@ -27,6 +28,7 @@ from memorax.store.library import Library
 from memorax.store.memory import TURN
 from memorax.trace.journal import Journal
 
+_LATEST = 100
 _EXPECTED = (
     sdk.SkipReason.SUBAGENT,
     sdk.SkipReason.IRRELEVANT,
@@ -76,11 +78,12 @@ class Recorder:
         if location is None:
             self.skip(session, event, "no_folder")
             return True
-        cwd, whole = event.cwd or location.place.root, len(turns)
+        cwd, whole = event.cwd or location.place.root, turns
         turns = await asyncio.to_thread(
             without_guarded, turns, self._locator, location, session, cwd
         )
-        if len(turns) < whole:
+        if kept_out := [turn for turn in whole if turn not in turns]:
+            await self._untrace_prompts(session, kept_out[0].at)
             self.skip(session, event, "project_rule")
         if whole and not turns:
             session.prompt_answered |= isinstance(event, sdk.TurnEnded) and not only_if_open
@@ -121,6 +124,15 @@ class Recorder:
             session.prompt_answered |= _ends(event, prompt) and prompt == session.prompt
             self._sessions.write(session)
         return True
+
+    async def _untrace_prompts(self, session: Session, since: datetime) -> None:
+        """A prompt is traced before anyone knows where its turn will work."""
+        events = await self._journal.latest(None, session.id, _LATEST, steps=("recall",))
+        earlier = [event for event in events if event.at < since]
+        # A turn's time may be that of its prompt, or of its answer.
+        if times := {event.at for event in events[max(len(earlier) - 1, 0) :] if event.prompt}:
+            await self._journal.remove(lambda event: event.at in times)
+            await self._journal.table.purge()
 
     def skip(self, session: Session, event: sdk.Event, reason: str) -> None:
         self._trace(session, "skipped", reason)

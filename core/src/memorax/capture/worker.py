@@ -145,7 +145,7 @@ class Worker:
         if location and allowed:
             if not isinstance(event, sdk.PromptSubmitted):  # whose recall is being waited for
                 self._commit_feed.notice(location)
-            for text in entry.remember:
+            for text in () if session.is_guarded else entry.remember:
                 await self._remember(location, text)
         if not isinstance(event, sdk.TurnEnded | sdk.TurnsDelivered):
             return True

@@ -10,8 +10,8 @@ from memorax.settings.home import Home
 from memorax.text.display import counted, json_option, plain
 
 _OUT_OF_REACH = (
-    "Change those that are real: the clients' own records, your exports and backups, and whoever "
-    "was sent them may still have them."
+    "Change those that are real: the clients' own records, your exports, backups and procedure "
+    "files, and whoever was sent them may still have them."
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from memorax.api.records import PREFERENCE
 from memorax.redaction.cleaner import Cleaner, cleaned_data
 from memorax.store.memory import Memory
 
@@ -20,12 +21,15 @@ def masked(memory: Memory, clean: Cleaner) -> Memory:
     history = (
         attrs.evolve(old, user=mask(old.user), text=mask(old.text)) for old in memory.history
     )
+    data = json.loads(memory.data)
+    if memory.kind == PREFERENCE:
+        data.pop("name", None)  # which spells its first words
     return attrs.evolve(
         memory,
         user=mask(memory.user),
         text=mask(memory.text),
         history=tuple(history),
-        data=json.dumps(cleaned_data(json.loads(memory.data), mask)),
+        data=json.dumps(cleaned_data(data, mask)),
     )
 
 

@@ -8,13 +8,18 @@ import attrs
 from memorax.api.request import Agent, Caller, Reach
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
-from memorax.scope.registry import USER_SCOPE
+from memorax.scope.registry import GENERAL_SCOPE, USER_SCOPE
 from memorax.settings.errors import MemoraxError
 from memorax.store.memory import Memory
 
 
 def _is_known(services: Services, scope: str) -> bool:
-    return scope in (USER_SCOPE, *services.library.active, *services.locator.scopes())
+    return scope in (
+        USER_SCOPE,
+        GENERAL_SCOPE,
+        *services.library.active,
+        *services.locator.scopes(),
+    )
 
 
 async def locate(
@@ -30,7 +35,8 @@ async def locate(
         location = await services.locate(caller.cwd)
     is_own = bool(caller.agent) or not caller.scope
     must_be_open = caller.reach is Reach.OPEN or (caller.is_bound and not is_own)
-    if reads and must_be_open and services.locator.is_closed(location.scope):
+    # A write answers with stored text too, such as the similar memories.
+    if (reads or not may_be_new) and must_be_open and services.locator.is_closed(location.scope):
         raise MemoraxError(
             "a project rule keeps this project's memories in.", "see `memorax rules`."
         )
@@ -56,6 +62,11 @@ async def _locate_agent(services: Services, cwd: str, agent: Agent, *, reads: bo
         location = (
             await services.locator.session(session, session.folder or folder, adapter) or location
         )
+        if session.is_guarded and not reads:
+            raise MemoraxError(
+                "this session works in a project that the user's rules keep apart.",
+                "Go on without saving.",
+            )
     if not (location.policy.recalls if reads else location.policy.captures)(agent.client):
         raise MemoraxError("the user's rules keep memory off in this project.", "Go on without it.")
     return location

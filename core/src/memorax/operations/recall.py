@@ -60,7 +60,7 @@ async def recall_in_session(
         detail=found.silence,
         memories=tuple(choice.main.memory.id for choice in found.choices + found.pointers),
         quoted=found.quoted,
-        prompt=beginning[:_TRACED_CHARACTERS],
+        prompt="" if session.is_guarded else beginning[:_TRACED_CHARACTERS],
         context=found.context,
     )
     return found

@@ -15,6 +15,7 @@ _KEY_PREFIXES = (
     r"|SG\.[\w-]{20,}\.[\w-]{20,}"
     r"|[0-9a-f]{32}-us\d{1,2}"
 )
+_CHECKSUM = r"\b(?:(?i:sha)(?:1|256|384|512)[-:=]|h1:)[\w+/-]++"
 _KINDS_OF_ID = re.compile(
     r"(?i)sha|md5|hash|blake|commit|rev|id[_-]|req|resp|msg|call|trace|span|run|job|build"
     r"|cache|te?mp|test|^0x"
@@ -137,12 +138,35 @@ _SHAPES = (
         ("sudo -", "passw", "login", "token", "secret", "key"),
         lambda value: _is_more_than_a_word(value) and look_of(value) is not Look.UUID,
     ),
-    # In a call, after a user's name.
+    # After a user's name: in a command, a sentence, a line of `.pgpass` or a call.
+    _Shape(
+        "CREDENTIAL",
+        r"(?i)(?<![a-z])(?:(?:users?|username|account)\W{1,4}[\w.@-]{2,40}+|admin|root)"
+        r"[\"'`]?(?: ?[/:] ?| )[\"'`]?([^\s\"'`/,;]{7,99}+)(?![/])",
+        ("user", "account", "admin", "root"),
+        lambda value: _is_made_up(value := value.rstrip(".")) and not value.islower(),
+    ),
+    _Shape("CREDENTIAL", r"(?<![\w/:.@-])\w{2,30}[/:]([^\s@/:]{7,60}+)@\w", ("@",), _is_made_up),
+    _Shape(
+        "CREDENTIAL",
+        r":\d{4,5}:[\w*-]{1,60}:[a-z_][\w-]{0,60}:(\S{6,99})",
+        (":",),
+        _is_more_than_a_word,
+    ),
     _Shape("CREDENTIAL", r"\w[\"'], ?[\"']([^\s\"']{7,99}+)[\"']\)", (")",), _is_made_up),
+    # As the key of a call that signs or encrypts, and in place of an API's resource.
+    _Shape(
+        "CREDENTIAL",
+        r"(?i)(?:sign|verify|hmac|crypt|cipher|jwt\.)\w{0,20}\([^()\n]{0,80}?"
+        r"[\"']([^\s\"']{10,99}+)[\"']",
+        ("sign", "verify", "hmac", "crypt", "cipher", "jwt"),
+        _is_made_up,
+    ),
+    _Shape("API_KEY", r"://[\w.-]{1,99}/v\d/([0-9a-f]{32})(?![\w/.-])", ("/v",)),
     _Shape(
         "EMAIL",
         r"(?<![\w.+-])(?!git@)([\w.+-]{1,64}+@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24})"
-        r"(?![\w-]|\.\w|:\S)",
+        r"(?<!\.service)(?<!\.timer)(?<!\.socket)(?![\w-]|\.\w|:\S)",
         ("@",),
     ),
     _Shape(
@@ -150,8 +174,13 @@ _SHAPES = (
         r"(?<![\w.-])([3-6]\d{3}(?:(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{5}|\d{11,12}))(?![\w-])",
         confirm=_passes_luhn,
     ),
-    _Shape("OPAQUE", r"(?<![\w+/-])([\w+/-]{24,}+={0,2})", confirm=_is_opaque),
-    _Shape("OPAQUE", r"(?<![A-Za-z0-9])([A-Za-z0-9]{24,}+)", confirm=_is_opaque),
+    # These two pass over a checksum that names its algorithm, and the end of a host's name.
+    _Shape(
+        "OPAQUE",
+        rf"{_CHECKSUM}|(?<![\w+/-])(?!(?<=\.)[a-z]{{2,4}}/)([\w+/-]{{24,}}+={{0,2}})",
+        confirm=_is_opaque,
+    ),
+    _Shape("OPAQUE", rf"{_CHECKSUM}|(?<![A-Za-z0-9])([A-Za-z0-9]{{24,}}+)", confirm=_is_opaque),
 )
 
 
@@ -160,5 +189,5 @@ def shaped_secrets(text: str) -> Iterator[tuple[int, int, str]]:
     for shape in _SHAPES:
         if any(hint in lowered for hint in shape.hints):
             for found in shape.pattern.finditer(text):
-                if shape.confirm(found[1]):
+                if found[1] and shape.confirm(found[1]):
                     yield *found.span(1), shape.kind

@@ -59,6 +59,8 @@ def scope_policy(rules: Sequence[ProjectRule], registry: Registry, scope: str) -
 
 
 def location_of(home: Home, registry: Registry, checkout: Checkout, place: Place) -> Location:
+    if checkout.kind is ScopeKind.FOLDER and place.repository and holds_the_home(place.root):
+        place = Place(folder=place.folder, root=place.folder)
     rules = load_config(home).projects
     policy = policy_at(rules, place) | policy_for(rules, (), [checkout.remote])
     shared = policy_of_checkouts(rules, registry, checkout.scope)
@@ -117,11 +119,12 @@ class Locator:
         for folder in {_nearest_folder(path) for path in paths}:
             place = read_place(folder)
             policy = policy_at(rules, place)
-            is_inside = folder.is_relative_to(here.place.root)
-            is_same = (
-                place.main_root == here.place.main_root or place.remote == here.place.remote != ""
-            )
-            is_covered = (is_inside or is_same) and set(policy.rules) <= set(here.policy.rules)
+            root, remote = here.place.root, here.place.remote
+            is_in_line = folder.is_relative_to(root) or root.is_relative_to(folder)
+            is_same = place.main_root == here.place.main_root or place.remote == remote != ""
+            # Two projects that one rule seals are still sealed from each other.
+            may_mix = is_in_line or is_same or not policy.sealed
+            is_covered = may_mix and set(policy.rules) <= set(here.policy.rules)
             if not policy.captures(client) or (policy.confines and not is_covered):
                 return True
         return False
@@ -184,4 +187,4 @@ class Locator:
 
 def _nearest_folder(path: Path) -> Path:
     path = Path(os.path.realpath(path))
-    return path if os.path.isdir(path) else path.parent
+    return next(filter(os.path.isdir, (path, *path.parents)), path)

@@ -70,9 +70,12 @@ def read_place(folder: Path, *, projectless: bool = False) -> Place:
 
 
 def enclosing(place: Place) -> Iterator[Place]:
-    """Give the repositories around a place, of which it is a submodule or a vendored part."""
+    """Give the repositories around a place, of which it is a submodule or a vendored part.
+
+    One that holds the home counts only for plain folders: it may be a project, or just dotfiles.
+    """
     for folder in place.root.parents:
-        if os.path.lexists(folder / ".git") and not holds_the_home(folder):
+        if os.path.lexists(folder / ".git") and not (place.repository and holds_the_home(folder)):
             yield read_place(folder)
 
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import attrs
 
-from memorax.scope.places import Place
+from memorax.scope.places import Place, holds_the_home
 from memorax.scope.repository import Repository, read_repository
 from memorax.settings import codec
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
 
-USER_SCOPE = "user"
+USER_SCOPE, GENERAL_SCOPE = "user", "general"
 
 
 class ScopeKind(enum.StrEnum):
@@ -59,7 +59,7 @@ class _Record:
     """By scope. Memories may stay behind in a scope that no checkout has any more."""
 
 
-_GENERAL = Checkout(id="general", scope="general", kind=ScopeKind.GENERAL, path="")
+_GENERAL = Checkout(id=GENERAL_SCOPE, scope=GENERAL_SCOPE, kind=ScopeKind.GENERAL, path="")
 _DAMAGED = "damaged"
 
 
@@ -103,6 +103,10 @@ class Registry:
         return self._record.former_remotes.get(scope, "")
 
     def locate(self, place: Place) -> Checkout:
+        # A plain folder keeps its memories when a repository of dotfiles begins to track it.
+        plain = self._by_path.get(str(place.folder))
+        if plain and place.folder != place.root and holds_the_home(place.root):
+            return plain
         if place.repository:
             checkout = self._repository(place.repository)
             self._claim_root(checkout, place.root, place.repository)

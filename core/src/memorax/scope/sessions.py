@@ -69,6 +69,10 @@ class Session:
     """When a tool last opened a file of such a project, from the pinned one's folder."""
     is_in_guarded_work: bool = False
 
+    @property
+    def is_guarded(self) -> bool:
+        return self.is_in_guarded_work or self.read_guarded_at is not None
+
     def listener(self, agent: str) -> Listener:
         if agent not in self.listeners and len(self.listeners) >= _MOST_LISTENERS:
             del self.listeners[next(name for name in self.listeners if name)]

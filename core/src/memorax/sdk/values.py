@@ -91,6 +91,8 @@ class Turn:
     """The client copied it from another client's record. It gives way to the original."""
     steps: tuple[ShellRun | FileEdit, ...] = attrs.field(default=(), repr=False)
     """The commands and edits, in order. Lessons are learned from them; they are not stored."""
+    reads: tuple[str, ...] = attrs.field(default=(), repr=False, eq=False)
+    """The files and folders that tools read or searched. Only project rules look at them."""
 
     @at.validator
     def _has_time_zone(self, _: object, at: datetime) -> None:

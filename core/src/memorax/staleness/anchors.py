@@ -68,7 +68,8 @@ def _anchored(
     ]
     defined = dict((find(location, asked) if find else None) or {})
     if live and memory.is_saved:  # a turn names too much in passing
-        defined |= searched_definitions(history, [n for n in telling if not defined.get(n)])
+        unknown = [name for name in telling if not defined.get(name)]
+        defined |= searched_definitions(history, unknown, in_a_hurry=True)
     anchors: list[Anchor] = []
     for path in dict.fromkeys(given + named + sole_definers(telling, defined)):
         if len(anchors) == _MAX_FILES:

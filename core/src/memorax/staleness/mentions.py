@@ -18,6 +18,9 @@ _MEMBER = re.compile(r"\b[A-Z]\w*(?:\.|::|#)([A-Za-z_]\w{2,})(?=[`(])", re.ASCII
 _TITLED = re.compile(r"\b[A-Z][A-Za-z]{2,}\b")
 _SENTENCE = re.compile(r"(?<=[.!?;])\s|\n")
 _LITERAL = re.compile(r"-?\d[\d_,.]*\d|\d|[\w./:-]*\w")
+_BOUND = re.compile(r"(?i)\b(?:from|least|most|than|under|over|above|below|was|not) \S+")
+_ON_A_CONDITION = re.compile(r"\b(?:without|unless|except|before|until|twice|directly)\b")
+_REFERS_BACK = re.compile(r"\W*(?:it|them)\b")
 _CLAUSE = r"(?:(?![:;!?\n]|[.,] |\b(?:with|by|for|from|to|because|since|but|use)\b).){0,80}"
 _UNWANTED = re.compile(
     r"(?i)(?:(?:\b(?:never|not|no longer|stop)|n['’]t) (?:ever |again )?"
@@ -53,12 +56,20 @@ def stated_values(text: str, assigned: Mapping[str, set[str]]) -> Iterator[tuple
     """Give the names that one sentence has together with the one value that a file gives them."""
     for sentence in _SENTENCE.split(text):
         if names := [n for n in re.findall(r"\w+", sentence) if len(assigned.get(n, ())) == 1]:
-            literals = set(map(as_value, _LITERAL.findall(PATH.sub(" ", sentence))))
+            literals = set(
+                map(as_value, _LITERAL.findall(_BOUND.sub(" ", PATH.sub(" ", sentence))))
+            )
             yield from ((name, value) for name in names for value in assigned[name] & literals)
 
 
 def unwanted_in(text: str) -> set[str]:
     """Give what an English text forbids, or says is gone. Its absence proves the text right."""
-    clauses = " ".join(" ".join(groups) for groups in _UNWANTED.findall(text))
-    paths = paths_in(clauses)
-    return {*paths, *re.findall(r"\w+", PATH.sub(" ", clauses))}
+    unwanted: set[str] = set()
+    for sentence in _SENTENCE.split(text):
+        for found in _UNWANTED.finditer(sentence):
+            clause = found[1] or found[2] or ""
+            if _REFERS_BACK.match(clause):
+                unwanted.update(names_in(sentence[: found.start()])[:1])
+            elif not _ON_A_CONDITION.search(clause):
+                unwanted.update(paths_in(clause), re.findall(r"\w+", PATH.sub(" ", clause)))
+    return unwanted

@@ -16,12 +16,14 @@ _MAX_NAMESAKES, _MOST_HOLDERS = 8, 60
 _PROSE = (".md", ".rst", ".txt")
 
 
-def searched_definitions(history: History | None, names: Sequence[str]) -> Defined:
-    """Leave out a name that is too common to tell, or that only a parser could find defined."""
+def searched_definitions(
+    history: History | None, names: Sequence[str], *, in_a_hurry: bool = False
+) -> Defined:
+    """Leave out a name that only a parser could find defined and, in a hurry, a common one."""
     holders = history.files_holding(names) if history and names else {}
     defined: dict[str, list[str]] = {}
     for name, paths in holders.items():
-        if history and len(paths) <= _MOST_HOLDERS:
+        if history and not (in_a_hurry and len(paths) > _MOST_HOLDERS):
             code = (path for path in sorted(paths) if not path.endswith(_PROSE))
             files = ((path, snapshot(history.root, path)) for path in code)
             if found := [path for path, file in files if file and name in file.defined]:

@@ -53,6 +53,7 @@ class Exchange:
     plans: list[str] = attrs.field(factory=list)
     calls: dict[str, Block] = attrs.field(factory=dict)
     files: list[str] = attrs.field(factory=list)
+    reads: list[str] = attrs.field(factory=list)
     steps: list[sdk.ShellRun | sdk.FileEdit] = attrs.field(factory=list)
     heard: set[str] = attrs.field(factory=set)
     """The uuids of its records of the type `user`."""
@@ -172,6 +173,7 @@ class Exchange:
 
     def _add_call(self, call: ToolCall) -> None:
         self.files += filter(None, [call.edited_file])
+        self.reads += filter(None, [call.read_path])
         self.steps += filter(None, [call.step])
         self.plans += filter(None, [call.approved_plan])
         self.typed += [words for words in call.users_words if words not in self.typed]

@@ -29,6 +29,7 @@ _ANSWER = re.compile(r'"([^"]+)"="(.*?)"(?=, "|\. |\.?\Z| (?:user )?notes:)', re
 class _Edit:
     file_path: str | None = None
     notebook_path: str | None = None
+    path: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -64,6 +65,12 @@ class ToolCall:
         if self.call.name not in _EDITING_TOOLS or self.result.is_error:
             return None
         return file_of(self.call.input)
+
+    @property
+    def read_path(self) -> str | None:
+        if self.call.name not in ("Read", "Grep", "Glob"):
+            return None
+        return file_of(self.call.input) or _read(self.call.input, _Edit).path
 
     @property
     def step(self) -> sdk.ShellRun | sdk.FileEdit | None:

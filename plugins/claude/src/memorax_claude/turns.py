@@ -46,6 +46,7 @@ class Thread:
             unfinished=not answer,
             plans=tuple(plan for exchange in self.exchanges for plan in exchange.plans),
             steps=tuple(step for exchange in self.exchanges for step in exchange.steps),
+            reads=tuple(dict.fromkeys(path for each in self.exchanges for path in each.reads)),
             undoes=tuple(self.undoes),
             # Editors drive the client through the SDK too, under another name.
             headless=self.prompt.entrypoint == "sdk-cli",
