@@ -133,7 +133,9 @@ class _Pass:
         for entry in self.reading.page.preferences:
             memory_id = ids[entry.id]
             if record := holding.pop(memory_id, None):
-                now = attrs.evolve(stored.as_entry(record), id=entry.id)
+                now = stored.as_entry(record)
+                if "name" in record.data:  # or it spelled a secret that has been masked
+                    now = attrs.evolve(now, id=entry.id)
                 is_same = stored.wording_of(now) == stored.wording_of(entry)
                 kept[memory_id] = entry if is_same or entry not in self.reading.trusted else now
             elif not self.store.knows(memory_id):  # it is not trusted, or the project is off
