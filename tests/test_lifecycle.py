@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -65,9 +66,7 @@ class Machine:
 def machine_in(folder, monkeypatch):
     machine = Machine(folder)
     for name in list(os.environ):
-        if name.startswith(
-            ("XDG_", "MEMORAX", "CLAUDE", "CODE", "DSH", "OPENCODE", "TRAE", "WORK")
-        ):
+        if re.match("XDG_|MEMORAX|CLAUDE|CODE|COPILOT|CURSOR|DSH|GEMINI|OPENCODE|TRAE|WORK", name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(machine.user_home))
     monkeypatch.setenv("MEMORAX_HOME", machine.home.root)

@@ -35,6 +35,9 @@ class User:
             "WORKBUDDY",
             "OPENCODE",
             "TRAE",
+            "GEMINI",
+            "COPILOT",
+            "CURSOR",
             "VIRTUAL_ENV",
         )
         self.env |= {k: v for k, v in os.environ.items() if not k.startswith(ours)}

@@ -69,6 +69,11 @@ class Adapter:
         with self.guard("memorax_identify_session"):
             return str(self._hooks.memorax_identify_session(client=self.client, call=call) or "")
 
+    def instructions(self, folder: Path) -> list[Path]:
+        with self.guard("memorax_instructions"):
+            found = self._hooks.memorax_instructions(client=self.client, folder=folder)
+            return [Path(path) for path in found or ()]
+
     def integration(self, runtime: sdk.HookRuntime) -> list[sdk.Edit]:
         with self.guard("memorax_integration"):
             return list(self._hooks.memorax_integration(client=self.client, runtime=runtime) or ())

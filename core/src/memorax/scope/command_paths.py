@@ -14,7 +14,7 @@ _READ_CHARACTERS, _LONGEST_PATH, _MOST_MATCHES = 20_000, 1000, 100
 
 
 def paths_in(command: str, cwd: Path) -> Iterator[Path]:
-    """A word with a slash counts even if nothing is there, since the command may have removed it."""
+    """A word with a slash counts even if nothing is there, as after the command removed it."""
     words = (_QUOTING.sub("", word) for word in _WORD.findall(command[:_READ_CHARACTERS]))
     for before, word in itertools.pairwise(("", *words)):
         # A quoted word may be a command itself, or a sentence.

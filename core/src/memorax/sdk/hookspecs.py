@@ -143,6 +143,15 @@ def memorax_identify_session(client: Client, call: ToolCall) -> str | None:
     """
 
 
+@hookspec(firstresult=True)
+def memorax_instructions(client: Client, folder: Path) -> Iterable[Path]:
+    """Give the files that the client loads by itself for a session in `folder`.
+
+    They need not exist. A folder stands for the Markdown files below it. Setup offers to import
+    them, and this client is not told what came from them. A prompt waits for this.
+    """
+
+
 # Lifecycle participation
 
 

@@ -1,0 +1,1 @@
+"""MemoraX for GitHub Copilot CLI."""

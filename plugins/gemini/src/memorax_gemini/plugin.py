@@ -1,0 +1,1 @@
+"""The hooks that connect Gemini CLI."""
