@@ -48,6 +48,7 @@ class Imported:
     unfinished: int = 0
     plans: int = 0
     lessons: int = 0
+    archived: int = 0
     can_be_undone: bool = False
 
 
@@ -72,6 +73,17 @@ class ImportTurnsRequest(Request[Imported]):
     history_until: datetime | None = None
     """With `only_missed`: until when the user wanted turns that no hook told of."""
     turns: list[sdk.Turn]
+    begun: Import | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ImportNotesRequest(Request[Imported]):
+    """Another tool's memories, for the caller's project or for all. Project rules hold."""
+
+    records: list[Record] = attrs.field(factory=list)
+    everywhere: bool = False
+    holding: dict[str, list[str]] = attrs.field(factory=dict)
+    """By file, all the ids that it holds now. Those that it held before are archived."""
     begun: Import | None = None
 
 

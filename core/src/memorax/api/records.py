@@ -149,9 +149,13 @@ class Notes:
     """One client's copy of another's turn."""
     rewound: bool = False
     retired: bool = False
-    """A lesson that stopped holding. It returns if it helps again."""
+    """A lesson that stopped holding, or a note that left its file. Either may return."""
     approved_in: str = ""
     """For a plan, the turn in which the user approved it."""
+    origins: tuple[str, ...] = ()
+    """The files that it was imported from: absolute, or named from the project's root."""
+    by_model: bool = False
+    """Another tool had a model write it."""
 
 
 NO_NOTES = Notes()

@@ -1,5 +1,7 @@
 """`memorax start`, `stop`, `restart`, `token`, `mcp` and `hook`."""
 
+import sys
+
 import click
 
 from memorax.cli.clients import adapters_named, client_option
@@ -31,7 +33,7 @@ def start(home: Home, wanted: tuple[str, ...], as_json: bool) -> None:
     if wanted:
         plugins = discover()
         adapters_named(plugins, wanted)
-        known = [adapter.client.id for adapter in plugins.adapters]
+        known = [adapter.client.id for adapter in plugins.connectable]
     with control.one_at_a_time(home):
         control.resume(home, wanted, known)
         _start(home, as_json)
@@ -71,9 +73,15 @@ def restart(home: Home, as_json: bool) -> None:
 
 @click.command()
 @click.option("--client", default="", metavar="ID", help="The client that starts it.")
+@click.option("--print-config", is_flag=True, help="Give the entry for a host's MCP settings.")
 @click.pass_obj
-def mcp(home: Home, client: str) -> None:
+def mcp(home: Home, client: str, print_config: bool) -> None:
     """Serve the memory tools over MCP on stdio."""
+    if print_config:
+        # A desktop app has neither the shell's PATH nor its variables.
+        args = ["-P", "-m", "memorax", "mcp", *["--client", client] * bool(client)]
+        entry = {"command": sys.executable, "args": args, "env": {"MEMORAX_HOME": home.root}}
+        return print_json({"mcpServers": {"memorax": entry}})
     from memorax.mcp.server import run
 
     run(home.root, client)

@@ -37,6 +37,11 @@ class ImportReport:
     """Sessions that project rules keep out."""
     empty: int = 0
     """Sessions without a turn."""
+    kept_out: int = 0
+    """Another tool's memories that project rules keep out."""
+    undecided: dict[str, int] = attrs.field(factory=dict)
+    """Those whose project is not known, by its name."""
+    archived: int = 0
     id: str = ""
     """Empty if there is nothing to take back."""
     follows: bool = False
@@ -58,6 +63,9 @@ class ImportReport:
             "unfinished": self.unfinished,
             "plans": self.plans,
             "lessons": self.lessons,
+            "kept_out": self.kept_out,
+            "undecided": self.undecided,
+            "archived": self.archived,
             "id": self.id or None,
         }
 
@@ -74,6 +82,12 @@ class ImportReport:
             parts.append(f"learned {counted(self.lessons, 'lesson')}")
         if self.withheld:
             parts.append(f"{counted(self.withheld, 'session')} left out by project rules")
+        others = {
+            "archived, as their files no longer hold them": self.archived,
+            "left out by project rules": self.kept_out,
+            "left out for want of a project": sum(self.undecided.values()),
+        }
+        parts += [f"{count:,} {fate}" for fate, count in others.items() if count]
         if self.damaged:
             parts.append(f"{counted(len(self.damaged), 'record')} could not be read")
         return "; ".join(parts) + "."

@@ -16,6 +16,7 @@ from memorax.api.imports import (
     FollowCommitsRequest,
     Import,
     Imported,
+    ImportNotesRequest,
     ImportRecordsRequest,
     ImportTurnsRequest,
 )
@@ -66,6 +67,19 @@ class Importer:
                     ImportRecordsRequest(records=batch, own_scopes=own_scopes, from_git=from_git)
                 )
                 show(self.report.outcomes.total())
+
+    def notes(
+        self, folder: Path | None, records: list[Record], holding: dict[str, list[str]]
+    ) -> None:
+        """Without a folder, they hold in all projects."""
+        request = ImportNotesRequest(everywhere=folder is None)
+        with progress_bar("Storing", len(records)) as show:
+            for done, batch in enumerate(_batches(records)):
+                if self._send(attrs.evolve(request, records=batch), folder).withheld:
+                    self.report.kept_out += len(batch)
+                show(done * _BATCH_ITEMS + len(batch))
+        if holding:
+            self._send(attrs.evolve(request, holding=holding), folder)
 
     def sessions(self, sessions: Iterable[tuple[Adapter, sdk.PastSession]], into: str = "") -> None:
         # Oldest first, so that a turn belongs to its own session rather than to a fork.
@@ -145,8 +159,12 @@ class Importer:
                 self.report.left_out["project_rule"] += len(turns)
                 return
 
-    def _send(self, request: ImportRecordsRequest | ImportTurnsRequest) -> Imported:
-        response = ask(self.home, attrs.evolve(request, begun=self._begun))
+    def _send(
+        self,
+        request: ImportNotesRequest | ImportRecordsRequest | ImportTurnsRequest,
+        folder: Path | None = None,
+    ) -> Imported:
+        response = ask(self.home, attrs.evolve(request, begun=self._begun), cwd=folder)
         if response.can_be_undone:
             self.report.id = self._begun.id
         self.scopes.update(response.scopes)
@@ -155,6 +173,7 @@ class Importer:
         self.report.unfinished += response.unfinished
         self.report.plans += response.plans
         self.report.lessons += response.lessons
+        self.report.archived += response.archived
         return response
 
 

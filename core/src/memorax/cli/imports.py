@@ -8,10 +8,12 @@ import click
 
 from memorax import sdk
 from memorax.capture.import_file import read_records
+from memorax.cli import other_memories
 from memorax.cli.import_history import list_imports, undo_import
 from memorax.cli.importer import Importer
 from memorax.cli.options import yes_option
 from memorax.cli.output import print_json, warn
+from memorax.importers.kinds import KINDS
 from memorax.lifecycle.past_sessions import find_past
 from memorax.lifecycle.reader_revisions import note_read
 from memorax.lifecycle.setup_record import connected_clients
@@ -32,12 +34,31 @@ def _date(ctx: click.Context, option: click.Parameter, text: str | None) -> date
         raise click.BadParameter(str(error)) from error
 
 
+def _folders(ctx: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, Path]:
+    folders = {}
+    for name, sign, folder in (pair.partition("=") for pair in pairs):
+        folders[name] = Path(folder).expanduser().absolute()
+        if not (sign and folder and folders[name].is_dir()):
+            raise click.BadParameter(f"give {name}=FOLDER, with a folder that exists.")
+    return folders
+
+
 @click.command("import")
-@click.argument(
-    "path", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--client", metavar="ID", help="Read this client's record at PATH, or all its past.")
 @click.option("--git", "from_git", is_flag=True, help="Read this repository's commits.")
+@click.option(
+    "--from", "kind", type=click.Choice(list(KINDS)), help="Read another tool's memory, or notes."
+)
+@click.option(
+    "--project",
+    "folders",
+    multiple=True,
+    metavar="NAME=FOLDER",
+    callback=_folders,
+    help="With --from: where the project of this name is.",
+)
+@click.option("--dry-run", is_flag=True, help="With --from: only show what would go where.")
 @click.option(
     "--missed", is_flag=True, help="Add the turns that an earlier version could not read."
 )
@@ -65,6 +86,9 @@ def import_memories(
     path: Path | None,
     client: str | None,
     from_git: bool,
+    kind: str | None,
+    folders: dict[str, Path],
+    dry_run: bool,
     missed: bool,
     own_scopes: bool,
     since: datetime | None,
@@ -74,13 +98,23 @@ def import_memories(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Import a JSON Lines file, a client's sessions or git history.
+    """Import a JSON file, a client's sessions, git history or another tool's memory.
 
     What is already stored is skipped, so an interrupted import can simply be run again.
     After --git, the project's new commits arrive by themselves.
     """
     if (since or no_follow) and not from_git:
         raise click.UsageError("--since and --no-follow go with --git.")
+    if (folders or dry_run) and not kind:
+        raise click.UsageError("--project and --dry-run go with --from.")
+    if kind:
+        if client or from_git or missed or own_scopes or lists or undo is not None:
+            raise click.UsageError(
+                "--from takes only a PATH, --project, --dry-run, --yes and --json."
+            )
+        return _import_from(home, kind, path, folders, dry_run=dry_run, yes=yes, as_json=as_json)
+    if path and path.is_dir():
+        raise click.UsageError(f"{path} is a folder. For notes, add --from markdown.")
     reads = path or client or from_git or missed
     if undo is not None:
         if reads or lists or own_scopes or not undo:
@@ -94,7 +128,8 @@ def import_memories(
         raise click.UsageError("--missed takes no other option than --client ID.")
     if from_git == bool(path or client or missed) or (own_scopes and (client or from_git)):
         raise click.UsageError(
-            "give FILE.jsonl [--all], or --client ID [PATH], or --git, --missed, --list or --undo."
+            "give FILE.jsonl [--all], --client ID [PATH], --from KIND [PATH], --git, --missed, "
+            "--list or --undo."
         )
     words = ["--git" * from_git, f"--since {since:%Y-%m-%d}" if since else "", "--missed" * missed]
     words += [f"--client {client}" if client else "", str(path.absolute()) if path else ""]
@@ -113,6 +148,34 @@ def import_memories(
         importer.records(read_records(path, own_scopes=own_scopes), own_scopes=own_scopes)
     else:
         importer.commits(since, follow=not no_follow)
+    _finish(importer, as_json=as_json)
+    if path and importer.report.damaged:
+        raise click.exceptions.Exit(1)
+
+
+def _import_from(
+    home: Home,
+    kind: str,
+    path: Path | None,
+    folders: dict[str, Path],
+    *,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    source = other_memories.read_source(kind, path)
+    placement = other_memories.place(home, source, folders, may_ask=not (yes or dry_run))
+    if dry_run:
+        return other_memories.preview(source, placement, as_json=as_json)
+    importer = Importer(home, f"--from {kind} {path.absolute() if path else ''}".strip())
+    other_memories.store(importer, source, placement)
+    _finish(importer, as_json=as_json)
+    found_no_project = placement.undecided and not placement.shares
+    if found_no_project or (path and importer.report.damaged):
+        raise click.exceptions.Exit(1)
+
+
+def _finish(importer: Importer, *, as_json: bool) -> None:
     importer.wait_for_vectors()
     if as_json:
         print_json(importer.report.json())
@@ -120,8 +183,6 @@ def import_memories(
         click.echo(importer.report.text())
         if way_back := importer.report.way_back():
             click.echo(way_back, err=True)  # scripts may compare the standard output
-    if path and importer.report.damaged:
-        raise click.exceptions.Exit(1)
 
 
 def _with_history(client: str) -> Adapter:

@@ -3,23 +3,27 @@
 import functools
 import os
 import sys
+from pathlib import Path
 
 import click
 
 from memorax.cli.clients import adapters_named, client_option
 from memorax.cli.fetch_model import fetch_or_warn
 from memorax.cli.options import agreed, yes_option
+from memorax.cli.other_memories import find_sources, import_sources, list_sources
 from memorax.cli.output import print_json, warn
 from memorax.cli.past_projects import choose_left_out, import_past, list_projects
 from memorax.connection.calls import ensure_running
+from memorax.importers.kinds import KINDS
 from memorax.lifecycle import control
 from memorax.lifecycle.integration import Integration, apply_all
 from memorax.lifecycle.launcher import install_launcher
 from memorax.lifecycle.past_sessions import find_past
 from memorax.lifecycle.reader_revisions import note_first_setup, offer
-from memorax.lifecycle.setup_record import SetupRecord, connected_clients
+from memorax.lifecycle.setup_record import SetupRecord, connected_clients, note_offered
 from memorax.lifecycle.verification import note_connected
 from memorax.plugins.discovery import discover
+from memorax.scope.places import read_place
 from memorax.scope.rules import switch_for
 from memorax.settings.config_file import add_rule
 from memorax.settings.errors import MemoraxError
@@ -37,7 +41,7 @@ receives it, which may not be the agent that wrote it.
 
 @click.command()
 @client_option("Only this one, found or not.")
-@click.option("--no-history", is_flag=True, help="Do not import past sessions.")
+@click.option("--no-history", is_flag=True, help="Do not import past sessions or other memories.")
 @yes_option
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
 @json_option
@@ -53,7 +57,9 @@ def setup(
             warn("warning", f"the plugin {plugin.distribution} was not loaded: {plugin.error}.")
     unfinished = SetupRecord.read(home).unfinished
     chosen = adapters_named(plugins, wanted) or [
-        each for each in plugins.adapters if each.client.installed or each.client.id in unfinished
+        each
+        for each in plugins.connectable
+        if each.client.installed or each.client.id in unfinished
     ]
     integrations = [Integration.of(home, adapter) for adapter in chosen]
     plan = [(integration.adapter.client, integration.missing()) for integration in integrations]
@@ -72,9 +78,17 @@ def setup(
     newcomers = [adapter for adapter in changed if adapter.client.id not in known]
     past = find_past(home, [] if no_history else newcomers)
     say(list_projects(past), nl=False)
+    offered = SetupRecord.read(home).offered
+    kinds = [] if no_history else [kind for kind in KINDS if kind not in offered]
+    places = [project.place for project in past.projects if not project.place.gone]
+    places += [here] if (here := read_place(Path.cwd())).repository else []
+    roots = list(dict.fromkeys(place.main_root for place in places))
+    sources = find_sources(kinds, [each for each in chosen if each.has_hooks], roots)
+    say(list_sources(sources), nl=False)
 
     asking = not (dry_run or yes) and sys.stdin.isatty()
     left_out = choose_left_out(past, err=as_json) if asking else []
+    is_wanted = not (asking and sources) or click.confirm("Import these too?", True, err=as_json)
     applied = not dry_run and agreed("\nGo ahead?", yes=yes, as_json=as_json)
     if applied:
         with control.one_at_a_time(home):
@@ -85,8 +99,11 @@ def setup(
                 note_connected(home, adapter.client.id)
             declined = [session.id for project in left_out for _, session in project.sessions]
             note_first_setup(home, newcomers, not no_history, [*past.withheld, *declined])
+            note_offered(home, KINDS if no_history else [source.kind for source in sources])
         if past.projects or past.damaged:
             say(import_past(home, past, left_out))
+        if sources and is_wanted:
+            say(import_sources(home, sources, may_ask=asking))
         restart = " Sessions that are open now need a restart." * bool(changed)
         say(f"\nMemoraX is running.{restart}")
         if not no_history and (missed := offer(home, chosen)):
@@ -104,9 +121,8 @@ def setup(
             {"path": str(project.place.main_root), "sessions": len(project.sessions)}
             for project in past.projects
         ]
-        print_json(
-            {"applied": applied, "home": home.root, "clients": clients, "projects": projects}
-        )
+        found = {"clients": clients, "projects": projects, "sources": [s.kind for s in sources]}
+        print_json({"applied": applied, "home": home.root, **found})
 
 
 def _apply(home: Home, integrations: list[Integration]) -> None:

@@ -22,7 +22,7 @@ def _state(client: ClientStatus) -> str:
     if client.verified and client.last_hook_at:
         return f"verified; last hook {client.last_hook_at.astimezone():%Y-%m-%d %H:%M}"
     if client.integrated:
-        return "connected, but no hook has run yet"
+        return "connected, but no hook has run yet" if client.has_hooks else "connected, tools only"
     return "not connected; run `memorax setup`" if client.installed else "not found"
 
 

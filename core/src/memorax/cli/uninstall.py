@@ -32,7 +32,7 @@ def uninstall(home: Home, wanted: tuple[str, ...], purging: bool, yes: bool, as_
     plugins = discover()
     integrations, connected = [], []
     errors: list[MemoraxError] = []
-    for adapter in adapters_named(plugins, wanted) or plugins.adapters:
+    for adapter in adapters_named(plugins, wanted) or plugins.connectable:
         with _reported(errors):
             profiles = in_every_profile(home, adapter)
             if paths := [path for each in profiles for path in each.present()]:

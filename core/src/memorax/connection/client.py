@@ -18,9 +18,12 @@ def connect(folder: str | os.PathLike[str]) -> Connection:
     return Bound(functools.partial(call, Home.find()), Caller(cwd=str(path)))
 
 
-def ask(home: Home, request: Request[Response], agent: Agent | None = None) -> Response:
-    """Ask about the current folder, starting the backend if need be."""
-    return send(functools.partial(call, home), Caller(cwd=os.getcwd(), agent=agent), request)
+def ask(
+    home: Home, request: Request[Response], agent: Agent | None = None, cwd: Path | None = None
+) -> Response:
+    """Ask about a folder, or the current one, starting the backend if need be."""
+    caller = Caller(cwd=str(cwd or Path.cwd()), agent=agent)
+    return send(functools.partial(call, home), caller, request)
 
 
 def ask_running(

@@ -1,5 +1,6 @@
 """What setup has begun and completed, so that the next run can finish one that was killed."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
@@ -18,6 +19,8 @@ class SetupRecord:
     """By client."""
     profiles: dict[str, list[dict[str, str]]] = attrs.field(factory=dict)
     """By client, the variables that led each setup to its files."""
+    offered: list[str] = attrs.field(factory=list)
+    """The kinds of other memories. Each is offered once, so that one taken back stays out."""
     readers: dict[str, int] = attrs.field(factory=dict)
     """By client, the `Client.reader` that has been over its past."""
     without_history: list[str] = attrs.field(factory=list)
@@ -47,3 +50,9 @@ class SetupRecord:
 def connected_clients(home: Home) -> list[str]:
     """Give the clients that a completed setup recorded, and that were not uninstalled since."""
     return SetupRecord.read(home).connected
+
+
+def note_offered(home: Home, kinds: Iterable[str]) -> None:
+    record = SetupRecord.read(home)
+    record.offered = sorted({*record.offered, *kinds})
+    record.write(home)

@@ -18,7 +18,7 @@ from memorax.inbox.queue import MAX_ENTRIES, Inbox
 from memorax.lifecycle.integration import Integration
 from memorax.lifecycle.launcher import launcher_finding
 from memorax.lifecycle.reader_revisions import offer
-from memorax.lifecycle.setup_record import SetupRecord
+from memorax.lifecycle.setup_record import SetupRecord, connected_clients
 from memorax.lifecycle.verification import last_hook_at, missed_sessions, nothing_stored
 from memorax.plugins.adapter import Adapter
 from memorax.plugins.discovery import discover
@@ -63,6 +63,7 @@ class ClientStatus:
     last_hook_at: datetime | None
     stopped: bool
     """By `stop --client`."""
+    has_hooks: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -114,6 +115,12 @@ def read_status(home: Home, cwd: Path) -> Status:
         if plugin.error
     ]
     clients = [_client(home, adapter, findings) for adapter in plugins.adapters]
+    connected: list[str] = []
+    with contextlib.suppress(MemoraxError):  # which is reported below
+        connected = connected_clients(home)
+    hosts = (each for each in plugins.connectable if not each.has_hooks)
+    hosts = (each for each in hosts if each.client.installed or each.client.id in connected)
+    clients += [_client(home, adapter, findings) for adapter in hosts]
     offers: list[sdk.Finding] = []
     try:
         findings += _unfinished_business(home, any(client.integrated for client in clients))
@@ -216,7 +223,7 @@ def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> Client
             findings += [f for f in adapter.diagnose() if not (f.until_verified and last_hook)]
             findings += filter(None, [missed_sessions(home, adapter)])
         elif integration.present():
-            problem = f"the hooks of {client.name} are incomplete, or belong to another home."
+            problem = f"the entries in {client.name} are incomplete, or belong to another home."
             findings.append(sdk.Finding(problem=problem, hint="run `memorax setup`."))
     except MemoraxError as error:
         findings.append(finding_of(error))
@@ -227,5 +234,6 @@ def _client(home: Home, adapter: Adapter, findings: list[sdk.Finding]) -> Client
         integrated=integrated,
         verified=integrated and last_hook is not None,
         last_hook_at=last_hook,
+        has_hooks=adapter.has_hooks,
         stopped=os.path.exists(home.client_stopped(client.id)),
     )

@@ -51,7 +51,7 @@ def prove(home: Home, scratch: str, *plugins: str) -> None:
 
 def refresh(home: Home) -> None:
     """Bring the Skill and the clients' modules up to date. Hooks work without that too."""
-    for adapter in discover().adapters:
+    for adapter in discover().connectable:
         try:
             if adapter.client.id in connected_clients(home):
                 integration = Integration.of(home, adapter)

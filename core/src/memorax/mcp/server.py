@@ -18,6 +18,7 @@ from memorax.api.host import FolderRequest
 from memorax.api.request import Agent
 from memorax.connection.client import ask
 from memorax.hosts.plugin_host import location_here, project_host
+from memorax.mcp.project import folder_of
 from memorax.mcp.tools import TOOLS, Tool, schema_of
 from memorax.plugins.adapter import Adapter, guard
 from memorax.plugins.discovery import discover
@@ -37,7 +38,9 @@ class _Toolbox:
     tools: dict[str, tuple[Tool[Any] | sdk.Tool, str]]
     """Each tool with the plugin that offers it, by name."""
 
-    def answer(self, name: str, given: dict[str, Any], meta: Mapping[str, object]) -> str:
+    def answer(
+        self, name: str, given: dict[str, Any], meta: Mapping[str, object], cwd: Path
+    ) -> str:
         if name not in self.tools:
             raise MemoraxError(f"there is no tool {name!r}.")
         tool, plugin = self.tools[name]
@@ -53,8 +56,8 @@ class _Toolbox:
             session = self.adapter.identify_session(sdk.ToolCall(environment=os.environ, meta=meta))
             agent = Agent(client=self.adapter.client.id, session=session)
         if isinstance(tool, Tool):
-            return tool.answer(ask(self.home, tool.request(**given), agent))
-        folder = Path(ask(self.home, FolderRequest(), agent).folder)
+            return tool.answer(ask(self.home, tool.request(**given), agent, cwd))
+        folder = Path(ask(self.home, FolderRequest(), agent, cwd).folder)
         host = project_host(
             self.home, plugin, location_here(self.home, folder, self.adapter), agent
         )
@@ -84,7 +87,8 @@ async def _serve(toolbox: _Toolbox) -> None:
     ) -> types.CallToolResult:
         try:
             given, meta = params.arguments or {}, dict(context.meta or {})
-            text = await asyncio.to_thread(toolbox.answer, params.name, given, meta)
+            cwd = await folder_of(context)
+            text = await asyncio.to_thread(toolbox.answer, params.name, given, meta, cwd)
         except MemoraxError as error:
             text = f"{error} {error.hint}".strip()
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)

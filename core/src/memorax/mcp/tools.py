@@ -61,7 +61,12 @@ def _record(record: Record) -> str:
     source = record.source
     # An active task may be done, and its own status says more.
     status = record.data.get("status", "") if record.status is Status.ACTIVE else record.status
-    origin = (source.author, source.client, source.branch)
+    origin = (
+        source.author,
+        source.client,
+        source.branch,
+        "written by a model" * record.notes.by_model,
+    )
     heading = _heading(record, str(status), *origin, *record.files)
     return f"{_PREFACE}\n\n{heading}\n{quoted(text, _SHOWN_CHARACTERS)}"
 

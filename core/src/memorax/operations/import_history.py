@@ -13,6 +13,7 @@ from memorax.api.imports import (
     Undone,
 )
 from memorax.api.request import Caller
+from memorax.operations.imported_notes import restore_archived
 from memorax.operations.services import Services
 from memorax.scope.locator import Location
 from memorax.settings.errors import MemoraxError
@@ -72,6 +73,7 @@ async def undo_import(services: Services, caller: Caller, request: UndoImportReq
             else:
                 kept += 1
         if not request.dry_run:
+            await restore_archived(services, record)
             await _withdraw(services, leaving)
             services.imports.remove(record)
     return Undone(

@@ -9,6 +9,7 @@ from pathlib import Path
 from memorax import sdk
 from memorax.lessons import advice, commands, errors
 from memorax.operations.brief import brief_for, trace_offers
+from memorax.operations.instructions import loaded_rows
 from memorax.operations.lessons import lessons_for
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
@@ -117,6 +118,7 @@ async def _at_files(
         index = await services.indexes.of(location.scope)
     listener.seen.update(files)
     known = {*listener.told, *(() if event.agent else session.shown)}
+    known.update(index.memories[row].id for row in loaded_rows(services, index, location, session))
     notes = {
         memory.id: (memory, text)
         for file in files
@@ -130,7 +132,8 @@ async def _at_files(
     if not chosen:
         return ""
     room = (_AT_FILE - _size(_FILE_HEAD)) // len(chosen) - len("> \n")
-    lines = (cut(inert(f"[{m.id} · {m.created_at:%Y-%m-%d}] {text}"), room) for m, text in chosen)
+    heads = {m.id: " · ".join((m.id, f"{m.created_at:%Y-%m-%d}", *m.authorship)) for m, _ in chosen}
+    lines = (cut(inert(f"[{heads[m.id]}] {text}"), room) for m, text in chosen)
     context = _FILE_HEAD + "".join(f"> {line}\n" for line in lines) + frame.CLOSING
     ids = tuple(memory.id for memory, _ in chosen)
     listener.told += ids

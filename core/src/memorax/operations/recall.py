@@ -4,6 +4,7 @@ from memorax.api.request import Caller
 from memorax.api.search import Pointer, Recalled, RecallRequest
 from memorax.api.trace import TraceEvent
 from memorax.operations.caller import locate
+from memorax.operations.instructions import loaded_rows
 from memorax.operations.services import Services
 from memorax.operations.views import result_of
 from memorax.recall.query import as_query
@@ -49,7 +50,8 @@ async def recall_in_session(
 
     prompt = as_query(without_private(prompt))
     index = await services.indexes.of(location.scope)
-    found = await recollect(index, services.indexes.encoder, prompt, session, inspect)
+    encoder, loaded = services.indexes.encoder, loaded_rows(services, index, location, session)
+    found = await recollect(index, encoder, prompt, session, inspect, loaded=loaded)
     # Cleaning more than is kept recognises a secret that straddles the cut.
     beginning = Cleaner.of(services.home)(prompt[: 5 * _TRACED_CHARACTERS])
     services.trace(

@@ -34,7 +34,6 @@ def result_of(
 ) -> Result:
     remarks = (*memory.labels, *memory.circumstances, *verdict.remarks)
     remarks += ("marked wrong",) * memory.notes.wrong
-    remarks += (f"shared by {memory.source.author}",) * bool(memory.source.author)
     return Result(
         **attrs.asdict(summary_of(memory), recurse=False),
         score=round(score, 4),

@@ -48,6 +48,10 @@ class Adapter:
             return turns
 
     @property
+    def has_hooks(self) -> bool:
+        return self.client.authority is not sdk.Authority.NONE
+
+    @property
     def has_history(self) -> bool:
         return bool(self._hooks.memorax_sessions.get_hookimpls())
 

@@ -28,18 +28,24 @@ class Plugins:
     found: tuple[Plugin, ...]
 
     @property
+    def connectable(self) -> list[Adapter]:
+        """The clients with hooks, and then those that only take an MCP server."""
+        found = (adapter for plugin in self.found for adapter in plugin.adapters)
+        return sorted(found, key=lambda adapter: not adapter.has_hooks)
+
+    @property
     def adapters(self) -> list[Adapter]:
-        return [adapter for plugin in self.found for adapter in plugin.adapters]
+        return [adapter for adapter in self.connectable if adapter.has_hooks]
 
     @property
     def extensions(self) -> list[Extension]:
         return [plugin.extension for plugin in self.found if plugin.extension and not plugin.error]
 
     def adapter(self, client: str) -> Adapter:
-        for adapter in self.adapters:
+        for adapter in self.connectable:
             if adapter.client.id == client:
                 return adapter
-        known = ", ".join(adapter.client.id for adapter in self.adapters) or "none"
+        known = ", ".join(adapter.client.id for adapter in self.connectable) or "none"
         raise MemoraxError(
             f"no installed plugin serves the client {client!r} (known: {known}).",
             "check the id, or see `memorax plugins` for plugins that failed to load.",

@@ -51,6 +51,8 @@ class Index:
         self._rows: dict[_Key, list[int]] = {}
         """A memory's row, then those of its earlier wordings."""
         self.document_rows: list[int] = []
+        self.imported_rows: set[int] = set()
+        """Those with `origins`."""
         self.of_kind: dict[str, array[int]] = {}
         self._echo_rows: dict[str, set[int]] = {}
         self._linking: dict[str, set[_Key]] = {}
@@ -71,6 +73,8 @@ class Index:
                 self._rows[key] = [self._append(each, is_current=not n) for n, each in versions]
         if memory:
             row = self._rows[key][0]
+            if memory.notes.origins:
+                self.imported_rows.add(row)
             for echo in memory.notes.echoes:
                 self._echo_rows.setdefault(echo.id, set()).add(row)
             for link in memory.notes.links:

@@ -23,7 +23,7 @@ def pointer(index: Index, subject: Subject, choice: Choice) -> str:
     memory = choice.main.memory
     remarks = [*memory.labels, *["stale"] * choice.verdict.stale]
     remarks += [f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by)
-    remarks += [f"shared by {memory.source.author}"] * bool(memory.source.author)
+    remarks += memory.authorship
     title = cut(inert(_title(index, choice)), _TITLE_CHARACTERS) or memory.kind
     if memory.is_saved:
         title = cut(inert(memory.text), _SAVED_CHARACTERS)  # half a rule may say the opposite

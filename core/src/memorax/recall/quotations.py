@@ -105,7 +105,7 @@ def _item(index: Index, subject: Subject, choice: Choice, room: int) -> str:
     remarks = [
         *["approved plan"] * (memory.kind == PLAN),
         *memory.labels,
-        *[f"shared by {memory.source.author}"] * bool(memory.source.author),
+        *memory.authorship,
         *choice.verdict.remarks,
         *[f"may be reversed by {choice.reversed_by}"] * bool(choice.reversed_by),
         *filter(None, [main_files([memory], subject.emphasis)]),

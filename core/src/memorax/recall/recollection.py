@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 
 import attrs
 
@@ -54,19 +54,23 @@ async def recollect(
     session: Session,
     inspect: Callable[[list[Memory]], Awaitable[list[Verdict]]],
     model: Model = MODEL,
+    loaded: Collection[int] = (),
 ) -> Recollection:
-    """Choose and frame memories, and note in `session` that they were shown."""
+    """Choose and frame memories, and note in `session` that they were shown.
+
+    `loaded` are the rows that the client has from files of its own.
+    """
     if session.shown_characters > MAX_CHARACTERS_PER_CONTEXT - _LEAST_QUOTE:
         return Recollection(silence="context_full")
     if not (index.memories and stands_alone(prompt)):
         return Recollection(silence="no_subject" if index.memories else "nothing_fits")
     subject = subject_of(index, prompt, encoder)
     least = model.later if session.asked and not subject.is_question else model.opening
-    pools = evidence_in_session(index, subject, session)
+    pools = evidence_in_session(index, subject, session, loaded)
     fitting = candidates(index, subject, pools, model, least.point)
     verdicts = await inspect([choice.main.memory for choice in fitting])
     fitting = [attrs.evolve(c, verdict=v) for c, v in zip(fitting, verdicts, strict=True)]
-    sure, unsure = choose(index, fitting, least.quote, _in_context(index, session))
+    sure, unsure = choose(index, fitting, least.quote, {*_in_context(index, session), *loaded})
     found = _framed(index, subject, sure, unsure, session, least.point)
     if not found.context:
         return Recollection(silence="already_shown" if fitting else "nothing_fits")
@@ -76,12 +80,14 @@ async def recollect(
     return found
 
 
-def evidence_in_session(index: Index, subject: Subject, session: Session) -> list[list[Evidence]]:
+def evidence_in_session(
+    index: Index, subject: Subject, session: Session, loaded: Collection[int] = ()
+) -> list[list[Evidence]]:
     """Weigh all but what the session's context holds, and note the prompt for its follow-ups."""
     own = _in_context(index, session)
     context = _so_far(session.asked, [index.memories[row] for row in own[-_REMEMBERED_PROMPTS:]])
     session.asked = [*session.asked, list(subject.emphasis)[:_CONTEXT_TERMS]][-_REMEMBERED_PROMPTS:]
-    return list(evidence_for(index, subject, context, own))
+    return list(evidence_for(index, subject, context, [*own, *loaded]))
 
 
 def _in_context(index: Index, session: Session) -> list[int]:

@@ -22,6 +22,8 @@ class Authority(enum.StrEnum):
     """The client's own messages, read through its API and sent in the payload."""
     HOOK_PAIR = "hook_pair"
     """The prompt hook and the stop hook together, for a client that keeps nothing readable."""
+    NONE = "none"
+    """No turn is captured. The client has no hooks, and gets only the MCP server."""
 
 
 @attrs.frozen(kw_only=True)

@@ -68,7 +68,13 @@ class Memory:
         notes = self.notes
         marks = {"unfinished": notes.unfinished, "headless": notes.headless}
         marks["rewound"] = notes.rewound and self.status is Status.ARCHIVED
-        return tuple(mark for mark, holds in marks.items() if holds)
+        return (*(mark for mark, holds in marks.items() if holds), *self.authorship)
+
+    @property
+    def authorship(self) -> tuple[str, ...]:
+        """Whose words these are, if not the user's or their agent's."""
+        shared = [f"shared by {self.source.author}"] * bool(self.source.author)
+        return (*["written by a model"] * self.notes.by_model, *shared)
 
     def wordings(self) -> list[tuple[str, str]]:
         """Give user and text as they are now, and as they were before."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorax import sdk
-from memorax_claude import capture, headless, history, mcp, payloads, settings
+from memorax_claude import capture, headless, history, instructions, mcp, payloads, settings
 
 
 @sdk.hookimpl
@@ -57,6 +57,11 @@ def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped
 @sdk.hookimpl
 def memorax_identify_session(call: sdk.ToolCall) -> str | None:
     return mcp.session_of(call)
+
+
+@sdk.hookimpl
+def memorax_instructions(client: sdk.Client, folder: Path) -> Iterable[Path]:
+    return instructions.loaded_in(folder, client.config_home)
 
 
 @sdk.hookimpl

@@ -59,6 +59,14 @@ def memorax_recognize_scope(client: sdk.Client, folder: Path) -> sdk.Workspace |
 
 
 @sdk.hookimpl
+def memorax_instructions(client: sdk.Client, folder: Path) -> Iterable[Path]:
+    yield from (client.config_home / "CODEBUDDY.md", client.config_home / "rules")
+    yield from (folder / ".codebuddy/CODEBUDDY.md", folder / ".codebuddy/rules")
+    names = ("CODEBUDDY.md", "CODEBUDDY.local.md")
+    yield from (each / name for each in (folder, *folder.parents) for name in names)
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     return settings.edits(client, runtime)
 

@@ -70,6 +70,14 @@ def memorax_identify_session(call: sdk.ToolCall) -> str | None:
 
 
 @sdk.hookimpl
+def memorax_instructions(client: sdk.Client, folder: Path) -> Iterable[Path]:
+    for each in (client.config_home, folder, *folder.parents):
+        override = each / "AGENTS.override.md"
+        yield override if os.path.exists(override) else each / "AGENTS.md"
+    yield client.config_home / "memories"
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     handlers = {
         event: {"type": "command", "command": runtime.shell_command, "timeout": seconds}

@@ -56,6 +56,13 @@ def memorax_history(session: sdk.PastSession) -> Iterable[sdk.Turn | sdk.Skipped
 
 
 @sdk.hookimpl
+def memorax_instructions(client: sdk.Client, folder: Path) -> Iterable[Path]:
+    yield client.config_home / "AGENTS.md"
+    names = ("AGENTS.md", "CLAUDE.md")
+    yield from (each / name for each in (folder, *folder.parents) for name in names)
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     module = transport.module(runtime)
     yield module

@@ -56,6 +56,15 @@ def memorax_recognize_scope(folder: Path) -> sdk.Workspace | None:
 
 
 @sdk.hookimpl
+def memorax_instructions(client: sdk.Client, folder: Path) -> Iterable[Path]:
+    yield client.config_home / "AGENTS.md"
+    for name in ("AGENTS.md", "CLAUDE.md"):  # the second only stands in for the first
+        if found := [each / name for each in (folder, *folder.parents) if (each / name).exists()]:
+            yield from found
+            return
+
+
+@sdk.hookimpl
 def memorax_integration(client: sdk.Client, runtime: sdk.HookRuntime) -> Iterable[sdk.Edit]:
     yield transport.edit(client.config_home, runtime)
     # OpenCode merges this file with an opencode.jsonc beside it, and allows comments in both.

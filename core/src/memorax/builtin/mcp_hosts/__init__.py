@@ -1,0 +1,1 @@
+"""Editors and apps without hooks, which get the MCP server alone."""
