@@ -5,9 +5,10 @@ import json
 
 
 class McpClient:
-    def __init__(self, process):
-        self.process = process
-        about = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    def __init__(self, process, roots=None):
+        self.process, self.roots = process, roots
+        capabilities = {} if roots is None else {"roots": {"listChanged": True}}
+        about = {"protocolVersion": "2025-11-25", "capabilities": capabilities}
         self.request("initialize", **about, clientInfo={"name": "test", "version": "1"})
         self.send({"method": "notifications/initialized"})
 
@@ -18,7 +19,10 @@ class McpClient:
 
     def request(self, method, **params):
         self.send({"id": 1, "method": method, "params": params})
-        return json.loads(self.process.stdout.readline())["result"]
+        while (message := json.loads(self.process.stdout.readline())).get("method") == "roots/list":
+            roots = [{"uri": root.as_uri()} for root in self.roots]
+            self.send({"id": message["id"], "result": {"roots": roots}})
+        return message["result"]
 
     def call(self, name, fails=False, **arguments):
         result = self.request("tools/call", name=name, arguments=arguments)
@@ -27,6 +31,6 @@ class McpClient:
 
 
 @contextlib.contextmanager
-def mcp(product, *args, **where):
+def mcp(product, *args, roots=None, **where):
     with product.spawn("mcp", *args, **where) as process:
-        yield McpClient(process)
+        yield McpClient(process, roots)

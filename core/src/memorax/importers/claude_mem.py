@@ -44,7 +44,7 @@ def read(path: Path) -> Iterator[Found]:
 
 
 def _records(tables: Tables) -> Iterator[tuple[str, Record]]:
-    by_memory = {row.memory_session_id: row for row in tables.sessions if row.memory_session_id}
+    by_memory = {row.memory_session_id or "-": row for row in tables.sessions}
     by_content = {row.content_session_id: row for row in tables.sessions}
     renamed = {
         row.project: row.merged_into_project
@@ -54,7 +54,7 @@ def _records(tables: Tables) -> Iterator[tuple[str, Record]]:
     prompts = {(row.content_session_id, row.prompt_number): row for row in tables.prompts}
 
     def session_of(row: Row) -> Row:
-        known = by_memory.get(row.memory_session_id) or by_content.get(row.content_session_id)
+        known = by_memory.get(row.memory_session_id or "") or by_content.get(row.content_session_id)
         return known or row
 
     def record(row: Row, table: str, *, user: str = "", text: str = "") -> tuple[str, Record]:

@@ -23,7 +23,7 @@ _TABLES = {
 class Row:
     """Of any table. Columns came with migrations, so each may be missing."""
 
-    id: int | str | None = None
+    id: object = None
     project: str | None = None
     merged_into_project: str | None = None
     memory_session_id: str | None = None

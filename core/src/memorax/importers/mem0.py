@@ -20,11 +20,11 @@ _HINT = "save the result of mem0's `get_all()` with `json.dump`."
 @attrs.frozen(kw_only=True)
 class _Item:
     memory: str
-    id: str | int | None = None
+    id: object = None
     created_at: object = None
     updated_at: object = None
     role: str | None = None
-    user_id: str | int | None = None
+    user_id: object = None
     metadata: object = None
 
 

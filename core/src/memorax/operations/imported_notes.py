@@ -54,9 +54,9 @@ async def import_notes(services: Services, caller: Caller, request: ImportNotesR
         async with library.change(scope, witness) as changed:
             held = set().union(*holding.values())
             for memory in shelf.values():
-                if memory.text and (memory.notes.origins or memory.id in held):
-                    if (now := _in_step(memory, holding)) != memory:
-                        changed[memory.id] = now
+                is_concerned = memory.text and (memory.notes.origins or memory.id in held)
+                if is_concerned and (now := _in_step(memory, holding)) != memory:
+                    changed[memory.id] = now
             archived = sum(
                 m.notes.retired and not shelf[k].notes.retired for k, m in changed.items()
             )
@@ -68,6 +68,8 @@ def _in_step(memory: Memory, holding: dict[str, set[str]]) -> Memory:
     notes = memory.notes
     holders = [file for file, ids in holding.items() if memory.id in ids]
     unread = [] if notes.retired else [file for file in notes.origins if file not in holding]
+    if notes.retired and not holders:
+        return memory
     if origins := tuple(sorted({*holders, *unread})):
         return changes.noted(_returned(memory), origins=origins)
     if memory.status is not Status.ACTIVE:

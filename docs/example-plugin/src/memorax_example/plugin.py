@@ -17,7 +17,7 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_gemini import chat
+from memorax_example import chat
 
 _ATTACHMENTS = "\n--- Content from referenced files ---"
 
