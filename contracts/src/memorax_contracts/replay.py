@@ -7,11 +7,13 @@ prompt that names its `turn` and gets no `TurnEnded` is given an `abandoned` one
 starts again, ends, or goes on to another turn. A turn replaces an earlier one with its id, though
 an unfinished one never replaces a finished one. A turn without the user's words is dropped, as is a
 finished one with neither answer nor plan. Nothing is redacted. A moment is decoded and stores
-nothing.
+nothing. For a client `in_parts`, each end is given what `TurnProgressed` told, and an answer just
+after an end repeats that end.
 """
 
 import contextlib
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +22,7 @@ import attrs
 from memorax import sdk
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
+from memorax.scope.sessions import Drafts
 from memorax_contracts.breach import Breach
 from memorax_contracts.home import Home
 from memorax_contracts.samples import Sample, Stored, TurnStep, Unfinished
@@ -101,17 +104,27 @@ class Replay:
         prompts: dict[str, sdk.PromptSubmitted] = {}
         waiting: list[Step] = []
         unended: dict[str, sdk.PromptSubmitted] = {}
+        drafts: dict[str, Drafts] = defaultdict(Drafts)
         counts = self.sample.expected.record_lines
         for index, payload in enumerate(self.sample.payloads):
             if counts:
                 self._grow_record(counts[index])
             step = self.decode(index + 1, payload)
             self.steps.append(step)
+            due = None
             if step.session and isinstance(step.event, sdk.Event):
                 before = unended.get(step.session)
                 if before and (end := abandoned_by(step.event, before)):
+                    end = drafts[step.session].filled(end)
                     waiting.append(Step(step.line, payload, end, unended.pop(step.session)))
+                if self.adapter.client.in_parts:
+                    due = drafts[step.session].take(step.event)
             match step.event:
+                case _ if due:
+                    step.event, step.prompt = due
+                    if step.prompt == unended.get(step.event.session):
+                        unended.pop(step.event.session, None)
+                    waiting.append(step)
                 case sdk.PromptSubmitted() as prompt:
                     prompts[prompt.session] = unended[prompt.session] = prompt
                 case sdk.TurnEnded(session=session):
@@ -139,7 +152,7 @@ class Replay:
         event, prompt = step.event, step.prompt
         assert isinstance(event, sdk.TurnEnded)
         if self.adapter.client.authority is not sdk.Authority.HOOK_PAIR:
-            event = attrs.evolve(event, answer="")
+            event = attrs.evolve(event, answer="", files=(), steps=())
             prompt = prompt and attrs.evolve(prompt, prompt="")
         with self._at(step.line):
             try:

@@ -85,6 +85,10 @@ def _guesses_no_turn(replay: Replay, step: Step, turn: str) -> None:
         payload = json_values.changed(step.payload, [(keys, value) for keys in places])
         nameless = attrs.evolve(replay.decode(step.line, payload), prompt=step.prompt)
         if isinstance(nameless.event, sdk.TurnEnded):
+            if replay.adapter.client.in_parts and isinstance(end := step.event, sdk.TurnEnded):
+                nameless.event = attrs.evolve(
+                    nameless.event, answer=end.answer, files=end.files, steps=end.steps
+                )
             found = replay.materialize(nameless)
             if isinstance(found, tuple) and found != right:
                 raise Breach(

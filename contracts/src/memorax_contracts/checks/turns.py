@@ -157,6 +157,13 @@ def _events_fit_authority(replay: Replay) -> None:
                     f"{where} gave TurnsDelivered, which the core drops under {authority}.",
                     "return TurnEnded, or declare Authority.DELIVERED.",
                 )
+            case sdk.TurnProgressed() if not (
+                replay.adapter.client.in_parts and authority is sdk.Authority.HOOK_PAIR
+            ):
+                raise Breach(
+                    f"{where} gave TurnProgressed, which the core drops for this client.",
+                    "declare Authority.HOOK_PAIR and Client.in_parts.",
+                )
             case sdk.PromptSubmitted(clue=clue) | sdk.TurnEnded(clue=clue):
                 if any(paragraph[: 2 * _TELLING_LENGTH] in clue for paragraph in paragraphs):
                     raise Breach(

@@ -81,8 +81,13 @@ def _with_authorised_text(
     match event:
         case sdk.PromptSubmitted():
             return attrs.evolve(event, prompt=clean(event.prompt) if is_record else "")
-        case sdk.TurnEnded():
-            return attrs.evolve(event, answer=clean(event.answer) if is_record else "")
+        case sdk.TurnProgressed() if not client.in_parts:
+            raise MemoraxError(f"{client.id} sent a part of a turn, but is not declared in_parts.")
+        case sdk.TurnEnded() | sdk.TurnProgressed() if is_record:
+            steps = distilled(event.steps, clean) if clean.keeps_steps else ()
+            return attrs.evolve(event, answer=clean(event.answer), steps=steps)
+        case sdk.TurnEnded() | sdk.TurnProgressed():
+            return attrs.evolve(event, answer="", files=(), steps=())
         case sdk.TurnsDelivered() if client.authority is not sdk.Authority.DELIVERED:
             raise MemoraxError(f"{client.id} delivered turns, but declares another authority.")
         case sdk.TurnsDelivered():

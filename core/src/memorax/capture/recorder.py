@@ -86,6 +86,7 @@ class Recorder:
             await self._untrace_prompts(session, kept_out[0].at)
             self.skip(session, event, "project_rule")
         if whole and not turns:
+            session.drafts.discard(prompt)
             session.prompt_answered |= isinstance(event, sdk.TurnEnded) and not only_if_open
             self._sessions.write(session)
             return True

@@ -19,7 +19,7 @@ from memorax.plugins.discovery import Plugins
 from memorax.plugins.turns import abandoned, abandoned_by
 from memorax.redaction.cleaner import Cleaner
 from memorax.scope.locator import Location, Locator
-from memorax.scope.sessions import Session, Sessions
+from memorax.scope.sessions import Drafts, Session, Sessions
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
@@ -128,7 +128,7 @@ class Worker:
             self._inbox.remove(name)
 
     async def _handle(self, name: str, entry: Entry, adapter: Adapter, session: Session) -> bool:
-        event = entry.event
+        event, was_paired = entry.event, entry.paired
         location = await self._locator.session(session, event.cwd, adapter)
         allowed = location is None or location.policy.captures(entry.client)
         session.first_hook = session.first_hook and min(session.first_hook, event.at)
@@ -140,6 +140,11 @@ class Worker:
             session.prompt_answered = False
         elif isinstance(event, sdk.ContextCleared):
             session.clear_context(event.at)
+        if entry.withheld or not allowed:
+            session.drafts = Drafts()
+        elif adapter.client.in_parts and not was_paired and (due := session.drafts.take(event)):
+            event, prompt = due
+            entry = attrs.evolve(entry, event=event, paired=True, prompt=prompt)
         self._sessions.write(session)
 
         if location and allowed:
@@ -162,7 +167,7 @@ class Worker:
             try:
                 done = await self._recorder.capture(adapter, session, event, prompt)
             finally:
-                if not done and not entry.paired:
+                if not done and not was_paired:
                     paired = attrs.evolve(entry, paired=True, prompt=prompt)
                     self._inbox.write(name, paired, durable=True, may_hold=True)
             return done
@@ -190,7 +195,7 @@ class Worker:
         prompt = None if session.prompt_answered else session.prompt
         if not (prompt and (end := abandoned_by(event, prompt))):
             return
-        is_done = False
+        end, is_done = session.drafts.filled(end), False
         with contextlib.suppress(sdk.Unreadable, PluginFailed):
             is_done = await self._recorder.capture(adapter, session, end, prompt)
         if not is_done:  # tried at once to keep the order, and from now on like any other end

@@ -25,7 +25,7 @@ from memorax.sdk.extensions import (
 )
 from memorax.sdk.git import GitFailed, run_git
 from memorax.sdk.hookspecs import hookimpl
-from memorax.sdk.json_edits import CommandHooks, JsonEntry, JsonListItem
+from memorax.sdk.json_edits import CommandHooks, FlatHooks, JsonEntry, JsonListItem
 from memorax.sdk.native import (
     Unreadable,
     answer_to,
@@ -66,6 +66,7 @@ from memorax.sdk.values import (
     ToolCall,
     Turn,
     TurnEnded,
+    TurnProgressed,
     TurnsDelivered,
     Workspace,
 )
@@ -112,6 +113,7 @@ __all__ = [
     "FileEdit",
     "FilesUsed",
     "Finding",
+    "FlatHooks",
     "Found",
     "GitFailed",
     "HomeHost",
@@ -166,6 +168,7 @@ __all__ = [
     "TraceEvent",
     "Turn",
     "TurnEnded",
+    "TurnProgressed",
     "TurnsDelivered",
     "Unreadable",
     "Why",

@@ -148,6 +148,68 @@ class CommandHooks(_JsonEdit):
 
 
 @attrs.frozen
+class FlatHooks(_JsonEdit):
+    """Handlers in the layout without groups: `hooks.<event>[handler]`.
+
+    Ours are those in which the marker occurs. A new one goes last, and an old one keeps its place.
+    """
+
+    handlers: Mapping[str, Mapping[str, object]]
+    """One handler per event."""
+    marker: str
+    beside: Mapping[str, object] = attrs.field(factory=dict, kw_only=True)
+    """What the client needs next to `hooks`, such as `{"version": 1}`. It comes and goes with that
+    key, so a file that has the key already is not given it."""
+
+    def describe(self) -> str:
+        return f"add hooks for {', '.join(self.handlers)}"
+
+    def _places(self) -> list[tuple[str, ...]]:
+        return [("hooks", event) for event in self.handlers]
+
+    def added(self, text: str) -> str:
+        document = self._parse(text)
+        self._expect(document, ("hooks",), dict)
+        before = _keys_of(document.get(()))
+        # In the file's order, so that removal takes the same steps backward.
+        present = [event for event in _keys_of(document.get(("hooks",))) if event in self.handlers]
+        for event, handler in (dict.fromkeys(present) | dict(self.handlers)).items():
+            self._expect(document, ("hooks", event), list)
+            end: Keys = ("hooks", event, len(_listed(document.get(("hooks", event)))))
+            place = next(iter(self._owned(document, event)), end)
+            if document.get(place) != handler:
+                document.put(place, handler)
+        for key, value in self.beside.items():
+            if "hooks" not in before and key not in before:
+                document.put((key,), value)
+        self._remove_owned(document, keep=self.handlers)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = self._parse(text)
+        before = _keys_of(document.get(()))
+        if not self._remove_owned(document, {}):
+            return text
+        if "hooks" not in _keys_of(document.get(())):
+            # Setup appends, so what stands before `hooks` is the user's.
+            for key in reversed(before[before.index("hooks") :]):
+                if key in self.beside:
+                    document.remove((key,))
+        return self._text_after_removal(document)
+
+    def _remove_owned(self, document: JsonText, keep: Mapping[str, object]) -> bool:
+        before = document.text
+        for event in reversed(_keys_of(document.get(("hooks",)))):
+            for keys in reversed(self._owned(document, event)[event in keep :]):
+                self._remove_with_emptied_parents(document, keys)
+        return document.text != before
+
+    def _owned(self, document: JsonText, event: str) -> list[Keys]:
+        handlers = enumerate(_listed(document.get(("hooks", event))))
+        return [("hooks", event, n) for n, each in handlers if self.marker in json.dumps(each)]
+
+
+@attrs.frozen
 class JsonEntry(_JsonEdit):
     """One value under a path of keys, such as `("mcpServers", "memorax")`.
 
@@ -221,6 +283,10 @@ class JsonListItem(_JsonEdit):
         else:
             document.remove(place)
         return self._text_after_removal(document)
+
+
+def _keys_of(value: object) -> list[str]:
+    return list(value) if isinstance(value, dict) else []
 
 
 def _listed(value: object) -> list[object]:

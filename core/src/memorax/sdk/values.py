@@ -38,6 +38,9 @@ class Client:
     """The `SDK_VERSION` that the plugin was written for, as a literal number."""
     reader: int = 1
     """Raise it when the plugin finds turns that it used to miss. Users are then offered them."""
+    in_parts: bool = False
+    """Under `Authority.HOOK_PAIR`: its stop hook holds no answer, so the core gathers each turn
+    from `TurnProgressed`."""
 
 
 def _ends(output: str) -> str:
@@ -191,6 +194,25 @@ class TurnEnded(_SessionEvent):
     abandoned: bool = False
     """No answer was announced: the turn failed, was interrupted, or the session went on without
     it. Give what the record holds now, as an unfinished turn unless it proves an answer."""
+    files: tuple[str, ...] = ()
+    steps: tuple[ShellRun | FileEdit, ...] = attrs.field(default=(), repr=False)
+    """For a client `in_parts`, the core fills in these two and `answer`."""
+
+
+@attrs.frozen(kw_only=True)
+class TurnProgressed(_SessionEvent):
+    """The agent said or did something, in a client `in_parts`. It is kept redacted for the end.
+
+    The answer is the last thing said, unless work followed it. One that comes just after the end
+    has the turn materialized again.
+    """
+
+    turn: str = ""
+    """Like `TurnEnded.turn`, it means the latest prompt's unless it names the one before."""
+    answer: str = ""
+    files: tuple[str, ...] = ()
+    """Those that it edited."""
+    steps: tuple[ShellRun | FileEdit, ...] = attrs.field(default=(), repr=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -229,7 +251,13 @@ class SubagentStarted(_AgentEvent):
 
 
 Event = (
-    SessionStarted | SessionEnded | ContextCleared | PromptSubmitted | TurnEnded | TurnsDelivered
+    SessionStarted
+    | SessionEnded
+    | ContextCleared
+    | PromptSubmitted
+    | TurnProgressed
+    | TurnEnded
+    | TurnsDelivered
 )
 Moment = CommandRan | FilesUsed | SubagentStarted
 """Answered at once or not at all, and never written to disk."""
