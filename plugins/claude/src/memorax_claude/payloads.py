@@ -24,10 +24,14 @@ class _Payload:
     tool_response: object = None
     error: object = None
     is_interrupt: bool | None = None
+    cursor_version: object = None
 
 
 def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
     payload = sdk.parse_json(raw, _Payload)
+    if payload.cursor_version is not None:
+        # Cursor runs the hooks in Claude Code's settings too. Its turns are for its own plugin.
+        return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if not (session := payload.session_id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
     if not payload.transcript_path:
