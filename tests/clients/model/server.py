@@ -5,19 +5,21 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from tests.clients.model import anthropic_messages, openai_chat, openai_responses
+from tests.clients.model import anthropic_messages, gemini, openai_chat, openai_responses
 from tests.clients.model.calls import Call
 
 APIS: dict[str, Callable[[str], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream,
     "/v1/responses": openai_responses.stream,
     "/chat/completions": openai_chat.stream,
+    ":streamGenerateContent": gemini.stream,
 }
 """For each ending of a path, what turns an answer into server-sent events."""
 _CALL_APIS: dict[str, Callable[[Call], Iterator[str]]] = {
     "/v1/messages": anthropic_messages.stream_call,
     "/v1/responses": openai_responses.stream_call,
-    "/v1/chat/completions": openai_chat.stream_call,
+    "/chat/completions": openai_chat.stream_call,
+    ":streamGenerateContent": gemini.stream_call,
 }
 _TOOL_RESULTS = ("tool_result", "custom_tool_call_output", "tool")
 
@@ -58,7 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path = urlsplit(self.path).path
-        if not (stream := next((APIS[end] for end in APIS if path.endswith(end)), None)):
+        if not (api := next((end for end in APIS if path.endswith(end)), None)):
             self.send_error(404)
             return
         request = json.loads(body)
@@ -70,13 +72,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         calls = self.server.calls
-        events = _CALL_APIS[path](calls.pop(0)) if calls else stream(self.server.answer)
+        events = _CALL_APIS[api](calls.pop(0)) if calls else APIS[api](self.server.answer)
         self.wfile.write("".join(events).encode())
 
 
 def _tool_results(value: object) -> Iterator[object]:
     if isinstance(value, dict) and value.get("type", value.get("role")) in _TOOL_RESULTS:
         yield value
+    elif isinstance(value, dict) and "functionResponse" in value:
+        yield value["functionResponse"]
     elif isinstance(value, dict | list):
         for member in value.values() if isinstance(value, dict) else value:
             yield from _tool_results(member)
