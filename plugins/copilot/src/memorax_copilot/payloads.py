@@ -44,10 +44,7 @@ class _Payload:
 
 
 def decode(raw: bytes, home: Path) -> sdk.Event | sdk.Moment | sdk.Skipped:
-    fields = _in_snake_case(sdk.parse_json(raw, dict[str, object]))
-    if result := sdk.shaped(fields.get("tool_result"), dict[str, object]):
-        fields["tool_result"] = _in_snake_case(result)
-    payload = sdk.structure(fields, _Payload)
+    payload = sdk.structure(_in_snake_case(sdk.parse_json(raw, object)), _Payload)
     if not (session := payload.session_id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
     cwd, at = Path(payload.cwd) if payload.cwd else None, payload.timestamp
@@ -90,5 +87,10 @@ def _moment(payload: _Payload, session: str, cwd: Path | None) -> sdk.Moment | N
     return None
 
 
-def _in_snake_case(fields: dict[str, object]) -> dict[str, object]:
-    return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in fields.items()}
+def _in_snake_case(value: object, depth: int = 2) -> object:
+    if not (depth and isinstance(value, dict)):
+        return value
+    return {
+        re.sub("(?=[A-Z])", "_", key).lower(): _in_snake_case(member, depth - 1)
+        for key, member in value.items()
+    }
