@@ -107,13 +107,15 @@ def test_a_new_session_and_its_subagent_are_told_preferences(machine):
 
     parent, child, _ = map(json.dumps, model.requests)
     assert PREFERENCE in parent, machine.trace()
-    assert PREFERENCE in child and "Good morning" not in child, machine.trace()
+    assert PREFERENCE in child, machine.trace()
+    assert "Good morning" not in child
 
 
 def test_a_failed_turn_is_kept_as_unfinished_and_import_adds_nothing(machine):
-    with model_answering("Unheard.") as model, pytest.raises(AssertionError):
+    with model_answering("Unheard.") as model:
         model.status_for = lambda request: 400
-        copilot.ask(machine, model.url, QUESTION)
+        with pytest.raises(AssertionError):
+            copilot.ask(machine, model.url, QUESTION)
     session(machine, FOLLOW_UP, answer=DECISION)
     stored = exported(machine)
 

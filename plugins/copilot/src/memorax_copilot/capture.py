@@ -33,7 +33,7 @@ def _tail(path: Path, moment: datetime) -> list[Record]:
     lines = sdk.lines_backward(path)
     tail: list[Record] = []
     prompts = 0
-    for record in filter(None, map(records.parse, lines)):
+    for record in map(records.parse, lines):
         tail.append(record)
         match record:
             case Record(
@@ -42,7 +42,7 @@ def _tail(path: Path, moment: datetime) -> list[Record]:
                 prompts += at <= moment
         if prompts == 2:
             break
-    earlier = filter(None, (records.parse(line) for line in lines if b'"system.message"' in line))
+    earlier = (records.parse(line) for line in lines if b'"system.message"' in line)
     if system := next(
         (r for r in earlier if isinstance(r.data, SystemPrompt) and not r.agent), None
     ):

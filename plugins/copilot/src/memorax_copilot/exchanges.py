@@ -36,6 +36,9 @@ class Exchange:
     is_idle: bool = False
     _is_aside: bool = False
     """What the agent does now is not for this prompt."""
+    _is_damaged: bool = False
+    _is_over: bool = False
+    """The next turn has begun, on a damaged line."""
 
     def turn(self) -> sdk.Turn | sdk.Skipped:
         if not self._words:
@@ -56,6 +59,8 @@ class Exchange:
         )
 
     def hear(self, prompt: Prompt, *, is_typed: bool) -> None:
+        if self._is_over:
+            return
         self._interactions.add(prompt.interaction)
         self.is_idle = self._is_aside = False
         if is_typed:
@@ -65,6 +70,9 @@ class Exchange:
             self._reads += [file for each in attached for file in each.files]
 
     def add(self, record: Record) -> None:
+        if self._is_over:
+            return
+        self._is_damaged |= record is records.DAMAGED
         match record.data:
             case records.Response(calls=calls) if calls:
                 self._note(calls)
@@ -76,8 +84,7 @@ class Exchange:
             case records.Report(task=task) if self.is_idle:
                 self._is_aside = not (task.shell in self._running or task.agent in self._agents)
             case records.StepStart(interaction=interaction):
-                # If the interaction is unknown, the line with its prompt was damaged.
-                self._is_aside |= interaction not in self._interactions
+                self._is_over = self._is_damaged and interaction not in self._interactions
                 self._step = []
             case records.Abort() | records.Failure():
                 self.is_idle, self._step = True, []

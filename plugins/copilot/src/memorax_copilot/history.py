@@ -13,7 +13,7 @@ def session_in(path: Path) -> sdk.PastSession | sdk.Damaged:
     try:
         updated_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         first = records.parse(next(sdk.lines_forward(path), b""))
-        start = first.data if first and isinstance(first.data, records.Start) else _recovered(path)
+        start = first.data if isinstance(first.data, records.Start) else _recovered(path)
     except OSError as error:
         return sdk.Damaged(record=path, cause=str(error))
     if not (start and start.session):
@@ -29,10 +29,9 @@ def turns_in(path: Path) -> Iterator[sdk.Turn | sdk.Skipped]:
 
     def readable() -> Iterator[records.Record]:
         for record in map(records.parse, sdk.lines_forward(path)):
-            if record:
-                yield record
-            else:
+            if record is records.DAMAGED:
                 damaged.append(sdk.Skipped(sdk.SkipReason.DAMAGED))
+            yield record
 
     yield from (exchange.turn() for exchange in exchanges_of(readable()))
     yield from damaged

@@ -210,11 +210,13 @@ class Record:
     agent: str | None = attrs.field(default=None, alias="agentId")
 
 
-def parse(line: bytes) -> Record | None:
-    """Give None for a damaged line."""
+DAMAGED = Record(type="")
+
+
+def parse(line: bytes) -> Record:
     try:
         record = sdk.parse_json(line, Record)
         kind = _KINDS.get(record.kind)
         return attrs.evolve(record, data=sdk.structure(record.data, kind) if kind else None)
     except sdk.Unreadable:
-        return None
+        return DAMAGED
