@@ -1,6 +1,7 @@
 """A stranger's extension, however wrong, neither stalls a prompt nor escapes its frame."""
 
 import asyncio
+import html
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType, SimpleNamespace
@@ -62,6 +63,7 @@ def test_an_offer_cannot_close_its_frame_and_is_not_stored_again():
 
     assert context.count("<memorax-") == context.count("</memorax-") == 1
     assert without_recalled_text(f"{context} question") == "question"
+    assert without_recalled_text(f"{html.escape(context)} question") == "question"
 
 
 def test_a_procedure_is_found_once_in_each_work_tree(memorax, repo):

@@ -136,6 +136,7 @@ def test_claude_codes_hooks_in_the_project_store_no_second_turn(machine):
     session(machine, QUESTION, answer=DECISION, options=["--trust-folder"])
 
     assert [memory["user"] for memory in exported(machine)] == [QUESTION]
+    assert "claude" not in machine.trace()
 
 
 @pytest.mark.parametrize("script", [None, "#!/bin/sh\necho broken; echo broken >&2; exit 2\n"])

@@ -22,7 +22,7 @@ import attrs
 from memorax import sdk
 from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.turns import abandoned_by, following, is_blank, is_follow_up
-from memorax.scope.sessions import Drafts
+from memorax.scope.drafts import Drafts
 from memorax_contracts.breach import Breach
 from memorax_contracts.home import Home
 from memorax_contracts.samples import Sample, Stored, TurnStep, Unfinished

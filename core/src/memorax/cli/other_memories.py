@@ -43,7 +43,10 @@ def read_source(kind: str, path: Path | None) -> Source:
             f"nothing to import as {kind} was found in {path or 'the usual places'}.",
             f"name its file or folder: memorax import --from {kind} PATH",
         )
-    return Source(kind, found)
+    source = Source(kind, found)
+    if all(isinstance(each, Bundle) and not each.records for each in found):
+        warn("warning", f"{path or kind} holds nothing to remember.")
+    return source
 
 
 def find_sources(

@@ -33,7 +33,7 @@ def structure(data: object, kind: type[_T]) -> _T:
     """
     try:
         return _converter.structure(data, kind)
-    except (cattrs.BaseValidationError, TypeError, ValueError) as error:
+    except (cattrs.BaseValidationError, AttributeError, TypeError, ValueError) as error:
         raise Unreadable(explain(error)) from error
 
 

@@ -34,8 +34,8 @@ def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if not (session := payload.session_id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
-    if not payload.transcript_path:
-        # Trae runs the hooks in Claude Code's settings too, and has no transcript.
+    if Path(payload.transcript_path or "").name in ("", "events.jsonl"):
+        # So do Trae, which has no transcript, and Copilot CLI, which gives all theirs one name.
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     cwd, hook = Path(payload.cwd) if payload.cwd else None, payload.hook_event_name
     if hook in ("PostToolUse", "PostToolUseFailure", "SubagentStart"):
