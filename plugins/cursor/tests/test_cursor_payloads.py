@@ -8,7 +8,7 @@ import attrs
 import pytest
 
 from memorax import sdk
-from memorax.scope.sessions import Drafts
+from memorax.scope.drafts import Drafts
 from memorax_cursor import plugin
 
 

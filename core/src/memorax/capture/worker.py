@@ -18,8 +18,9 @@ from memorax.plugins.adapter import Adapter, PluginFailed
 from memorax.plugins.discovery import Plugins
 from memorax.plugins.turns import abandoned, abandoned_by
 from memorax.redaction.cleaner import Cleaner
+from memorax.scope.drafts import Drafts
 from memorax.scope.locator import Location, Locator
-from memorax.scope.sessions import Drafts, Session, Sessions
+from memorax.scope.sessions import Session, Sessions
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home

@@ -34,7 +34,8 @@ def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if not (session := payload.session_id):
         return sdk.Skipped(sdk.SkipReason.MISSING_IDENTITY)
-    if Path(payload.transcript_path or "").name in ("", "events.jsonl"):
+    record = Path(payload.transcript_path or "")
+    if record.name in ("", "events.jsonl"):
         # So do Trae, which has no transcript, and Copilot CLI, which gives all theirs one name.
         return sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     cwd, hook = Path(payload.cwd) if payload.cwd else None, payload.hook_event_name
@@ -42,7 +43,6 @@ def decode(raw: bytes) -> sdk.Event | sdk.Moment | sdk.Skipped:
         return _moment(payload, session, cwd) or sdk.Skipped(sdk.SkipReason.IRRELEVANT)
     if payload.agent_id:
         return sdk.Skipped(sdk.SkipReason.SUBAGENT)
-    record = Path(payload.transcript_path)
     prompt = prompts.without_context(payload.prompt or "")
     match hook:
         case "SessionStart" if payload.source == "compact":
