@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 
+from memorax.importers import markdown
 from memorax.importers.markdown_notes import Document
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
@@ -41,7 +42,16 @@ Languages
 1. Tag the commit with a version.
 2. Push the tag to the origin.
 
-- [Deploys](deploys.md) — how they go
+- [Deploys](deploys.md)
+
+## Never push to main
+
+## Data
+
+Do none of the following.
+
+- [Migrate](m.md) - on a Friday
+* use the production database
 """
 DECISION = """# 7. Use Postgres
 
@@ -68,6 +78,9 @@ def test_a_guide_is_split_where_a_reader_would_split_it():
         "Testing\nNever:\nsleep to wait for the queue\n  - poll it instead",
         "Languages\n- Go\n- TypeScript",
         "Languages › Releasing\n1. Tag the commit with a version.\n2. Push the tag to the origin.",
+        "Never push to main",
+        "Data\nDo none of the following.\n[Migrate](m.md) - on a Friday",
+        "Data\nDo none of the following.\nuse the production database",
     ]
 
 
@@ -82,6 +95,24 @@ def test_a_decision_record_stays_whole_with_its_date_and_status(memorax, repo):
     assert new["created_at"].startswith("2024-03-05")
     assert new["text"].startswith("7. Use Postgres\n")
     assert new["text"].endswith("Orders need transactions.\n\nDecision:\nWe will use Postgres.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DECISION.format(f"Superseded by [9. Use Mongo]({'0009-use-mongo' * 9}.md)"),
+        DECISION.format("Accepted\n\nSuperseded by 9"),
+        DECISION.format("Deprecated") + "\n\nMore on why.\n" * 700,
+        "# 7\n\n|Date|2024-03-05|\n|-|-|\n| Status | Rejected |\n\n## Context\nA\n## Decision\nB",
+    ],
+    ids=["link", "later line", "long", "table"],
+)
+def test_a_decision_that_no_longer_holds_is_archived_however_that_is_written(tmp_path, text):
+    (tmp_path / "7.md").write_text(text)
+
+    (bundle,) = markdown.read(tmp_path / "7.md")
+
+    assert {(each.status, each.created_at.year) for each in bundle.records} == {("archived", 2024)}
 
 
 def test_a_committed_file_has_the_date_of_its_commit(memorax, repo):
@@ -109,6 +140,10 @@ def test_it_can_be_previewed_repeated_and_taken_back_and_follows_its_file(memora
     assert memorax.json(*command)["archived"] == 1
     assert sorted(memorax.texts()) == [before[1], "Tea is at five"]
 
+    memorax.run("import", "--undo", "--yes")
+    assert memorax.texts() == before
+    repo.write({"notes.md": "Tea is at four"})
+    assert memorax.json(*command)["archived"] == 1
     memorax.run("import", "--undo", "--yes")
     assert memorax.texts() == before
     memorax.run("import", "--undo", "--yes")
@@ -155,13 +190,14 @@ def test_codexs_memories_go_to_the_projects_that_they_name(memorax, repo, tmp_pa
     group = (
         "# Task Group: {0}\napplies_to: cwd={1}; reuse_rule=any\n\n## Reusable knowledge\n- {2}\n"
     )
-    groups = [("Billing", repo.path, RULE), ("Tea", other, "Tea is at four"), ("Pay", off, "Low")]
+    groups = [("Billing", f"{repo.path} and its worktrees", RULE), ("Tea", other, "Tea is at four")]
+    groups += [("Pay", off, "Low"), ("Unknown", "", "Anything")]
     folder = Repo(tmp_path / "memories")
     folder.write({"MEMORY.md": "".join(group.format(*g) for g in groups), "raw_memories.md": "All"})
 
     report = memorax.json("import", "--from", "markdown", folder.path)
 
-    assert (report["stored"], report["kept_out"]) == (2, 1)
+    assert (report["stored"], report["kept_out"], report["undecided"]) == (2, 1, {"Unknown": 1})
     assert memorax.texts(other) == ["Task Group: Tea › Reusable knowledge\nTea is at four"]
     assert "written by a model" in ClaudeSession(memorax).ask(QUESTION)
 

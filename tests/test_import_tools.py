@@ -8,6 +8,7 @@ import uuid
 
 import pytest
 
+from memorax.importers import claude_mem
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 from tests.test_import_markdown import QUESTION, RULE
@@ -89,6 +90,23 @@ def test_claude_mems_database_and_export_give_the_same_memories(memorax, tmp_pat
     assert fact["created_at"].startswith(WHEN)
     assert again["unchanged"] == 3
     assert snapshot(folder) == before
+
+
+def test_claude_mems_prompts_stay_with_their_projects_under_older_column_names(tmp_path):
+    first, second = (json.dumps(claude_mem_tables(name)) for name in ("shop", "secret"))
+    second = second.replace('"c"', '"d"').replace('"m"', '"n"').replace("fix the", "hide the")
+    both = json.dumps(
+        {key: rows + json.loads(second)[key] for key, rows in json.loads(first).items()}
+    )
+    older = both.replace("content_session", "claude_session").replace(
+        "memory_session", "sdk_session"
+    )
+    (tmp_path / "export.json").write_text(older)
+
+    shop, secret, _ = claude_mem.read(tmp_path / "export.json")
+
+    assert [each.user for each in shop.records] == ["", "fix the totals", "and the tax"]
+    assert [each.user for each in secret.records] == ["", "hide the totals", "and the tax"]
 
 
 def test_a_name_that_fits_two_projects_is_never_guessed(memorax, tmp_path):

@@ -261,6 +261,8 @@ def test_the_first_release_updates_itself_to_this_one(user):
 
     assert status == 0, shown
     installed.settings = (user.user_home / ".claude/settings.json").read_text()
+    assert "Answer briefly" in installed.memorax("export", "--all")  # a memory from now on
+    installed.turns += 1
     installed.assert_sound("0.2.0")
     after = {r["id"]: r for r in map(json.loads, installed.memorax("export", "--all").splitlines())}
     assert [{key: after[old["id"]][key] for key in old} for old in before] == before

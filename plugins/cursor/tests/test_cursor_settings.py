@@ -99,5 +99,11 @@ def test_doctor_names_what_voids_the_file(hooks, text, cause):
 
 
 def test_rules_of_the_folders_above_are_loaded_too(tmp_path):
+    (rules := tmp_path / ".cursor/rules").mkdir(parents=True)
+    for name in ("true", "false"):
+        (rules / f"{name}.mdc").write_text(f"---\nalwaysApply: {name}\n---\nBe brief")
+
     found = set(plugin.memorax_instructions(tmp_path / "app"))
-    assert {tmp_path / "AGENTS.md", tmp_path / "app" / ".cursor" / "rules"} <= found
+
+    assert {tmp_path / "AGENTS.md", rules / "true.mdc"} <= found
+    assert rules / "false.mdc" not in found

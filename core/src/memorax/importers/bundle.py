@@ -27,6 +27,8 @@ class Bundle:
     records: list[Record]
     file: Path | None = None
     """The file of notes that holds them. A record without an id gets one from its text."""
+    is_whole: bool = True
+    """A note that the file held before, and that is not here, has left it."""
 
 
 @attrs.frozen

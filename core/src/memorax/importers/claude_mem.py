@@ -44,23 +44,25 @@ def read(path: Path) -> Iterator[Found]:
 
 
 def _records(tables: Tables) -> Iterator[tuple[str, Record]]:
-    by_memory = {row.memory_session_id or "-": row for row in tables.sessions}
-    by_content = {row.content_session_id: row for row in tables.sessions}
+    by_own = {row.own_session: row for row in tables.sessions if row.own_session}
+    by_clients = {row.clients_session: row for row in tables.sessions if row.clients_session}
     renamed = {
         row.project: row.merged_into_project
         for row in (*tables.observations, *tables.summaries)
         if row.merged_into_project
     }
-    prompts = {(row.content_session_id, row.prompt_number): row for row in tables.prompts}
+    prompts = {
+        (row.clients_session or number, row.prompt_number or -number): row
+        for number, row in enumerate(tables.prompts, 1)
+    }
 
     def session_of(row: Row) -> Row:
-        known = by_memory.get(row.memory_session_id or "") or by_content.get(row.content_session_id)
-        return known or row
+        return by_own.get(row.own_session) or by_clients.get(row.clients_session) or row
 
     def record(row: Row, table: str, *, user: str = "", text: str = "") -> tuple[str, Record]:
         session, text = session_of(row), text[:MAX_TEXT_CHARACTERS]
         name = row.project or session.project or ""
-        key = session.content_session_id or row.memory_session_id or ""
+        key = session.clients_session or row.own_session
         return row.merged_into_project or renamed.get(name) or name, Record(
             id=derive_id("claude-mem", table, key, str(row.id or user + text)),
             session=key,
@@ -84,7 +86,7 @@ def _records(tables: Tables) -> Iterator[tuple[str, Record]]:
         said = {name: (getattr(row, name) or "").strip() for name in _SUMMARY}
         lines = [f"{k.replace('_', ' ').capitalize()}: {v}" for k, v in said.items() if v]
         if lines:
-            prompt = prompts.pop((session_of(row).content_session_id, row.prompt_number), Row())
+            prompt = prompts.pop((session_of(row).clients_session, row.prompt_number or 0), Row())
             user = (prompt.prompt_text or "").strip()
             yield record(row, "summary", user=user, text="\n".join(lines))
     for row in prompts.values():

@@ -28,6 +28,8 @@ class Row:
     merged_into_project: str | None = None
     memory_session_id: str | None = None
     content_session_id: str | None = None
+    sdk_session_id: str | None = None
+    claude_session_id: str | None = None
     prompt_number: int | None = None
     created_at: object = None
     created_at_epoch: object = None
@@ -45,6 +47,15 @@ class Row:
     next_steps: str | None = None
     notes: str | None = None
     prompt_text: str | None = None
+
+    @property
+    def own_session(self) -> str:
+        """The id that claude-mem gave it, by the column's present or earlier name."""
+        return self.memory_session_id or self.sdk_session_id or ""
+
+    @property
+    def clients_session(self) -> str:
+        return self.content_session_id or self.claude_session_id or ""
 
 
 @attrs.frozen(kw_only=True)

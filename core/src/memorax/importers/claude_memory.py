@@ -37,7 +37,7 @@ def read(path: Path) -> Iterator[Found]:
     folders = next(filter(None, (sorted(path.glob(pattern)) for pattern in patterns)), [])
     is_above = path.name == "projects" or (path / "projects").is_dir()
     for each in folders or [path] * (not is_above):
-        project = _project_of(each if each.is_dir() else each.parent)
+        project = project_of(each if each.is_dir() else each.parent)
         for file in files_in(each):
             page = read_page(file)
             yield Bundle(project, _records(file, page), file) if isinstance(page, Page) else page
@@ -48,7 +48,7 @@ def _records(file: Path, page: Page) -> list[Record]:
     texts = [text if about.lower() in text.lower() else f"{about}\n{text}".strip()]
     # The index may hold notes of its own, as may a file from before there was one for each fact.
     if file.name == "MEMORY.md" or (not page.fields and len(re.findall(r"(?m)^#+ ", text)) > 1):
-        texts = [note.text for note in Document(text).notes()]
+        texts = [note.text for note in Document(text, is_index=True).notes()]
     return [
         Record(
             text=each,
@@ -65,7 +65,7 @@ def _spelled(path: Path | str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", str(path))
 
 
-def _project_of(memory: Path) -> Project:
+def project_of(memory: Path) -> Project:
     """The folder's name fits several paths, so a transcript beside it has the first word."""
     name = memory.parent.name
     folders = list(_working_folders(memory.parent))

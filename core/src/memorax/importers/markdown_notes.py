@@ -16,10 +16,12 @@ _WORDS_OF_A_RULE = 4
 _DECISION = re.compile(r"(?i)decision(?: outcome)?")
 _REASONS = re.compile(r"(?i)context\b.*|consequences|status")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
-# An entry of an index, a file that is pulled in, and the words that `/init` begins with.
-_SIGNPOST = re.compile(
-    r"\[[^\]\n]*\]\((?:#[^)\n]*|(?!\w+://)[^)\n]*\.md)\)(?:\s*[—–:-].*)?|(?:@\S+\s*)+"
-    r"|This file provides guidance to .{0,120}"
+_LINK = r"\[[^\]\n]*\]\((?:#[^)\n]*|(?!\w+://)[^)\n]*\.md)\)"
+# A bare link, a file that is pulled in, and the words that `/init` begins with.
+_SIGNPOST = re.compile(rf"{_LINK}|(?:@\S+\s*)+|This file provides guidance to .{{0,120}}")
+_INDEX_ENTRY = re.compile(rf"{_LINK}\s*[—–:-].*")
+_INTRODUCES = re.compile(
+    r"(?is).*[:：][*_]*|\*\*[^*\n]+\*\*|(?=.{0,200}\Z).*\b(?:following|these|below)\b.*"
 )
 _BULLET = re.compile(r"\A\s*[-*+]\s+")
 
@@ -35,7 +37,8 @@ class Section:
 class Note:
     headings: tuple[str, ...]
     body: str
-    is_decision: bool = False
+    decision: str = ""
+    """All of the decision record that it is, or is a part of."""
 
     @property
     def text(self) -> str:
@@ -45,7 +48,8 @@ class Note:
 
 
 class Document:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_index: bool = False) -> None:
+        self._is_index = is_index
         self._lines = text.split("\n")
         self._sections = [Section(())]
         above: dict[str, str] = {}
@@ -67,9 +71,19 @@ class Document:
             sections = list(group)
             whole = "" if record is None else self._joined(sections, len(record))
             if record is not None and len(whole) <= _RECORD_CHARACTERS:
-                yield Note(record, whole, is_decision=True)
-            else:
-                yield from (Note(s.headings, body) for s in sections for body in self._bodies(s))
+                yield Note(record, whole, whole)
+                continue
+            for section in sections:
+                yield from (Note(section.headings, body, whole) for body in self._bodies(section))
+                if self._is_a_statement(section):
+                    yield Note(section.headings[:-1], section.headings[-1], whole)
+
+    def _is_a_statement(self, section: Section) -> bool:
+        """A heading with nothing below it, such as "Never push to main"."""
+        own = section.headings
+        if section.blocks or not own or len(own[-1].split()) < _WORDS_OF_A_RULE:
+            return False
+        return not any(other.headings[:-1] == own for other in self._sections)
 
     def _decides(self, section: Section) -> bool:
         if not (section.headings and _DECISION.fullmatch(section.headings[-1])):
@@ -93,12 +107,14 @@ class Document:
     def _bodies(self, section: Section) -> list[str]:
         bodies: list[str] = []
         is_open = False  # whether the last body may take more
+        lead = ""
         for node in section.blocks:
             source = self._source(node)
+            lead *= node.type == "bullet_list"  # another bullet begins another list
             if node.type == "hr" or not source or _SIGNPOST.fullmatch(source):
                 is_open &= node.type != "hr"
             elif (rules := self._rules(node)) is not None:
-                lead = _take_lead(bodies) if is_open and rules else ""
+                lead = _take_lead(bodies) if is_open and rules else lead
                 bodies += [f"{lead}\n{rule}".strip() for rule in rules]
                 is_open = False
             elif bodies and self._goes_on(node, section, bodies[-1], is_open):
@@ -122,6 +138,7 @@ class Document:
             return None
         items = (_BULLET.sub("", self._source(item)) for item in node.children)
         kept = [item for item in items if item and not _SIGNPOST.fullmatch(item)]
+        kept = [item for item in kept if not (self._is_index and _INDEX_ENTRY.fullmatch(item))]
         # A script without spaces says in two letters what others say in a word.
         words = sum(max(len(item.split()), sum(c > "\u2e7f" for c in item) // 2) for item in kept)
         return kept if words >= _WORDS_OF_A_RULE * len(kept) else None
@@ -130,7 +147,7 @@ class Document:
 def _take_lead(bodies: list[str]) -> str:
     """Take off a last paragraph such as "Never:", without which the rules say the opposite."""
     rest, _, last = bodies[-1].rpartition("\n\n")
-    if not last.rstrip("*_").endswith((":", "：")) and not re.fullmatch(r"\*\*[^*\n]+\*\*", last):
+    if not _INTRODUCES.fullmatch(last):
         return ""
     bodies[-1:] = [rest] * bool(rest)
     return last

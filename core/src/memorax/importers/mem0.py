@@ -43,7 +43,7 @@ def read(path: Path) -> Iterator[Found]:
             ) from error
     if page.get("next") or len(items) == _DEFAULT_PAGE:
         yield Remark(f"{path} may be only the first page. `get_all(top_k=10000)` gives more.")
-    yield Bundle(HERE, records)
+    yield Bundle(HERE, records, path, is_whole=False)
 
 
 def _records(item: _Item, path: Path) -> list[Record]:

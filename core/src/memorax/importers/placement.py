@@ -69,7 +69,7 @@ class Placer:
             share = shares.setdefault(folder, Share(folder))
             records = {each.id: each for r in bundle.records if (each := _identified(r, clean))}
             share.records = records | share.records
-            if bundle.file:
+            if bundle.file and bundle.is_whole:
                 share.holding.setdefault(str(bundle.file.resolve()), []).extend(records)
         return Placement(list(shares.values()), {k: n for k, n in undecided.items() if n}, withheld)
 

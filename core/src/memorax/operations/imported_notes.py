@@ -51,7 +51,13 @@ async def import_notes(services: Services, caller: Caller, request: ImportNotesR
     async with services.imports.lock:
         witness = services.imports.witness(request.begun)
         outcomes = Counter(await keep(library, scope, memories, witness))
-        async with library.change(scope, witness) as changed:
+        archived = 0
+
+        async def note(stamps: range, brings_new: bool) -> None:
+            if witness:
+                await witness(stamps, archived > 0)  # which can be taken back too
+
+        async with library.change(scope, note) as changed:
             held = set().union(*holding.values())
             for memory in shelf.values():
                 is_concerned = memory.text and (memory.notes.origins or memory.id in held)

@@ -23,7 +23,8 @@ _OTHER_EVENTS = (
 )
 _MATCHERS = {"postToolUse": "^(Shell|Read|Write)$", "postToolUseFailure": "^Shell$"}
 _TIMEOUT_SECONDS = 15  # a backstop: the hook gives up by itself well before
-_RULES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".cursorrules", ".cursor/rules")
+_RULES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".cursorrules")
+_ALWAYS_APPLIES = re.compile(rb"(?m)^alwaysApply: *true\b")
 # As Cursor strips them: in this order, and inside strings too.
 _COMMENTS = (re.compile(r"//.*"), re.compile(r"(?s)/\*.*?\*/"))
 _WITHIN_COMMENT_MARK = re.compile(r"(?<=/)(?=[/*])|(?<=\*)(?=/)")
@@ -44,7 +45,12 @@ def is_installed() -> bool:
 
 
 def instructions(folder: Path) -> list[Path]:
-    return [above / name for above in (folder, *folder.parents) for name in _RULES]
+    folders = (folder, *folder.parents)
+    rules = (file for each in folders for file in (each / ".cursor/rules").rglob("*.mdc"))
+    always = [
+        file for file in rules if file.is_file() and _ALWAYS_APPLIES.search(file.read_bytes())
+    ]
+    return [above / name for above in folders for name in _RULES] + always
 
 
 def edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
