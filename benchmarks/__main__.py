@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import fit, lessons, mempalace, quality, real, scale, signals, speed
+from benchmarks import fit, footprint, lessons, mempalace, quality, real, scale, signals, speed
 from benchmarks.rig import Rig
 
 PARTS = {
@@ -12,6 +12,7 @@ PARTS = {
     "quality": quality.run,
     "signals": signals.run,
     "speed": speed.run,
+    "footprint": footprint.run,
     "scale": scale.run,
     "mempalace": mempalace.run,
 }

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import psutil
 
+from memorax.lifecycle.control import end_backend
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import Product
 
 PROGRAM = Path(sys.executable).with_name("memorax")
+REST_SECONDS = 4
 
 
 def read_lines(path):
@@ -43,10 +45,13 @@ class Rig(Product):
     def backend(self):
         return self.backends()[0]
 
-    def copy(self, name):
+    def beside(self, name):
         folder = self.user_home.with_name(name)
         shutil.rmtree(folder, ignore_errors=True)
-        other = Rig(folder, self.sets)
+        return Rig(folder, self.sets)
+
+    def copy(self, name):
+        other = self.beside(name)
         self.run("stop")
         shutil.copytree(self.root, other.root)
         self.run("start")
@@ -120,5 +125,27 @@ class Rig(Product):
         self.compare(name, measure, prompts)
         report("  of which recalled something", f"{sum(map(bool, replies))} of {len(replies)}")
 
+    def compare_cold_prompt(self, name, folder, prompts):
+        """After an idle exit, as overnight. The files are in the system's cache."""
+        replies, command = [], self.hook_command()
+
+        def measure(prompt):
+            seconds, reply = self.timed(command, self.prompt_payload(folder, prompt))
+            replies.append(reply)
+            end_backend(self.home)
+            return seconds
+
+        time.sleep(REST_SECONDS)
+        end_backend(self.home)
+        self.compare(name, measure, prompts)
+        report("  of which recalled something", f"{sum(map(bool, replies))} of {len(replies)}")
+        self.run("start")
+
+    def recalling(self, folder, prompts):
+        return [
+            prompt for prompt in prompts if self.call("recall", folder, prompt=prompt)["context"]
+        ]
+
     def report_memory(self, name):
+        time.sleep(REST_SECONDS)
         report(name, f"{self.backend.memory_info().rss / 1e6:.0f} MB")

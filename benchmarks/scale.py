@@ -7,13 +7,14 @@ copies of the curl set, imported without the model and then given the vectors of
 import asyncio
 import json
 import os
-import shutil
 import time
+from pathlib import Path
 
-from benchmarks.rig import Rig, read_lines, report
+from benchmarks.rig import read_lines, report
 from memorax.recall.memory_vectors import RECIPE
 from memorax.settings.codec import derive_id
 from memorax.store.vectors import VectorStore
+from tests.support.product import eventually
 
 COPIES = 10
 
@@ -24,8 +25,8 @@ def copy_of(line, number):
 
 
 async def lend_vectors(rig, big, scope, copies):
-    source = await VectorStore.open(rig.home.store, RECIPE)
-    target = await VectorStore.open(big.home.store, RECIPE)
+    source = VectorStore(rig.home.store, RECIPE)
+    target = VectorStore(big.home.store, RECIPE)
     curl = rig.json("status", cwd=rig.folder("curl"))["scope"]["id"]
     vectors = {d: v async for batch in source.read(curl) for d, v in batch.items()}
     originals = {m["id"]: m for m in rig.export(cwd=rig.folder("curl"))}
@@ -54,20 +55,21 @@ def grow(rig, big, copies):
 
     size = f"{status['memories']:,}"
     report(f"{size}: import without embedding, CPU ms a memory", f"{seconds / count * 1000:.2f}")
-    disk = sum(file.stat().st_size for file in big.files())
-    report(f"{size}: disk, kB a memory", f"{disk / status['memories'] / 1000:.2f}")
     start = time.perf_counter()
     big.run("search", "the first search", cwd=folder)
-    report(f"{size}: start to first search result", f"{time.perf_counter() - start:.1f} s")
+    report(f"{size}: first search without a snapshot", f"{time.perf_counter() - start:.1f} s")
     prompts = [case["query"] for case in rig.queries("curl")][:100]
     big.compare_prompt_hook(f"{size}: prompt hook", folder, prompts)
     big.report_memory(f"{size}: backend resident memory")
+    eventually(lambda: list(Path(big.home.snapshots).glob("*.tail")))
+    asked = big.recalling(folder, prompts)[:10]
+    big.compare_cold_prompt(f"{size}: backend down, to a prompt's recall", folder, asked)
+    disk = sum(file.stat().st_size for file in big.files())
+    report(f"{size}: disk, kB a memory", f"{disk / status['memories'] / 1000:.2f}")
 
 
 def run(rig):
     rig.loaded("curl")
-    folder = rig.user_home.with_name("scale")
-    shutil.rmtree(folder, ignore_errors=True)
-    with Rig(folder, rig.sets) as big:
+    with rig.beside("scale") as big:
         grow(rig, big, range(1))
         grow(rig, big, range(1, COPIES))

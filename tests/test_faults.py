@@ -27,6 +27,7 @@ from memorax.settings.log import MAX_LOG_BYTES
 from memorax.store.library import Library
 from memorax.store.memory import FACT as FACT_KIND
 from memorax.store.memory import Memory
+from memorax.store.snapshots import Snapshots
 from memorax.store.table import Unwritable
 from memorax.trace.journal import Journal
 from tests.support.claude_session import ClaudeSession
@@ -67,7 +68,7 @@ def test_a_write_that_failed_after_its_commit_is_not_doubled_by_the_retry(tmp_pa
     memory = Memory(scope="s", id="1", kind=FACT_KIND, text=FACT, created_at=now, source=Source())
 
     async def store_twice():
-        library = await Library.open(str(tmp_path))
+        library = await Library.open(str(tmp_path), Snapshots(str(tmp_path / "snapshots")))
         append = library.table.append
 
         async def append_and_fail(rows):
@@ -202,7 +203,7 @@ def test_the_trace_is_whole_while_a_flush_is_failing(tmp_path):
         raise Unwritable("no room")
 
     async def read_amid_flushes():
-        journal = await Journal.open(Home(str(tmp_path)))
+        journal = Journal(Home(str(tmp_path)))
         journal.table.append = refuse
         journal.record(TraceEvent(step="hook", outcome="held"))
         return (await asyncio.gather(journal.everything(), journal.flush()))[0]

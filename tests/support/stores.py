@@ -6,9 +6,11 @@ import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from memorax.recall.memory_vectors import RECIPE
 from memorax.settings.home import Home
 from memorax.store.memory import FACT, Memory
-from memorax.store.startup import open_library
+from memorax.store.startup import open_store
+from memorax.store.vectors import VectorStore
 
 SAMPLES = Path(__file__).parent.parent / "samples/stores"
 
@@ -51,3 +53,7 @@ def stored(home):
 def newest(home, kind):
     files = Path(home.store, "memories.lance").glob(f"*/*.{kind}")
     return max(files, key=lambda path: path.stat().st_mtime_ns)
+
+
+async def open_library(home):
+    return (await open_store(home, VectorStore(home.store, RECIPE)))[0]

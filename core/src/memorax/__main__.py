@@ -2,11 +2,15 @@ import sys
 
 
 def main() -> None:
-    # A hook is dispatched before click, which costs several bare Python starts and exits 2.
+    # These two are dispatched before click, which costs several bare Python starts and exits 2.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] != ["--help"]:
         from memorax.hook.relay import run
 
         run(None, sys.argv[2] if len(sys.argv) > 2 else "")
+    elif sys.argv[1:] == ["mcp"] or (sys.argv[1:3] == ["mcp", "--client"] and len(sys.argv) == 4):
+        from memorax.mcp import server
+
+        server.run(None, "".join(sys.argv[3:]))
     else:
         from memorax.cli.main import memorax
 

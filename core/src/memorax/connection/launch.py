@@ -68,5 +68,5 @@ def wait_until_ready(home: Home, child: subprocess.Popen[bytes] | None, timeout:
             raise MemoraxError(
                 f"the backend was not ready after {timeout:.0f} s.", "see `memorax logs`."
             )
-        time.sleep(0.02)
+        time.sleep(0.005)
     return port

@@ -37,7 +37,7 @@ def similar_to(index: Index, encoder: Encoder | None, memory: Memory) -> list[Me
     closeness = {int(row): 0.0 for row in np.argsort(-words)[:20] if words[row]}
     if encoder:
         vector = encoder.encode(memory.text)
-        cosines = index.similarities(vector) * np.array(index.listed, np.bool_)
+        cosines = index.blends.times(vector) * np.array(index.listed, np.bool_)
         closeness |= {
             int(row): float(cosines[row]) for row in np.argsort(-cosines)[:20] if cosines[row]
         }
@@ -56,7 +56,7 @@ def similar_to(index: Index, encoder: Encoder | None, memory: Memory) -> list[Me
 def _close_pairs(index: Index, rows: list[int]) -> set[tuple[int, int]]:
     pairs: set[tuple[int, int]] = set()
     if embedded := [row for row in rows if index.embedded[row]]:
-        vectors = np.array([index.blended(row) for row in embedded])
+        vectors = np.array([index.blends[row] for row in embedded])
         close = np.nonzero(np.triu(vectors @ vectors.T > _CLOSE, 1))
         pairs = {(embedded[a], embedded[b]) for a, b in zip(*close, strict=True)}
     words = {row: _words(index.memories[row]) for row in rows[:_NEWEST_BY_WORDS]}

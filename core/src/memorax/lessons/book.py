@@ -109,7 +109,7 @@ class LessonBook:
         return books
 
     async def _follow(self, scope: str, ids: Sequence[str]) -> None:
-        shelf = await self._library.shelf(scope)
+        shelf = await self._library.lazy_shelf(scope)
         if lessons := [shelf[key] for key in ids if key in shelf and shelf[key].kind == LESSON]:
             book = (await self._books.get(LESSON))[scope]
             self._common.clear()

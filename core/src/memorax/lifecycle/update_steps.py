@@ -22,7 +22,7 @@ from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 from memorax.store.format import format_of
 
-_ENTRANCES = ("cli.main", "cli.update", "hook.slow_path", "mcp.server")
+_ENTRANCES = ("cli.main", "cli.update", "hook.slow_path", "mcp.server", "mcp.toolbox")
 
 
 def load(home: Home, *plugins: str) -> None:

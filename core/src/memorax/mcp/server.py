@@ -1,120 +1,129 @@
-"""The MCP server on stdio. Like a hook, it only passes calls on to the backend."""
+"""The MCP server on stdio: a relay to the backend, which runs the tools.
 
-import asyncio
-import contextlib
+Each open agent keeps one, and some give it a second to answer. The MCP SDK alone takes longer to
+load, and six times the memory, so the few messages that a tool server needs are handled here.
+"""
+
+import json
 import os
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+import sys
+import threading
 
-import attrs
-import jsonschema
-from mcp import types
-from mcp.server import Server, ServerRequestContext
-from mcp.server.stdio import stdio_server
-
-from memorax import __version__, sdk
-from memorax.api.host import FolderRequest
-from memorax.api.request import Agent
-from memorax.connection.client import ask
-from memorax.hosts.plugin_host import location_here, project_host
-from memorax.mcp.project import folder_of
-from memorax.mcp.tools import TOOLS, Tool, schema_of
-from memorax.plugins.adapter import Adapter, guard
-from memorax.plugins.discovery import discover
+from memorax import __version__
+from memorax.connection.calls import Json, call_port, ensure_running
+from memorax.connection.wire import backend_port
+from memorax.mcp.channel import Channel, ProtocolError
+from memorax.mcp.project import folder_among
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
 
-_INSTRUCTIONS = (
-    "The project's long-term memory, shared by the user's coding agents. Search it when earlier "
-    "work could change your next step. Memories may be outdated; the code outranks them."
-)
+_WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+_STATELESS = "2026-07-28"
+_META = "io.modelcontextprotocol/"
+_SELF = {"name": "memorax", "version": __version__}
+_ABOUT = {
+    "capabilities": {"tools": {"listChanged": False}},
+    "instructions": "The project's long-term memory, shared by the user's coding agents. Search it "
+    "when earlier work could change your next step. Memories may be outdated; the code "
+    "outranks them.",
+}
+_UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
+_LIST_SECONDS, _ROOTS_SECONDS, _CALL_SECONDS = 5, 10, 1000
 
 
-@attrs.frozen
-class _Toolbox:
-    home: Home
-    adapter: Adapter | None
-    tools: dict[str, tuple[Tool[Any] | sdk.Tool, str]]
-    """Each tool with the plugin that offers it, by name."""
+class _Relay:
+    def __init__(self, home: Home, client: str, channel: Channel) -> None:
+        self._home, self._client, self._channel = home, client, channel
+        self._has_roots = False
 
-    def answer(
-        self, name: str, given: dict[str, Any], meta: Mapping[str, object], cwd: Path
-    ) -> str:
-        if name not in self.tools:
-            raise MemoraxError(f"there is no tool {name!r}.")
-        tool, plugin = self.tools[name]
-        given = {key: value for key, value in given.items() if value is not None}
+    def answer(self, method: str, params: Json) -> Json:
+        version = _object(params.get("_meta")).get(f"{_META}protocolVersion")
+        if method == "initialize" or version is None:
+            return self._result(method, params, is_stateless=False)
+        if version != _STATELESS:
+            details = {"supported": [_STATELESS], "requested": version}
+            raise ProtocolError(-32022, "Unsupported protocol version", details)
+        result = self._result(method, params, is_stateless=True)
+        return {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SELF}, **result}
+
+    def _result(self, method: str, params: Json, *, is_stateless: bool) -> Json:
+        match method:
+            case "initialize":
+                self._has_roots = "roots" in _object(params.get("capabilities"))
+                wanted = params.get("protocolVersion")
+                version = wanted if wanted in _WITH_HANDSHAKE else _WITH_HANDSHAKE[-1]
+                return {"protocolVersion": version, "serverInfo": _SELF, **_ABOUT}
+            case "server/discover" if is_stateless:
+                return {"supportedVersions": [_STATELESS], **_ABOUT, **_UNCACHED}
+            case "ping":
+                return {}
+            case "tools/list":
+                return self._tools() | (_UNCACHED if is_stateless else {})
+            case "tools/call":
+                return self._call(params, is_stateless=is_stateless)
+        raise ProtocolError(-32601, "Method not found", method)
+
+    def _tools(self) -> Json:
+        """Listing them starts no backend: the user may have stopped it."""
         try:
-            jsonschema.validate(given, schema_of(tool))
-        except jsonschema.ValidationError as error:
-            raise MemoraxError(f"{error.json_path}: {error.message[:300]}.") from error
-        if self.home.is_paused(self.adapter.client.id if self.adapter else ""):
-            raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
-        agent = Agent()
-        if self.adapter:
-            session = self.adapter.identify_session(sdk.ToolCall(environment=os.environ, meta=meta))
-            agent = Agent(client=self.adapter.client.id, session=session)
-        if isinstance(tool, Tool):
-            return tool.answer(ask(self.home, tool.request(**given), agent, cwd))
-        folder = Path(ask(self.home, FolderRequest(), agent, cwd).folder)
-        host = project_host(
-            self.home, plugin, location_here(self.home, folder, self.adapter), agent
-        )
-        with guard(plugin, f"its tool {name}"):
-            return tool.run(host, given)
+            if port := backend_port(self._home):
+                return call_port(self._home, port, "tools", {}, _LIST_SECONDS)
+        except MemoraxError:
+            pass
+        import subprocess
+
+        command = [sys.executable, "-E", "-P", "-m", "memorax.mcp.toolbox"]
+        listed: Json = json.loads(subprocess.check_output(command, stdin=subprocess.DEVNULL))
+        return listed
+
+    def _call(self, params: Json, *, is_stateless: bool) -> Json:
+        meta = _object(params.get("_meta"))
+        roots = _object(params.get("inputResponses")).get("roots")
+        if (
+            is_stateless
+            and roots is None
+            and "roots" in _object(meta.get(f"{_META}clientCapabilities"))
+        ):
+            asking = {"roots": {"method": "roots/list"}}
+            return {"resultType": "input_required", "inputRequests": asking}
+        try:
+            if self._home.is_paused(self._client):
+                raise MemoraxError("the user has stopped MemoraX.", "Go on without it.")
+            if self._has_roots and not is_stateless:
+                roots = self._roots()
+            request = {
+                "name": params.get("name"),
+                "given": params.get("arguments") or {},
+                "client": self._client,
+                "cwd": folder_among(_object(roots).get("roots")),
+                "environment": dict(os.environ),
+                "meta": meta,
+            }
+            port = ensure_running(self._home)
+            text, is_error = (
+                call_port(self._home, port, "tool", request, _CALL_SECONDS)["text"],
+                False,
+            )
+        except MemoraxError as error:
+            text, is_error = f"{error} {error.hint}".strip(), True
+        return {"content": [{"type": "text", "text": text}], "isError": is_error}
+
+    def _roots(self) -> object:
+        """Asked at each call, so that another project in the same window is never mistaken."""
+        if (reply := self._channel.ask("roots/list", _ROOTS_SECONDS)) is None:
+            raise MemoraxError("the host did not say which project is open.", "Try again.")
+        return reply.get("result")
+
+
+def _object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
 
 
 def run(root: str | None, client: str) -> None:
-    plugins = discover()
-    tools: dict[str, tuple[Tool[Any] | sdk.Tool, str]] = {tool.name: (tool, "") for tool in TOOLS}
-    for extension in plugins.extensions:
-        with contextlib.suppress(MemoraxError):  # a broken plugin harms no other
-            for tool in extension.tools():
-                tools.setdefault(tool.name, (tool, extension.name))
-    home = Home(root) if root else Home.find()
-    asyncio.run(_serve(_Toolbox(home, plugins.adapter(client) if client else None, tools)))
-
-
-async def _serve(toolbox: _Toolbox) -> None:
-    async def list_tools(
-        context: ServerRequestContext, params: types.PaginatedRequestParams | None
-    ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool, _ in toolbox.tools.values()])
-
-    async def call_tool(
-        context: ServerRequestContext, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        try:
-            given, meta = params.arguments or {}, dict(context.meta or {})
-            cwd = await folder_of(context)
-            text = await asyncio.to_thread(toolbox.answer, params.name, given, meta, cwd)
-        except MemoraxError as error:
-            text = f"{error} {error.hint}".strip()
-            return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-        return types.CallToolResult(content=[types.TextContent(text=text)])
-
-    server = Server(
-        "memorax",
-        version=__version__,
-        instructions=_INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-    async with stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
-
-
-def _described(tool: Tool[Any] | sdk.Tool) -> types.Tool:
-    # Some clients ask the user at every call unless it is declared harmless.
-    hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only,
-        destructive_hint=tool.destructive,
-        open_world_hint=False,
-    )
-    return types.Tool(
-        name=tool.name,
-        description=tool.description,
-        input_schema=schema_of(tool),
-        annotations=hints,
-    )
+    channel = Channel(sys.stdin.buffer, sys.stdout.buffer)
+    relay = _Relay(Home(root) if root else Home.find(), client, channel)
+    for request in channel.requests():
+        if request["method"].startswith("tools/"):  # which may be slow, or ask back
+            threading.Thread(target=channel.answer, args=(request, relay.answer)).start()
+        else:
+            channel.answer(request, relay.answer)

@@ -61,7 +61,7 @@ async def concerning(services: Services, caller: Caller, request: ConcerningRequ
     index, matcher = await services.indexes.of(location.scope), _Matcher(request)
 
     def best() -> list[tuple[Memory, int, str]]:
-        told = (m for row, m in enumerate(index.memories[:]) if may_be_told(index, row))
+        told = (m for row, m in enumerate(list(index.memories)) if may_be_told(index, row))
         reasons = ((m, *matcher.reason(m)) for m in told if not m.notes.document_of)
         return heapq.nlargest(
             request.limit,

@@ -32,9 +32,11 @@ async def refresh_documents(services: Services, location: Location) -> None:
     tree = document_tree(location)
     if not complete or services.documents.get((location.scope, tree)) == documents:
         return
-    clean, shelf = Cleaner.of(services.home), await services.library.shelf(location.scope)
+    clean, shelf = Cleaner.of(services.home), await services.library.lazy_shelf(location.scope)
+    index = await services.indexes.of(location.scope)
     async with services.library.change(location.scope) as changed:
-        gone = {m.id: m for m in shelf.values() if m.notes.document_of == tree}
+        stored = filter(None, (shelf.get(index.memories[row].id) for row in index.document_rows))
+        gone = {memory.id: memory for memory in stored if memory.notes.document_of == tree}
         for document in documents:
             memory = Memory(
                 scope=location.scope,
@@ -46,7 +48,8 @@ async def refresh_documents(services: Services, location: Location) -> None:
                 files=(document.path,),
                 notes=Notes(managed=True, document_of=tree),
             )
-            known = gone.pop(memory.id, None)
+            gone.pop(memory.id, None)
+            known = held if (held := shelf.get(memory.id)) and held.notes.document_of else None
             if known is None or (known.text != memory.text and known.status is Status.ACTIVE):
                 changed[memory.id] = attrs.evolve(memory, notes=known.notes) if known else memory
         changed |= {key: memory.tombstone() for key, memory in gone.items()}

@@ -66,8 +66,8 @@ async def finish_erasure(services: Services) -> None:
     found = [(await library.shelf(scope)).get(memory_id) for scope, memory_id in erasure.keys]
     memories = [memory for memory in found if memory and memory.whole_text]
     await (_mask if erasure.only_secrets else _bury)(services, erasure, memories)
-    for table in (library.table, services.vectors.table, services.journal.table):
-        await table.purge()
+    for store in (library, services.vectors.table, services.journal.table):
+        await store.purge()
     Path(services.home.erasing).unlink()  # noqa: ASYNC240
 
 

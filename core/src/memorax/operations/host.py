@@ -32,6 +32,7 @@ from memorax.operations.services import Services
 from memorax.operations.views import as_changed
 from memorax.recall.closeness import closeness
 from memorax.recall.episodes import may_be_told
+from memorax.recall.index import branch_of
 from memorax.recall.lines import users_words
 from memorax.recall.query import as_query, parse_query
 from memorax.redaction.cleaner import Cleaner
@@ -59,6 +60,8 @@ async def of_kind(services: Services, caller: Caller, request: OfKindRequest) ->
 
     # A session's start waits for this, so only the newest are looked at closely.
     rows = np.array(index.of_kind.get(request.kind, ()), np.intp)
+    if request.this_branch:
+        rows = rows[np.array(index.branch)[rows] == branch_of(here)]
     newest_first = rows[np.argsort(np.array(index.time)[rows], kind="stable")][::-1].tolist()
     wanted: Iterable[Memory] = (index.memories[row] for row in newest_first if is_wanted(row))
     if request.kind == PREFERENCE:

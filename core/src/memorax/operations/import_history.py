@@ -102,8 +102,8 @@ async def _withdraw(services: Services, memories: list[Memory]) -> None:
         digests -= {m.digest() async for m in paced(list(shelf.values()))}
         if digests:
             await services.vectors.discard(scope, digests)
-    for table in (services.library.table, services.vectors.table) if memories else ():
-        await table.purge()
+    for store in (services.library, services.vectors.table) if memories else ():
+        await store.purge()
 
 
 def _is_adopted(memory: Memory, record: Import) -> bool:

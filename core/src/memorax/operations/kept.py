@@ -3,7 +3,7 @@
 import attrs
 
 from memorax.api.host import AllOf, AllOfRequest, KeepRequest, ReconcileRequest
-from memorax.api.records import Notes, Status
+from memorax.api.records import PERSONAL_KINDS, Notes, Status
 from memorax.api.request import Caller, Nothing
 from memorax.capture.records import memory_of, record_of
 from memorax.curation import changes
@@ -22,10 +22,10 @@ async def reconcile(services: Services, caller: Caller, request: ReconcileReques
 
 async def all_of(services: Services, caller: Caller, request: AllOfRequest) -> AllOf:
     scope = (await locate(services, caller)).scope
-    if services.indexes.is_open(scope):
-        memories = list((await services.library.shelf(scope)).values())
-    else:  # a sweep over all projects must not load them all
+    if request.kind in PERSONAL_KINDS:  # a sweep over all projects must not load them all
         memories = await services.library.of_kind(request.kind)
+    else:
+        memories = list((await services.library.shelf(scope)).values())
     found = [m for m in memories if m.kind == request.kind and m.scope == scope]
     found = [memory for memory in found if not memory.notes.document_of]
     return AllOf([record_of(m) for m in found if m.text], [m.id for m in found if not m.text])

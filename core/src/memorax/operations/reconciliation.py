@@ -76,7 +76,7 @@ class Reconciler:
             await self.pass_on_changes()
 
     async def _follow(self, scope: str, ids: Sequence[str]) -> None:
-        shelf = await self._library.shelf(scope)
+        shelf = await self._library.lazy_shelf(scope)
         if personal := {key for key in ids if key in shelf and shelf[key].kind in PERSONAL_KINDS}:
             self._changed.setdefault(scope, set()).update(personal)
             self._alarm.set()

@@ -1,9 +1,8 @@
 """The running backend's parts, as operations receive them."""
 
 import asyncio
-import logging
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ from memorax.api.trace import TraceEvent
 from memorax.capture.commit_feed import CommitFeed
 from memorax.capture.recorder import Recorder
 from memorax.capture.worker import Worker
-from memorax.embedding.encoder import load_encoder
+from memorax.embedding.encoder import Encoder
 from memorax.hosts.browser_auth import Visitors
 from memorax.hosts.definitions import Definitions
 from memorax.hosts.in_process import InProcess
@@ -23,19 +22,18 @@ from memorax.operations.reconciliation import Reconciler
 from memorax.plugins.discovery import Plugins, discover
 from memorax.recall.indexes import Indexes
 from memorax.recall.memory_vectors import RECIPE
+from memorax.recall.snapshot_writer import SnapshotWriter
 from memorax.scope.locator import Location, Locator
 from memorax.scope.registry import Move
 from memorax.scope.sessions import Session, Sessions
 from memorax.settings.errors import MemoraxError
-from memorax.settings.home import Home
+from memorax.settings.home import Home, read_note
 from memorax.staleness.verdicts import Inspector
 from memorax.store.imports import Imports
 from memorax.store.library import Library
-from memorax.store.startup import open_library
+from memorax.store.startup import open_store
 from memorax.store.vectors import VectorStore
 from memorax.trace.journal import Journal
-
-logger = logging.getLogger(__name__)
 
 
 @attrs.frozen(kw_only=True)
@@ -45,6 +43,7 @@ class Services:
     library: Library
     vectors: VectorStore
     indexes: Indexes
+    snapshot_writer: SnapshotWriter
     lessons: LessonBook
     journal: Journal
     locator: Locator
@@ -67,19 +66,11 @@ class Services:
     stopping: asyncio.Event = attrs.field(factory=asyncio.Event)
 
     @classmethod
-    async def open(cls, home: Home) -> Self:
-        library = await open_library(home)
-        plugins = discover()
-        for plugin in plugins.found:
-            if plugin.error:
-                logger.warning(
-                    "the plugin %s was not loaded: %s", plugin.distribution, plugin.error
-                )
-        vectors = await VectorStore.open(home.store, RECIPE)
-        journal = await Journal.open(home)
-        indexes = Indexes(
-            library, vectors, load_encoder(home.root), await vectors.missing(library.table)
-        )
+    async def open(cls, home: Home, encoder: Future[Encoder | None]) -> Self:
+        vectors, journal = VectorStore(home.store, RECIPE), Journal(home)
+        library, missing_vectors = await open_store(home, vectors)
+        plugins = discover(later=read_note(home.client_plugins).split("\n"))
+        indexes = Indexes(library, vectors, encoder.result(), missing_vectors)
 
         async def carry_out(move: Move) -> None:
             await library.move(move.source, move.target, checkout=move.checkout, heir=move.heir)
@@ -96,6 +87,7 @@ class Services:
             library=library,
             vectors=vectors,
             indexes=indexes,
+            snapshot_writer=SnapshotWriter(library, indexes, vectors),
             lessons=lessons,
             journal=journal,
             locator=locator,

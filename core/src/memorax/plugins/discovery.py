@@ -1,6 +1,7 @@
 """Load the plugins named by entry points in the group `memorax`."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Container, Iterable, Sequence
 from importlib.metadata import EntryPoint, entry_points
 
 import attrs
@@ -12,6 +13,8 @@ from memorax.plugins.extension import Extension
 from memorax.sdk import hookspecs
 from memorax.settings.errors import MemoraxError
 
+_TAKING = threading.Lock()
+
 
 @attrs.frozen(kw_only=True)
 class Plugin:
@@ -22,10 +25,37 @@ class Plugin:
     extension: Extension | None = None
     error: str | None = None
 
+    @property
+    def only_serves_clients(self) -> bool:
+        hooks = (name for name in vars(hookspecs) if name.startswith("memorax_"))
+        extending = (
+            name for name in hooks if "client" not in getattr(hookspecs, name).__annotations__
+        )
+        own = {name for name in extending if self.extension and self.extension.has(name)}
+        return not self.error and own == {"memorax_clients"}
 
-@attrs.frozen
+
+@attrs.define
 class Plugins:
-    found: tuple[Plugin, ...]
+    _loaded: tuple[Plugin, ...]
+    _waiting: tuple[EntryPoint, ...] = ()
+    """These serve only clients, so they are loaded once one of those is asked for."""
+
+    @property
+    def found(self) -> tuple[Plugin, ...]:
+        self._take(self._waiting)
+        return self._loaded
+
+    def _take(self, entries: Sequence[EntryPoint]) -> None:
+        if entries:
+            new = [_load(entry) for entry in entries]
+            with _TAKING:
+                new = [
+                    each for each, entry in zip(new, entries, strict=True) if entry in self._waiting
+                ]
+                plugins = _refuse_rival_claims([*self._loaded, *new])
+                self._loaded = tuple(sorted(plugins, key=lambda plugin: plugin.name))
+                self._waiting = tuple(each for each in self._waiting if each not in entries)
 
     @property
     def connectable(self) -> list[Adapter]:
@@ -39,10 +69,15 @@ class Plugins:
 
     @property
     def extensions(self) -> list[Extension]:
-        return [plugin.extension for plugin in self.found if plugin.extension and not plugin.error]
+        return [
+            plugin.extension for plugin in self._loaded if plugin.extension and not plugin.error
+        ]
 
     def adapter(self, client: str) -> Adapter:
-        for adapter in self.connectable:
+        self._take([entry for entry in self._waiting if entry.name == client])
+        if not any(a.client.id == client for plugin in self._loaded for a in plugin.adapters):
+            self._take(self._waiting)
+        for adapter in (adapter for plugin in self._loaded for adapter in plugin.adapters):
             if adapter.client.id == client:
                 return adapter
         known = ", ".join(adapter.client.id for adapter in self.connectable) or "none"
@@ -72,11 +107,13 @@ def _adapters(name: str, manager: pluggy.PluginManager) -> tuple[Adapter, ...]:
     return tuple(Adapter(client, name, manager.hook) for client in clients)
 
 
-def discover(client: str = "") -> Plugins:
-    """Load all plugins or, if one is named after `client`, just that."""
+def discover(client: str = "", *, later: Container[str] = ()) -> Plugins:
+    """Load all plugins but those named `later` or, if one is named after `client`, just that."""
     entries = entry_points(group="memorax")
-    plugins = [_load(entry) for entry in entries.select(name=client) or entries]
-    return Plugins(tuple(sorted(_refuse_rival_claims(plugins), key=lambda plugin: plugin.name)))
+    wanted = tuple(entries.select(name=client) or entries)
+    plugins = Plugins((), wanted)
+    plugins._take([entry for entry in wanted if entry.name not in later])
+    return plugins
 
 
 def _load(entry: EntryPoint) -> Plugin:

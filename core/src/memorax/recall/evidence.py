@@ -69,7 +69,7 @@ def gather(
     blend = stand_in
     if query.vector is not None:
         blend = np.where(
-            np.array(index.embedded, np.bool_), index.similarities(query.vector), blend
+            np.array(index.embedded, np.bool_), index.blends.times(query.vector), blend
         )
     promise = np.where(allowed, 3 * words + 0.7 * blend + 0.3 * coverage, -np.inf)
     count = min(_SHORTLIST, int(allowed.sum()))

@@ -2,7 +2,9 @@
 
 import math
 import re
+import zlib
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 from memorax.recall.pastes import ends_of
 from memorax.text.terms import terms
@@ -22,33 +24,44 @@ def rarity(holders: int, sessions: int) -> float:
 
 def _form(line: str) -> int:
     """Lines of one template differ in their numbers and hashes."""
-    return hash(tuple(_PLAIN_WORD.findall(line.lower())))
+    return _checksum(_PLAIN_WORD.findall(line.lower()))
 
 
 def _wording(request: str) -> int:
-    return hash(frozenset(terms(request)))
+    return _checksum(sorted(set(terms(request))))
+
+
+def _checksum(words: list[str]) -> int:
+    """Unlike `hash`, the same in the process that reads a snapshot."""
+    return zlib.crc32(" ".join(words).encode(errors="replace"))
 
 
 class _Tally:
     """In how many sessions each thing occurs. A session's turns mostly arrive together."""
 
     def __init__(self) -> None:
-        self._counts: dict[Hashable, tuple[int, int]] = {}
+        self.counts: dict[Hashable, tuple[int, int]] = {}
 
     def add(self, things: Iterable[Hashable], session: int) -> None:
         for thing in things:
-            count, latest = self._counts.get(thing, (0, -1))
+            count, latest = self.counts.get(thing, (0, -1))
             if latest != session:
-                self._counts[thing] = (count + 1, session)
+                self.counts[thing] = (count + 1, session)
 
     def __getitem__(self, thing: Hashable) -> int:
-        return self._counts.get(thing, (0, -1))[0]
+        return self.counts.get(thing, (0, -1))[0]
 
 
 class Habits:
     def __init__(self) -> None:
         self._words, self._lines, self._requests = _Tally(), _Tally(), _Tally()
         self._sessions: set[int] = set()
+
+    def state(self) -> Any:
+        return self._words.counts, self._lines.counts, self._requests.counts, self._sessions
+
+    def restore(self, state: Any) -> None:
+        self._words.counts, self._lines.counts, self._requests.counts, self._sessions = state
 
     def add(self, request: str, session: int) -> None:
         self._sessions.add(session)

@@ -1,27 +1,26 @@
 """One scope's memories, with those of the user's scope, arranged for search."""
 
 import math
+import zlib
 from array import array
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
 import attrs
-import numpy as np
 
-from memorax.api.records import PERSONAL_KINDS, Echo, LinkKind, Notes, Status
-from memorax.embedding.encoder import DIMENSIONS, Vector
+from memorax.api.records import PERSONAL_KINDS, Echo, LinkKind, Notes, Source, Status
 from memorax.recall import cues, memory_vectors, pastes
+from memorax.recall.blends import Blends
 from memorax.recall.habits import Habits
+from memorax.recall.keywords import Keywords
 from memorax.recall.threads import Threads
 from memorax.scope.registry import USER_SCOPE
 from memorax.settings.codec import derive_id
+from memorax.store.lazy_list import LazyList
 from memorax.store.memory import COMMIT, FACT, PLAN, TURN, Memory
-from memorax.text.bm25 import KeywordIndex
 from memorax.text.passages import worth_reading
 from memorax.text.terms import terms
 
-# The matrix grows by blocks, so that it is never copied.
-_BLOCK_ROWS = 4096
 _SHORT_REPORT_CHARACTERS = 250
 # A term's rarity is judged as if among this many more memories, so that ten suffice.
 _PRIOR_MEMORIES = 50
@@ -32,70 +31,82 @@ _Key = tuple[str, str]
 class Index:
     """Rows only grow: a changed memory leaves its row behind, unlisted, and takes a new one."""
 
-    def __init__(self) -> None:
-        self.memories: list[Memory] = []
+    def __init__(self, memories: LazyList[Memory] | None = None) -> None:
+        """`memories` are a snapshot's; `index_snapshot.py` restores the rest."""
+        self.memories = LazyList[Memory]() if memories is None else memories
         self.threads = Threads(self.memories)
-        self.words = KeywordIndex(k1=0.9, b=0.4)
-        self.request_words = KeywordIndex(k1=0.9, b=0.4)
-        self.path_words = KeywordIndex(k1=1.2, b=0.75)
+        self.words = Keywords(k1=0.9, b=0.4)
+        self.request_words = Keywords(k1=0.9, b=0.4)
+        self.path_words = Keywords(k1=1.2, b=0.75)
         self.listed, self.asks, self.is_filler = bytearray(), bytearray(), bytearray()
         self.is_knowledge = bytearray()
         """Whether a row is of a kind that a prompt may be told."""
         self.habits = Habits()
         self.log_length, self.time = array("f"), array("d")
-        self.vectors: list[bytes] = []
+        self.branch = array("I")
+        """See `branch_of`."""
+        self.vectors = LazyList[bytes]()
         self.embedded = bytearray()
         self.unembedded: dict[str, list[int]] = {}
         """The rows that wait for vectors, by digest, oldest first."""
-        self._blocks: list[Vector] = []
-        self._rows: dict[_Key, list[int]] = {}
-        """A memory's row, then those of its earlier wordings."""
+        self.blends = Blends()
+        self.rows: dict[str, dict[str, int]] = {}
+        """By scope and id."""
+        self.earlier: dict[int, list[int]] = {}
+        """By a memory's row, those of its earlier wordings."""
+        self.has_retired = False
+        """It holds a text that is no longer its memory's, and must not be written to disk."""
         self.document_rows: list[int] = []
         self.imported_rows: set[int] = set()
         """Those with `origins`."""
         self.of_kind: dict[str, array[int]] = {}
-        self._echo_rows: dict[str, set[int]] = {}
-        self._linking: dict[str, set[_Key]] = {}
+        self.echo_rows: dict[str, set[int]] = {}
+        self.linking: dict[str, set[_Key]] = {}
         """Those that link to an id, or did so once."""
 
     def put(self, scope: str, memory_id: str, memory: Memory | None) -> None:
         key = (scope, memory_id)
         if memory and memory.status is Status.FORGOTTEN:
             memory = None
-        rows = self._rows.get(key, [])
-        if rows and memory and _is_same_text(self.memories[rows[0]], memory):
-            self.memories[rows[0]] = memory
+        rows = self.rows.setdefault(scope, {})
+        row = rows.get(memory_id)
+        if row is not None and memory and _is_same_text(self.memories[row], memory):
+            self.memories[row] = memory
         else:
-            for row in self._rows.pop(key, ()):
-                self._retire(row)
+            for each in () if row is None else (rows.pop(memory_id), *self.earlier.pop(row, ())):
+                self._retire(each)
             if memory:
-                versions = enumerate((memory, *_earlier_wordings(memory)))
-                self._rows[key] = [self._append(each, is_current=not n) for n, each in versions]
-        if memory:
-            row = self._rows[key][0]
+                row = rows[memory_id] = self._append(memory, is_current=True)
+                if wordings := _earlier_wordings(memory):
+                    self.earlier[row] = [self._append(each, is_current=False) for each in wordings]
+        if memory and row is not None:
             if memory.notes.origins:
                 self.imported_rows.add(row)
             for echo in memory.notes.echoes:
-                self._echo_rows.setdefault(echo.id, set()).add(row)
+                self.echo_rows.setdefault(echo.id, set()).add(row)
             for link in memory.notes.links:
-                self._linking.setdefault(link.target, set()).add(key)
+                self.linking.setdefault(link.target, set()).add(key)
             self._relist(row)
-        for row in self._echo_rows.get(memory_id, ()):
+        for row in self.echo_rows.get(memory_id, ()):
             self._relist(row)
 
     def row_of(self, scope: str, memory_id: str) -> int | None:
-        rows = self._rows.get((scope, memory_id)) or self._rows.get((USER_SCOPE, memory_id))
-        return rows[0] if rows else None
+        row = self._own_row(scope, memory_id)
+        return self._own_row(USER_SCOPE, memory_id) if row is None else row
+
+    def _own_row(self, scope: str, memory_id: str) -> int | None:
+        return self.rows.get(scope, {}).get(memory_id)
 
     def linking_to(self, target: str) -> list[int]:
         """Give the rows that may link to an id. Their links tell whether they still do."""
-        return sorted(self._rows[k][0] for k in self._linking.get(target, ()) if k in self._rows)
+        rows = (self._own_row(*key) for key in self.linking.get(target, ()))
+        return sorted(row for row in rows if row is not None)
 
     def held_at(self, moment: datetime) -> bytearray:
         """Mark the rows that were active then."""
         held = bytearray(len(self.memories))
-        for current, *earlier in self._rows.values():
-            for row in (*earlier, current):
+        for current in (row for rows in self.rows.values() for row in rows.values()):
+            for row in (*self.earlier.get(current, ()), current):
                 memory = self.memories[row]
                 ended = self.memories[current].notes.ended_at
                 ends = [end for end in (memory.notes.ended_at, ended) if end]
@@ -107,7 +118,7 @@ class Index:
 
     def _relist(self, row: int) -> None:
         memory = self.memories[row]
-        is_current = self._rows.get((memory.scope, memory.id), [])[:1] == [row]
+        is_current = self._own_row(memory.scope, memory.id) == row
         sources_hold = all(self._holds(memory.scope, echo) for echo in memory.notes.echoes)
         self.listed[row] = is_current and memory.status is Status.ACTIVE and sources_hold
 
@@ -118,7 +129,7 @@ class Index:
         return echo_of(source) == echo
 
     def _retire(self, row: int) -> None:
-        self.listed[row] = False
+        self.listed[row], self.has_retired = False, True
         self.threads.remove(row)
         digest = self.memories[row].digest()
         if row in self.unembedded.get(digest, ()):
@@ -152,8 +163,8 @@ class Index:
         self.log_length.append(math.log(min(len(text), 2000) + 1))
         self.time.append(memory.created_at.timestamp())
 
-        if row % _BLOCK_ROWS == 0:
-            self._blocks.append(np.zeros((_BLOCK_ROWS, DIMENSIONS), np.float32))
+        self.branch.append(branch_of(memory.source))
+        self.blends.grow()
         self.vectors.append(b"")
         self.embedded.append(False)
         self.unembedded.setdefault(memory.digest(), []).append(row)
@@ -164,23 +175,14 @@ class Index:
         rows = self.unembedded.pop(digest, [])
         for row in rows:
             self.vectors[row], self.embedded[row] = vectors, True
-            self.blended(row)[:] = memory_vectors.blend(vectors)
+            self.blends[row] = memory_vectors.blend(vectors)
         return bool(rows)
-
-    def blended(self, row: int) -> Vector:
-        block, offset = divmod(row, _BLOCK_ROWS)
-        return np.asarray(self._blocks[block][offset])
-
-    def similarities(self, vector: Vector) -> Vector:
-        total = len(self.memories)
-        parts = (block[: total - n * _BLOCK_ROWS] for n, block in enumerate(self._blocks))
-        return np.concatenate([part @ vector for part in parts])
 
     def likeness(self, row: int, other: int) -> float | None:
         """Give the cosine of two memories, or None without their vectors."""
         if not (self.embedded[row] and self.embedded[other]):
             return None
-        first, second = self.blended(row), self.blended(other)
+        first, second = self.blends[row], self.blends[other]
         return float(first @ second / math.sqrt((first @ first) * (second @ second)))
 
     def rarity(self, term: str) -> float:
@@ -202,6 +204,11 @@ class Index:
     def _share(self, wanted: Iterable[str], is_held: Callable[[str], bool]) -> float:
         weights = {term: self.rarity(term) ** 2 for term in wanted}
         return sum(w for term, w in weights.items() if is_held(term)) / (sum(weights.values()) or 1)
+
+
+def branch_of(source: Source) -> int:
+    """A number that all memories from one branch of one checkout share."""
+    return zlib.crc32(f"{source.checkout} {source.branch}".encode(errors="replace"))
 
 
 def echo_of(source: Memory) -> Echo:

@@ -97,7 +97,7 @@ def _cosines(index: Index, query: Query) -> Vector:
     embedded = np.array(index.embedded, np.bool_)
     if query.vector is None or not embedded.any():
         return np.zeros(len(embedded), np.float32)
-    cosines = index.similarities(query.vector)
+    cosines = index.blends.times(query.vector)
     if not embedded.all():
         cosines[~embedded] = cosines[embedded].mean()
     return cosines

@@ -3,7 +3,9 @@
 import bisect
 from array import array
 from collections.abc import Iterator
+from typing import Any
 
+from memorax.store.lazy_list import LazyList
 from memorax.store.memory import Memory
 
 NONE = -1
@@ -12,7 +14,7 @@ NONE = -1
 class Threads:
     """Links rows to their neighbours, in arrays that ranking can use whole."""
 
-    def __init__(self, memories: list[Memory]) -> None:
+    def __init__(self, memories: LazyList[Memory]) -> None:
         self._memories = memories
         self._rows: dict[tuple[str, str], list[int]] = {}
         self.previous, self.following = array("i"), array("i")
@@ -20,6 +22,14 @@ class Threads:
         """A number that the rows of one session share."""
         self.members: dict[str, list[int]] = {}
         """By a session's id, all rows that it ever had."""
+
+    def state(self) -> Any:
+        links = [each.tobytes() for each in (self.previous, self.following, self.session)]
+        return self._rows, self.members, links
+
+    def restore(self, state: Any) -> None:
+        self._rows, self.members, links = state
+        self.previous, self.following, self.session = (array("i", each) for each in links)
 
     def add(self, row: int, *, linked: bool) -> None:
         source = self._memories[row].source

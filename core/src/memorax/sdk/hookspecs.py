@@ -191,7 +191,10 @@ def memorax_commands() -> Iterable[Command]:
 
 @hookspec(firstresult=True)
 def memorax_tools() -> Iterable[Tool]:
-    """Add tools to the MCP server. They run in its process, where project rules allow recall."""
+    """Add tools to the MCP server. They run where project rules allow recall.
+
+    A tool runs in a thread of the backend, so take the folder from `host.project`.
+    """
 
 
 @hookspec(firstresult=True)

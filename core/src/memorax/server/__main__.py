@@ -5,13 +5,19 @@ import logging
 import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memorax.connection import lock
+from memorax.server import allocator
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home
 from memorax.settings.log import log_to_file
+
+if TYPE_CHECKING:
+    from memorax.embedding.encoder import Encoder
 
 logger = logging.getLogger("memorax.server")
 
@@ -25,6 +31,12 @@ def _take_lock(home: Home) -> bool:
     return False
 
 
+def _load_encoder(home: Home) -> "Encoder | None":
+    from memorax.embedding.encoder import load_encoder
+
+    return load_encoder(home.root)
+
+
 def main(home: Home) -> int:
     if not _take_lock(home):
         return 0
@@ -35,14 +47,16 @@ def main(home: Home) -> int:
     log_to_file(home)
     # One thread suffices for our sizes, and idle BLAS threads spin. Must precede numpy.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    allocator.prepare()
     # Worker threads hand the interpreter back to a waiting prompt after this long.
     sys.setswitchinterval(0.0005)
     # Nearly all that we allocate stays, so the collector's default pace only slows the start.
     gc.set_threshold(100_000)
     try:
+        encoder = ThreadPoolExecutor(1).submit(_load_encoder, home)  # much of it needs no GIL
         from memorax.server.backend import serve
 
-        serve(home)
+        serve(home, encoder)
     except Exception as error:
         logger.exception("the backend failed")
         hint = error.hint if isinstance(error, MemoraxError) else ""

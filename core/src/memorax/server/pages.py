@@ -4,12 +4,15 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 
 from aiohttp import web
 
 from memorax import sdk
 from memorax.hosts.plugin_host import home_host
 from memorax.operations.services import Services
+
+InUse = Callable[[], AbstractContextManager[None]]
 
 _COOKIE = "memorax"
 _SIGN_IN = "This link has been used or has expired, or you are not signed in. Ask for a new one."
@@ -28,9 +31,9 @@ _HEADERS = {
 class Pages:
     """Their routes check a cookie, in place of the token."""
 
-    def __init__(self, services: Services, on_use: Callable[[], None]) -> None:
+    def __init__(self, services: Services, in_use: InUse) -> None:
         self._services = services
-        self._on_use = on_use
+        self._in_use = in_use
         # A browser sends a cookie to every port of its host, but only under the cookie's path.
         self._root = f"/pages/{secrets.token_urlsafe(12)}"
         # Of their own, so that a busy page cannot hold up a prompt's offers.
@@ -61,7 +64,11 @@ class Pages:
         is_own = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
         if request.method == "POST" and not (is_own and "Origin" in request.headers):
             raise web.HTTPForbidden(reason="a change must come from the page itself.")
-        self._on_use()
+        with self._in_use():
+            return await self._ask(plugin, request)
+
+    async def _ask(self, plugin: str, request: web.Request) -> web.Response:
+        services = self._services
         [extension] = (each for each in services.plugins.extensions if each.name == plugin)
         asked = sdk.PageRequest(
             method=request.method,

@@ -3,7 +3,6 @@
 import hmac
 import logging
 import time
-from collections.abc import Callable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -13,7 +12,8 @@ from memorax.connection.wire import DEADLINE_HEADER, MAX_BODY_BYTES
 from memorax.operations.hooks import answer_hook
 from memorax.operations.services import Services
 from memorax.operations.table import OPERATIONS, Operation
-from memorax.server.pages import Pages
+from memorax.server.pages import InUse, Pages
+from memorax.server.tool_routes import add_tool_routes
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home, read_note
 
@@ -22,7 +22,7 @@ _DEFAULT_HOOK_SECONDS = 30
 logger = logging.getLogger(__name__)
 
 
-def application(services: Services, on_use: Callable[[], None]) -> web.Application:
+def application(services: Services, in_use: InUse) -> web.Application:
     async def hook(request: web.Request) -> web.Response:
         deadline = float(request.headers.get(DEADLINE_HEADER, time.time() + _DEFAULT_HOOK_SECONDS))
         if deadline < time.time():
@@ -33,9 +33,10 @@ def application(services: Services, on_use: Callable[[], None]) -> web.Applicati
         )
 
     app = web.Application(client_max_size=MAX_BODY_BYTES + 1)
-    pages = Pages(services, on_use).add_to(app.router)
-    app.middlewares.extend([_guard(services.home, on_use, pages), _errors])
+    pages = Pages(services, in_use).add_to(app.router)
+    app.middlewares.extend([_guard(services.home, in_use, pages), _errors])
     app.router.add_post("/v1/hooks/{client}", hook)
+    add_tool_routes(app.router, services)
     for operation in OPERATIONS:
         app.router.add_post(route_of(operation.name), _handler(services, operation))
     return app
@@ -53,7 +54,7 @@ def _error(status: int, cause: str, hint: str = "") -> web.Response:
     return web.json_response({"error": cause, "hint": hint}, status=status)
 
 
-def _guard(home: Home, on_use: Callable[[], None], pages: set[web.AbstractRoute]) -> Middleware:
+def _guard(home: Home, in_use: InUse, pages: set[web.AbstractRoute]) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         # A web page can reach loopback, by its own name too if it rebinds that in DNS.
@@ -69,8 +70,8 @@ def _guard(home: Home, on_use: Callable[[], None], pages: set[web.AbstractRoute]
         token = read_note(home.token)
         if not (token and hmac.compare_digest(given, f"Bearer {token}".encode())):
             return _error(401, "the token is missing or wrong.", "see `memorax status --json`.")
-        on_use()
-        return await handler(request)
+        with in_use():
+            return await handler(request)
 
     return guard
 

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Iterator
 from datetime import timedelta
 from importlib import metadata
 from pathlib import Path
@@ -17,12 +18,16 @@ from memorax.lifecycle.automatic_updates import start_due_work
 from memorax.lifecycle.standby import remove_unused
 from memorax.operations.backend import current_counts
 from memorax.operations.services import Services
+from memorax.server.allocator import give_back_memory
 from memorax.settings import codec
 from memorax.settings.config import Config, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
+from memorax.store.backups import KEPT_DAYS, remove_automatic_backups
 
 _TICK_SECONDS = 2
+_FIRST_REQUEST_SECONDS, _LIGHTEN_SECONDS = 0.05, 1
+_OPEN_SCOPES = 6
 _SWEEP_SECONDS = 3600
 _FIRST_SWEEP_SECONDS = 60
 logger = logging.getLogger(__name__)
@@ -61,10 +66,42 @@ class Upkeep:
         self._last_use = time.monotonic()
         self._saved_counts = b""
         self._config = Config()
+        self._requests = 0
+        self._answered = asyncio.Event()
         self._installation = _Installation()
 
-    def note_use(self) -> None:
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Around each request."""
+        self._requests += 1
         self._last_use = time.monotonic()
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            self._answered.set()
+
+    async def first_lull(self) -> None:
+        """Return once the first request has its answer, or if none has come."""
+        await asyncio.sleep(_FIRST_REQUEST_SECONDS)
+        if self._requests:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._answered.wait(), _TICK_SECONDS)
+
+    async def lighten_forever(self) -> None:
+        """Move what is not in use out of memory, and into the snapshots."""
+        services, written, given_back = self._services, 0, None
+        while True:
+            await asyncio.sleep(_LIGHTEN_SECONDS)
+            # Not in the middle of an import.
+            if written == (written := services.library.last_change):
+                await services.snapshot_writer.write()
+            services.indexes.unload(but_for=_OPEN_SCOPES)
+            services.library.unload(but_for=_OPEN_SCOPES + 1)
+            work = written, self._last_use, services.indexes.missing_vectors()
+            if work != given_back and time.monotonic() - self._last_use > _LIGHTEN_SECONDS / 2:
+                given_back = work
+                await asyncio.to_thread(give_back_memory)
 
     async def tick_forever(self) -> None:
         services = self._services
@@ -89,6 +126,9 @@ class Upkeep:
         await asyncio.sleep(_FIRST_SWEEP_SECONDS)
         while True:
             retention = timedelta(days=load_config(services.home).trace.retention_days)
+            await asyncio.to_thread(
+                remove_automatic_backups, services.home, older_than_days=KEPT_DAYS
+            )
             await services.journal.expire(retention)
             await asyncio.to_thread(services.sessions.remove_expired)
             if not lock.is_held(services.home.lifecycle_lock):

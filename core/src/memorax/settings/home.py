@@ -15,6 +15,7 @@ class Home:
         self.config = os.path.join(root, "config.toml")
         self.format = os.path.join(root, "format")
         self.store = os.path.join(root, "store")
+        self.snapshots = os.path.join(root, "snapshots")
         self.trace = os.path.join(root, "trace")
         self.inbox = os.path.join(root, "inbox")
         self.sessions = os.path.join(root, "sessions")
@@ -45,6 +46,7 @@ class Home:
         self.update_tried = os.path.join(run, "update-tried")
         self.recovery_tried = os.path.join(run, "recovery-tried")
         self.update_failure = os.path.join(run, "update-failure")
+        self.client_plugins = os.path.join(run, "client-plugins")
         self.counts = os.path.join(run, "counts.json")
 
     @classmethod

@@ -24,16 +24,26 @@ class LoadedOnce(Generic[_T]):
 
     def __init__(self, load: Callable[[str], Coroutine[None, None, _T]]) -> None:
         self._load = load
-        self._tasks: dict[str, asyncio.Task[_T]] = {}
+        self._tasks: dict[str, asyncio.Future[_T]] = {}
 
-    def begin(self, scope: str) -> asyncio.Task[_T]:
-        task = self._tasks.get(scope)
+    def begin(self, scope: str) -> asyncio.Future[_T]:
+        task = self._tasks.pop(scope, None)
         if task is None or (task.done() and (task.cancelled() or task.exception())):
-            task = self._tasks[scope] = asyncio.create_task(self._load(scope))
+            task = asyncio.create_task(self._load(scope))
+        self._tasks[scope] = task
         return task
 
     def begun(self) -> list[str]:
+        """The one used last comes last."""
         return list(self._tasks)
+
+    def replace(self, scope: str, value: _T) -> None:
+        self._tasks[scope] = asyncio.get_running_loop().create_future()
+        self._tasks[scope].set_result(value)
+
+    def drop(self, scope: str) -> None:
+        if scope in self._tasks and self._tasks[scope].done():
+            del self._tasks[scope]
 
     async def get(self, scope: str) -> _T:
         return await asyncio.shield(self.begin(scope))

@@ -4,11 +4,10 @@ from collections.abc import Awaitable, Callable
 
 from memorax.settings.home import Home
 from memorax.store import rows
-from memorax.store.table import Table
 
 
 async def _add_author_and_change_stamp(home: Home) -> None:
-    table = await Table.open(home.store, rows.TABLE, rows.SCHEMA)
+    table = rows.table_in(home.store)
     await table.add_columns({"author": "''", "changed": "arrival"})
 
 

@@ -1,15 +1,18 @@
 """A memory as a row of the table `memories`."""
 
+import functools
 import json
+import marshal
 import sys
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import attrs
-import pyarrow as pa
 
 from memorax.api.records import NO_NOTES, Notes, Revision, Source, Status
 from memorax.settings import codec
 from memorax.store.memory import Memory
-from memorax.store.table import Row
+from memorax.store.table import Row, Table
 
 TABLE = "memories"
 _SOURCE = tuple(attrs.fields_dict(Source))
@@ -27,16 +30,28 @@ _STRINGS = (
     *_SOURCE,
 )
 
-SCHEMA = pa.schema(
-    [
-        *(pa.field(name, pa.string(), nullable=False) for name in _STRINGS),
-        pa.field("created_at", pa.timestamp("us", tz="UTC"), nullable=False),
-        pa.field("arrival", pa.int64(), nullable=False),
-        pa.field("changed", pa.int64(), nullable=False),
-        pa.field("revision", pa.int32(), nullable=False),
-        pa.field("files", pa.list_(pa.string())),
-    ]
-)
+_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+_PACKED = [name for name in _STRINGS if name != "digest"] + ["arrival", "revision", "files"]
+
+
+def table_in(folder: str) -> Table:
+    return Table(folder, TABLE, schema)
+
+
+@functools.cache
+def schema() -> Any:
+    import pyarrow as pa
+
+    return pa.schema(
+        [
+            *(pa.field(name, pa.string(), nullable=False) for name in _STRINGS),
+            pa.field("created_at", pa.timestamp("us", tz="UTC"), nullable=False),
+            pa.field("arrival", pa.int64(), nullable=False),
+            pa.field("changed", pa.int64(), nullable=False),
+            pa.field("revision", pa.int32(), nullable=False),
+            pa.field("files", pa.list_(pa.string())),
+        ]
+    )
 
 
 def to_row(memory: Memory, changed: int) -> Row:
@@ -45,8 +60,8 @@ def to_row(memory: Memory, changed: int) -> Row:
         **attrs.asdict(memory.source),
         "changed": changed,
         "digest": memory.digest(),
-        "notes": codec.encode(memory.notes).decode(),
-        "history": codec.encode(list(memory.history)).decode(),
+        "notes": "{}" if memory.notes is NO_NOTES else codec.encode(memory.notes).decode(),
+        "history": codec.encode(list(memory.history)).decode() if memory.history else "[]",
     }
 
 
@@ -69,3 +84,15 @@ def from_row(row: Row) -> Memory:
         data=sys.intern(row["data"]),
         arrival=row["arrival"],
     )
+
+
+def packed(memory: Memory) -> bytes:
+    """For a snapshot, which only this very code reads."""
+    row = to_row(memory, 0)
+    cells = [str(row[name]) if name == "status" else row[name] for name in _PACKED]
+    return marshal.dumps([*cells, (memory.created_at - _EPOCH) // _MICROSECOND])
+
+
+def unpacked(data: bytes | memoryview) -> Memory:
+    *cells, time = marshal.loads(data)
+    return from_row(dict(zip(_PACKED, cells, strict=True), created_at=_EPOCH + time * _MICROSECOND))

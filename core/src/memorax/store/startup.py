@@ -1,29 +1,56 @@
 """Open the memories: a staged restore, migrations and repairs come first."""
 
+import contextlib
 import logging
+import os
 
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store import backups, rows
+from memorax.store import rows
 from memorax.store.format import FORMAT_VERSION, format_of, stamp
 from memorax.store.library import Library
 from memorax.store.migrations import STEPS
 from memorax.store.repairs import note_repair, salvage_request
-from memorax.store.salvage import UNREADABLE, salvage, shows_a_power_cut
-from memorax.store.table import Table
+from memorax.store.snapshots import Snapshots
+from memorax.store.vectors import VectorStore
 
 logger = logging.getLogger(__name__)
 
 
-async def open_library(home: Home) -> Library:
-    format_of(home)
-    backups.remove_automatic_backups(home, older_than_days=backups.KEPT_DAYS)
+async def open_store(home: Home, vectors: VectorStore) -> tuple[Library, dict[str, int]]:
+    """Give the library, and how many memories of each scope lack vectors.
+
+    Tables that are just as the summary saw them are not opened yet.
+    """
+    snapshots, table = Snapshots(home.snapshots), rows.table_in(home.store)
+    with contextlib.suppress(OSError):
+        snapshots.remove_abandoned()
+    summary = snapshots.summary()
+    is_due = os.path.isdir(home.restoring) or salvage_request(home).exists()  # noqa: ASYNC240
+    is_plain = format_of(home) == FORMAT_VERSION and not is_due
+    fingerprints = [table.fingerprint(), vectors.table.fingerprint()]
+    if summary and is_plain and summary.fingerprints == fingerprints:
+        vectors.table.trust()
+        return Library(table, snapshots, summary), dict(summary.missing_vectors)
+    if not (summary and is_plain):
+        snapshots.discard()
+    library = await _open_library(home, snapshots)
+    if summary and any(library.stamps.get(s, 0) < at for s, at in summary.stamps.items()):
+        snapshots.discard()  # these are other memories, or older ones
+    return library, await vectors.missing(library.table)
+
+
+async def _open_library(home: Home, snapshots: Snapshots) -> Library:
+    from memorax.store import backups
+    from memorax.store.salvage import UNREADABLE, shows_a_power_cut
+
     backups.finish_restore(home)
     try:
         if salvage_request(home).exists() or shows_a_power_cut(home):
+            snapshots.discard()
             await _mend(home)
         await _migrate(home)
-        return await Library.open(home.store)
+        return await Library.open(home.store, snapshots)
     except UNREADABLE as error:
         if isinstance(error, OSError) and error.errno:
             raise
@@ -34,9 +61,12 @@ async def open_library(home: Home) -> Library:
 
 
 async def _mend(home: Home) -> None:
+    from memorax.store import backups
+    from memorax.store.salvage import UNREADABLE, salvage
+
     if not salvage_request(home).exists():
         try:
-            await (await Table.open(home.store, rows.TABLE, rows.SCHEMA)).columns("id")
+            await rows.table_in(home.store).columns("id")
             return  # no version needs the empty file, and the next compaction removes it
         except UNREADABLE:
             logger.warning("the store holds an empty file, as after a power cut")
@@ -50,6 +80,8 @@ async def _mend(home: Home) -> None:
 
 
 async def _migrate(home: Home) -> None:
+    from memorax.store import backups
+
     if (found := format_of(home)) is None:
         return stamp(home, FORMAT_VERSION)
     if found < FORMAT_VERSION:

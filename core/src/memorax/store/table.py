@@ -1,19 +1,20 @@
-"""A LanceDB table with one writer, synced commits and regular compaction."""
+"""A LanceDB table with one writer, synced commits and regular compaction.
+
+Importing LanceDB takes longer than all else that a start does, so a table opens at its first use.
+"""
 
 import asyncio
+import importlib
 import logging
 import os
 import re
 import shutil
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self
-
-import lancedb
-import pyarrow as pa
+from typing import Any
 
 from memorax.settings.errors import MemoraxError
 
@@ -29,7 +30,8 @@ _COMMITS_PER_COMPACTION = 100
 _KEEP_VERSIONS = timedelta(minutes=1)
 # A manifest is named by its version, or by that counted down from here.
 _LAST_VERSION = 2**64 - 1
-_CACHE_BYTES = 8 << 20
+_CACHE_BYTES = 2 << 20
+_FOLDERS = ("_versions", "_deletions", "data")
 # LanceDB gives the system's error only as part of a message.
 _SYSTEM_ERROR = re.compile(r"\(os error (\d+)\)|Os \{ code: (\d+)")
 logger = logging.getLogger(__name__)
@@ -52,63 +54,101 @@ def _naming_the_cause() -> Iterator[None]:
         ) from error
 
 
-class Table:
-    """Filters are `lancedb.col` expressions, never SQL text, so any id is safe in them."""
+def col(name: str) -> Any:
+    """Begin a filter. Await `Table.ready` first, or the import holds up the event loop."""
+    import lancedb
 
-    def __init__(self, table: Any, schema: pa.Schema, folder: Path) -> None:
-        self._folder = folder
-        self._table = table
-        self._schema = schema
-        self._writing = asyncio.Lock()
+    return lancedb.col(name)
+
+
+class Table:
+    """Filters are `col` expressions, never SQL text, so any id is safe in them."""
+
+    def __init__(
+        self, folder: str, name: str, schema: Callable[[], Any], *, is_expendable: bool = False
+    ) -> None:
+        """An expendable table holds nothing irreplaceable, and starts afresh if it is damaged."""
+        self._folder = Path(folder, f"{name}.lance")
+        self._schema, self._is_expendable = schema, is_expendable
+        self._table: Any = None
+        self._opening, self._writing = asyncio.Lock(), asyncio.Lock()
         self._commits = 0
         self._may_be_behind = False
+        self.writes = 0
+        """How often its files may have changed."""
 
-    @classmethod
-    async def open(cls, folder: str, name: str, schema: pa.Schema) -> Self:
+    @property
+    def is_open(self) -> bool:
+        return self._table is not None
+
+    async def ready(self) -> None:
+        if self.is_open:
+            return
+        async with self._opening:
+            if self.is_open:
+                return
+            await asyncio.to_thread(importlib.import_module, "lancedb")
+            try:
+                table = await self._open()
+            except (RuntimeError, ValueError, OSError) as error:
+                if not self._is_expendable:
+                    raise
+                logger.warning("%s is damaged and starts afresh: %s", self._folder, error)
+                await asyncio.to_thread(shutil.rmtree, self._folder)
+                table = await self._open()
+            # Or a backend that never lives for long would never compact.
+            self._commits = len(await asyncio.to_thread(list, self._folder.glob("data/*")))
+            self._table = table
+
+    async def _open(self) -> Any:
+        import lancedb
+
         session = lancedb.Session(
             index_cache_size_bytes=_CACHE_BYTES, metadata_cache_size_bytes=_CACHE_BYTES
         )
-        database = await lancedb.connect_async(folder, session=session)
-        if name not in (await database.list_tables()).tables:
-            await database.create_table(name, schema=schema, storage_options=_SYNCED)
-        path = Path(folder, f"{name}.lance")
-        table = cls(await database.open_table(name, storage_options=_SYNCED), schema, path)
-        # Or a backend that never lives for long would never compact.
-        table._commits = await asyncio.to_thread(lambda: sum(1 for _ in path.glob("data/*")))
+        database = await lancedb.connect_async(self._folder.parent, session=session)
+        if (name := self._folder.stem) not in (await database.list_tables()).tables:
+            await database.create_table(name, schema=self._schema(), storage_options=_SYNCED)
+        table = await database.open_table(name, storage_options=_SYNCED)
+        if self._is_expendable:
+            async for _ in await table.query().to_batches():
+                pass  # only reading shows a damaged data file
         return table
 
-    @classmethod
-    async def open_expendable(cls, folder: str, name: str, schema: pa.Schema) -> Self:
-        """Open a table that holds nothing irreplaceable, starting it afresh if it is damaged."""
-        try:
-            table = await cls.open(folder, name, schema)
-            async for _ in await table._table.query().to_batches():
-                pass  # only reading shows a damaged data file
-        except (RuntimeError, ValueError, OSError) as error:
-            path = os.path.join(folder, f"{name}.lance")
-            logger.warning("%s is damaged and starts afresh: %s", path, error)
-            await asyncio.to_thread(shutil.rmtree, path)
-            table = await cls.open(folder, name, schema)
-        return table
+    def trust(self) -> None:
+        """Its files are as the last backend left them, so opening need not read them through."""
+        self._is_expendable = False
+
+    def fingerprint(self) -> list[tuple[str, int, int]]:
+        """Changes with every write, and with any damage but the disk's own."""
+        found = []
+        for folder in filter(os.path.isdir, (self._folder / n for n in _FOLDERS)):
+            for entry in os.scandir(folder):
+                with suppress(FileNotFoundError):
+                    found.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
+        return sorted(found)
 
     async def scan(self, where: Any = None) -> AsyncIterator[list[Row]]:
         """Give the rows in batches that are small enough not to hold up a prompt."""
+        await self.ready()
         query = self._table.query() if where is None else self._table.query().where(where)
         async for batch in await query.to_batches(max_batch_length=256):
             yield batch.to_pylist()
 
-    async def columns(self, *names: str, where: Any = None) -> pa.Table:
+    async def columns(self, *names: str, where: Any = None) -> Any:
+        """Give a pyarrow table."""
+        await self.ready()
         query = self._table.query().select(list(names))
         return await (query if where is None else query.where(where)).to_arrow()
 
     async def append(self, rows: Sequence[Row]) -> None:
         async with self._commit():
-            await self._table.add(pa.Table.from_pylist(rows, schema=self._schema))
+            await self._table.add(self._batch(rows))
 
     async def upsert(self, rows: Sequence[Row], key: Sequence[str]) -> None:
         async with self._commit():
             merge = self._table.merge_insert(key).when_matched_update_all()
-            batch = pa.Table.from_pylist(rows, schema=self._schema)
+            batch = self._batch(rows)
             await merge.when_not_matched_insert_all().execute(batch)
 
     async def delete(self, where: Any) -> None:
@@ -117,6 +157,7 @@ class Table:
 
     async def add_columns(self, expressions: Mapping[str, str]) -> None:
         """Add those that are missing, each filled by its SQL expression."""
+        await self.ready()
         present = (await self._table.schema()).names
         if missing := {name: sql for name, sql in expressions.items() if name not in present}:
             await self._table.add_columns(missing)
@@ -155,8 +196,14 @@ class Table:
             manifest.unlink()
         return bool(old or ahead)
 
+    def _batch(self, rows: Sequence[Row]) -> Any:
+        import pyarrow as pa
+
+        return pa.Table.from_pylist(rows, schema=self._schema())
+
     @asynccontextmanager
     async def _write(self) -> AsyncIterator[None]:
+        await self.ready()
         async with self._writing:
             with _naming_the_cause():
                 # A write that failed, or was cancelled, may have committed all the same.
@@ -165,6 +212,7 @@ class Table:
                 self._may_be_behind = True
                 yield
                 self._may_be_behind = False
+                self.writes += 1
 
     @asynccontextmanager
     async def _commit(self) -> AsyncIterator[None]:

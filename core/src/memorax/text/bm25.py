@@ -33,16 +33,19 @@ class KeywordIndex:
         counts = Counter(terms)
         self.norms.append(math.hypot(*(1 + math.log(n) for n in counts.values())) or 1)
         for term, count in counts.items():
-            if term in self._postings:
-                self._postings[term].extend((row, count))
-            else:
-                self._postings[term] = array("i", (row, count))
+            if term not in self._postings:
+                self._postings[term] = array("i", self._pairs(term))
+            self._postings[term].extend((row, count))
+
+    def _pairs(self, term: str) -> Sequence[int]:
+        """Give a row and its count, for each row that holds the term."""
+        return self._postings.get(term, ())
 
     def holders(self, term: str) -> int:
-        return len(self._postings.get(term, ())) // 2
+        return len(self._pairs(term)) // 2
 
     def holds(self, row: int, term: str) -> bool:
-        posting: Sequence[int] = self._postings.get(term, ())
+        posting = self._pairs(term)
         at = 2 * bisect.bisect_left(range(0, len(posting), 2), row, key=posting.__getitem__)
         return at < len(posting) and posting[at] == row
 
@@ -50,7 +53,7 @@ class KeywordIndex:
         """Give the rows that hold a term, and how often."""
         import numpy as np
 
-        pairs = np.array(self._postings.get(term, ()), np.int32).reshape(-1, 2)
+        pairs = np.array(self._pairs(term), np.int32).reshape(-1, 2)
         return pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.float32)
 
     def scores(self, terms: Iterable[str]) -> _Floats:
@@ -65,7 +68,7 @@ class KeywordIndex:
             )
         scores = np.zeros(total, np.float32)
         for term in terms:
-            if term in self._postings:
+            if self.holders(term):
                 rows, counts = self.posting(term)
                 rarity = math.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
                 scores[rows] += rarity * (self._k1 + 1) * counts / (counts + self._damping[rows])

@@ -4,42 +4,34 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Any
 
 import attrs
-import pyarrow as pa
-import pyarrow.compute as pc
-from lancedb import col, lit
 
 from memorax.api.trace import TraceEvent
 from memorax.settings.config import TraceConfig, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store.table import Table, Unwritable
+from memorax.store.table import Table, Unwritable, col
 
 _MAX_UNWRITTEN = 10_000
 
 
-_TYPES = {
-    "at": pa.timestamp("us", tz="UTC"),
-    **dict.fromkeys(("memories", "quoted"), pa.list_(pa.string())),
-}
-_SCHEMA = pa.schema(
-    [(name, _TYPES.get(name, pa.string())) for name in attrs.fields_dict(TraceEvent)]
-)
+def _schema() -> Any:
+    import pyarrow as pa
+
+    lists = dict.fromkeys(("memories", "quoted"), pa.list_(pa.string()))
+    types = {"at": pa.timestamp("us", tz="UTC"), **lists}
+    return pa.schema([(n, types.get(n, pa.string())) for n in attrs.fields_dict(TraceEvent)])
 
 
 class Journal:
-    def __init__(self, home: Home, table: Table) -> None:
+    def __init__(self, home: Home) -> None:
         self._home = home
-        self.table = table
+        self.table = Table(home.trace, "events", _schema, is_expendable=True)
         self._unwritten: deque[TraceEvent] = deque(maxlen=_MAX_UNWRITTEN)
         # Readers take it too: during a flush, its events are neither here nor in the table.
         self._flushing = asyncio.Lock()
-
-    @classmethod
-    async def open(cls, home: Home) -> Self:
-        return cls(home, await Table.open_expendable(home.trace, "events", _SCHEMA))
 
     def record(self, event: TraceEvent) -> None:
         try:
@@ -52,6 +44,7 @@ class Journal:
             self._unwritten.append(event)
 
     async def flush(self) -> None:
+        await self.table.ready()
         async with self._flushing:
             if events := list(self._unwritten):
                 self._unwritten.clear()
@@ -61,6 +54,7 @@ class Journal:
                     self._unwritten = deque([*events, *self._unwritten], _MAX_UNWRITTEN)
 
     async def expire(self, retention: timedelta) -> None:
+        await self.table.ready()
         await self.table.delete(col("at") < datetime.now(UTC) - retention)
 
     async def everything(self) -> list[TraceEvent]:
@@ -109,12 +103,14 @@ class Journal:
     async def quoting(self, scope: str, memory_id: str) -> list[TraceEvent]:
         """Give the events of a scope that told a memory, oldest first."""
         await self.flush()
+        import pyarrow.compute as pc
+
         where = col("scope") == scope
         told = await self.table.columns("at", "quoted", where=where)
         quoted = told["quoted"].combine_chunks()
         rows = pc.list_parent_indices(quoted).filter(pc.equal(quoted.flatten(), memory_id))
         times = told["at"].take(rows).to_pylist()
-        where &= col("at").isin(times) if times else lit(False)
+        where &= col("at").isin(times) if times else col("scope") != scope
         return await self._read(where, lambda e: e.scope == scope and memory_id in e.quoted)
 
     async def _read(
