@@ -159,6 +159,13 @@ def package(session):
 
 
 @nox.session
+def platforms(session):
+    """The pins resolve to wheels alone just where the installer says that they do."""
+    session.install("--constraint", "constraints.txt", "pytest", "uv")
+    session.run("pytest", "--noconftest", "tests/platforms", *session.posargs)
+
+
+@nox.session
 def bench_code(session):
     """The code index on Django's source: speed, and callers against jedi."""
     install(session, DISTRIBUTIONS, "bench-code")

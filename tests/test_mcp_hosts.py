@@ -1,10 +1,14 @@
 """Editors and apps that take the MCP server alone."""
 
+import asyncio
 import json
 import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from mcp import Client, StdioServerParameters, types
 
 from memorax.lifecycle.integration import Integration, apply_all
 from memorax.plugins.discovery import discover
@@ -86,3 +90,39 @@ def test_without_roots_it_is_the_users_choice_or_no_project(memorax, repo):
     assert memorax.texts() == ["Chosen"]
     scopes = {line.get("text"): line["scope"] for line in memorax.export("--all")}
     assert scopes["Chats belong nowhere"] == "general"
+
+
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+def test_the_official_sdks_client_gets_tools_and_is_asked_for_its_roots(memorax, repo, mode):
+    async def roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=repo.path.as_uri())])
+
+    async def talk():
+        command = {"command": sys.executable, "args": ["-m", "memorax", "mcp"]}
+        server = StdioServerParameters(**command, env=memorax.env, cwd="/")
+        async with Client(server, mode=mode, list_roots_callback=roots) as client:
+            assert "save" in [tool.name for tool in (await client.list_tools()).tools]
+            assert (await client.call_tool("show", {"id": 7})).is_error
+            assert not (await client.call_tool("save", {"text": "Café at four"})).is_error
+
+    asyncio.run(talk())
+
+    assert memorax.texts() == ["Café at four"]
+
+
+def test_the_server_passes_over_noise_and_roots_that_are_no_folders(memorax, repo):
+    remote = SimpleNamespace(as_uri=lambda: "vscode-remote://ssh/work")
+    with mcp(memorax, cwd=Path("/"), roots=[remote, repo.path]) as host:
+        host.process.stdin.write(b"\xff not JSON\n[]\n")
+        host.send({"id": 2, "method": "server/discover"})
+        assert json.loads(host.process.stdout.readline())["error"]["code"] == -32601
+        host.call("save", text="here")
+
+    assert memorax.texts() == ["here"]
+
+
+def test_tools_are_listed_without_starting_a_backend(fresh):
+    with mcp(fresh) as host:
+        assert "task" in [tool["name"] for tool in host.request("tools/list")["tools"]]
+
+    assert not fresh.backends()

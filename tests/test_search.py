@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memorax.recall import pastes
+from memorax.recall import pastes, ranking
+from memorax.recall.index import Index
 from memorax.recall.periods import periods_named
 from memorax.recall.query import parse_query
+from memorax.store.memory import Memory
 from memorax.text.passages import passages
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
@@ -171,3 +173,25 @@ def test_lost_vectors_are_made_again(fresh):
 
     assert best(fresh, "optimised compile for shipping") == wanted  # F7
     assert "vectors.lance is damaged" in fresh.run("logs").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("Миграции запускаем только ночью", "миграциями"),
+        ("Таблиці користувачів не видаляємо", "таблиця користувача"),
+        ("Запити до серверів кешуємо", "запит сервер"),
+        ("Die Rechnungen werden im Lager gedruckt", "Rechnung"),
+        ("Das Passwort ist in der Umgebung", "Umgebungen"),
+        ("Las migraciones se ejecutan por la noche", "migración"),
+    ],
+)
+def test_a_word_is_found_in_another_inflection(text, query):
+    index = Index()
+    for number, each in enumerate((text, "Обед в полдень", "Der Tee ist kalt", "El té es verde")):
+        memory = Memory(
+            scope="s", id=str(number), kind="fact", text=each, created_at=datetime.now(UTC)
+        )
+        index.put("s", memory.id, memory)
+
+    assert [hit.memory.text for hit in ranking.search(index, parse_query(query, None), 9)] == [text]

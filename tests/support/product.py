@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import subprocess
 import sys
 import time
@@ -63,7 +62,7 @@ class Product:
 
     def run_typing(self, keys, *args):
         """Run with a terminal as standard input, and give the output."""
-        keyboard, terminal = pty.openpty()
+        keyboard, terminal = os.openpty()
         with open(keyboard, "wb", buffering=0) as keyboard, open(terminal, "rb") as terminal:
             keyboard.write(keys)
             command = [sys.executable, "-m", "memorax", *args]

@@ -11,7 +11,14 @@ if sys.platform == "win32":
     import msvcrt
 
     def _take(descriptor: int, *, shared: bool) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        # There is no shared lock, and two probes must not take each other for the holder.
+        # But a byte that is locked cannot be read.
+        if shared:
+            os.read(descriptor, 1)
+        else:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            os.write(descriptor, b"x")
+            os.lseek(descriptor, 0, os.SEEK_SET)
 
 else:
     import fcntl

@@ -3,12 +3,12 @@
 import functools
 import os
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import memorax
 from memorax import sdk
+from memorax.lifecycle.windows_shell import command_line
 from memorax.settings.files import write_atomically
 from memorax.settings.home import Home, read_note
 
@@ -72,7 +72,7 @@ def launcher_argv(home: Home) -> tuple[str, ...]:
 def runtime_for(home: Home, client: sdk.Client) -> sdk.HookRuntime:
     launcher = launcher_argv(home)
     if os.name == "nt":
-        command = subprocess.list2cmdline(p.replace("\\", "/") for p in (*launcher, client.id))
+        command = command_line((*launcher, client.id))
     else:
         command = f"{shlex.join([*launcher, client.id])} 2>/dev/null || true"
     return sdk.HookRuntime(

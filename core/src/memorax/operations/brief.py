@@ -19,14 +19,17 @@ _SECONDS, _OPEN_TURN_SECONDS = 0.4, 0.15
 _LESSONS_TITLE = "Commands that failed before, here or in other projects"
 
 
+async def store_open_turns(services: Services, location: Location, session: Session) -> None:
+    """Before a session's brief, which tells of them."""
+    with contextlib.suppress(TimeoutError):
+        storing = services.worker.store_open_turns(location.scope, session)
+        await asyncio.wait_for(asyncio.shield(storing), _OPEN_TURN_SECONDS)
+
+
 async def brief_for(
     services: Services, location: Location, session: Session, seconds: float, *, for_subagent: bool
 ) -> list[sdk.Offer]:
     """What users wrote to be told keeps its own limits. The rest shares one."""
-    if not for_subagent:
-        with contextlib.suppress(TimeoutError):
-            storing = services.worker.store_open_turns(location.scope, session)
-            await asyncio.wait_for(asyncio.shield(storing), _OPEN_TURN_SECONDS)
     opening = sdk.Opening(client=session.client, session=session.id, is_subagent=for_subagent)
     agent = Agent(client=session.client, session=session.id)
 

@@ -5,7 +5,7 @@ import time
 
 from memorax import sdk
 from memorax.api.request import Agent
-from memorax.operations.brief import brief_for, trace_offers
+from memorax.operations.brief import brief_for, store_open_turns, trace_offers
 from memorax.operations.extension_calls import gather, host_of
 from memorax.operations.recall import recall_in_session
 from memorax.operations.services import Services
@@ -52,14 +52,23 @@ async def answer_prompt(
         await services.indexes.of(location.scope)
 
     # 3. Gather the brief if the context has had none, the extensions' offers, and the recall.
-    offered: list[sdk.Offer | sdk.Notice] = []
-    found = Recollection()
+    async def offers_in_turn() -> list[sdk.Offer | sdk.Notice]:
+        offered: list[sdk.Offer | sdk.Notice] = []
+        if not session.is_briefed:
+            spare = deadline - time.time()
+            offered += await brief_for(services, location, session, spare, for_subagent=False)
+        if isinstance(event, sdk.PromptSubmitted):
+            spare = deadline - time.time()
+            offered += await _offers(services, location, session, event.prompt, spare)
+        return offered
+
     if not session.is_briefed:
-        spare = deadline - time.time()
-        offered += await brief_for(services, location, session, spare, for_subagent=False)
+        await store_open_turns(services, location, session)
     if isinstance(event, sdk.PromptSubmitted):
-        offered += await _offers(services, location, session, event.prompt, deadline - time.time())
-        found = await recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
+        recalling = recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
+        found, offered = await asyncio.gather(recalling, offers_in_turn())
+    else:
+        found, offered = Recollection(), await offers_in_turn()
 
     # 4. Fit it all into one budget for the model, and one line for the user.
     offers = {offer.key: offer for offer in offered if isinstance(offer, sdk.Offer)}

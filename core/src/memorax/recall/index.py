@@ -19,7 +19,7 @@ from memorax.settings.codec import derive_id
 from memorax.store.lazy_list import LazyList
 from memorax.store.memory import COMMIT, FACT, PLAN, TURN, Memory
 from memorax.text.passages import worth_reading
-from memorax.text.terms import terms
+from memorax.text.terms import foreign_stems, terms
 
 _SHORT_REPORT_CHARACTERS = 250
 # A term's rarity is judged as if among this many more memories, so that ten suffice.
@@ -38,6 +38,7 @@ class Index:
         self.words = Keywords(k1=0.9, b=0.4)
         self.request_words = Keywords(k1=0.9, b=0.4)
         self.path_words = Keywords(k1=1.2, b=0.75)
+        self.foreign_words = Keywords(k1=0.9, b=0)
         self.listed, self.asks, self.is_filler = bytearray(), bytearray(), bytearray()
         self.is_knowledge = bytearray()
         """Whether a row is of a kind that a prompt may be told."""
@@ -151,6 +152,7 @@ class Index:
         commit = terms(memory.source.commit) if memory.kind == COMMIT else []
         self.words.add(words + paths + commit)
         self.path_words.add(paths)
+        self.foreign_words.add(foreign_stems(text))
         request = pastes.read(memory.user).gist or memory.text.partition("\n")[0][:700]
         self.request_words.add(terms(" ".join((request, *memory.labels))))
         self.is_filler.append(_is_filler(memory, request))

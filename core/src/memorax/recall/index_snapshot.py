@@ -13,7 +13,7 @@ from memorax.store.memory import Memory
 from memorax.store.shelf import Shelf
 from memorax.store.snapshots import Snapshot
 
-_KEYWORDS = ("words", "request_words", "path_words")
+_KEYWORDS = ("words", "request_words", "path_words", "foreign_words")
 _FLAGS = ("listed", "asks", "is_filler", "is_knowledge", "embedded")
 _NUMBERS = ("log_length", "time", "branch")
 _PLAIN = ("unembedded", "rows", "earlier", "document_rows", "imported_rows", "echo_rows", "linking")

@@ -26,6 +26,7 @@ _LOOKS_EXACT = re.compile(r"\w[_./]\w\w|[a-z][A-Z]|[A-Za-z]-?\d|\d[A-Za-z]{2}|^[
 @attrs.frozen(kw_only=True)
 class Query:
     terms: tuple[str, ...]
+    foreign_stems: tuple[str, ...] = ()
     first_line_terms: tuple[str, ...]
     vector: Vector | None = attrs.field(eq=False)
     identifiers: tuple[str, ...]
@@ -58,6 +59,7 @@ def query_about(gist: str, reading: pastes.Reading, encoder: Encoder | None) -> 
     return Query(
         terms=tuple(dict.fromkeys(terms(f"{gist} {reading.frames}")))[:_MAX_TERMS],
         first_line_terms=tuple(dict.fromkeys(terms(gist.partition("\n")[0])))[:_MAX_TERMS],
+        foreign_stems=tuple(dict.fromkeys(foreign_stems(gist, of_query=True)))[:_MAX_TERMS],
         vector=encoder.encode(gist[:_EMBEDDED_CHARACTERS]) if encoder and gist else None,
         identifiers=tuple(identifiers_in(gist))[:8],
         periods=periods_named(reading.typed, datetime.now(UTC)),

@@ -63,6 +63,7 @@ def search(
     if not index.memories:
         return []
     words = index.words.scores(query.terms)
+    words = np.maximum(words, index.foreign_words.scores(query.foreign_stems))
     cosines = _cosines(index, query)
     signals = {
         "words": weights["words"] * _standardised(words),

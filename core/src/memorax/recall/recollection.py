@@ -1,5 +1,6 @@
 """What a prompt is told, given what its session's context holds already."""
 
+import asyncio
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -64,7 +65,7 @@ async def recollect(
         return Recollection(silence="context_full")
     if not (index.memories and stands_alone(prompt)):
         return Recollection(silence="no_subject" if index.memories else "nothing_fits")
-    subject = subject_of(index, prompt, encoder)
+    subject = await asyncio.to_thread(subject_of, index, prompt, encoder)  # the model frees the GIL
     least = model.later if session.asked and not subject.is_question else model.opening
     pools = evidence_in_session(index, subject, session, loaded)
     fitting = candidates(index, subject, pools, model, least.point)

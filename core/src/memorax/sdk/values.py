@@ -1,6 +1,7 @@
 """The values that pass between the core and a plugin. All are frozen and keyword-only."""
 
 import enum
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -324,6 +325,12 @@ class HookRuntime:
     """Starts the MCP server on stdio. It holds `marker` too, and needs no environment."""
     skill: Mapping[str, str]
     """The text of each file of the Skill, by relative path. See `skill_files`."""
+
+    @property
+    def powershell_command(self) -> str:
+        """Like `shell_command`, for a client that is known to use PowerShell."""
+        quoted = " ".join("'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" for word in self.argv)
+        return f"try {{ & {quoted} 2>$null }} catch {{}}; exit 0"
 
 
 @attrs.frozen(kw_only=True)

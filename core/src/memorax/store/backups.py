@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from memorax.settings.config import load_config
 from memorax.settings.config_file import add_safeguards
 from memorax.settings.errors import MemoraxError
-from memorax.settings.files import write_file
+from memorax.settings.files import replace, sync, write_file
 from memorax.settings.home import CONNECTION, Home
 from memorax.store.format import readable_format
 
@@ -48,8 +48,8 @@ def write_backup(home: Home, path: Path) -> None:
                     with contextlib.suppress(FileNotFoundError):
                         archive.write(each, each.relative_to(home.root).as_posix())
             file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+            sync(file.fileno())
+        replace(draft, path)
 
 
 def back_up_before(home: Home, occasion: str) -> Path:

@@ -33,7 +33,7 @@ class _Switches:
 def edits(home: Path, runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
     handler = {"type": "command", "bash": runtime.shell_command, "timeoutSec": _TIMEOUT_SECONDS}
     if os.name == "nt":
-        handler["powershell"] = f"& {runtime.shell_command}"
+        handler["powershell"] = runtime.powershell_command
     hooks = {event: [handler] for event in _EVENTS}
     hooks["postToolUse"] = [handler | {"matcher": "|".join((*SHELL_TOOLS, *FILE_TOOLS))}]
     text = json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"

@@ -69,7 +69,7 @@ def edits(config_home: Path, runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
         "name": _NAME,
         "type": "command",
         # Any exit status above 1 would block the prompt. `shell_command` always gives 0.
-        "command": _for_powershell(runtime.argv) if os.name == "nt" else runtime.shell_command,
+        "command": runtime.powershell_command if os.name == "nt" else runtime.shell_command,
         "timeout": _TIMEOUT_MILLISECONDS,
     }
     handlers = dict.fromkeys(_EVENTS, handler)
@@ -78,11 +78,6 @@ def edits(config_home: Path, runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
     server = {"command": command, "args": args, "trust": True}
     yield _TrustedServer(path, ("mcpServers", _NAME), server, runtime.marker, jsonc=True)
     yield from sdk.skill_files(config_home / "skills", runtime)
-
-
-def _for_powershell(argv: tuple[str, ...]) -> str:
-    quoted = " ".join("'" + word.replace("'", "''") + "'" for word in argv)
-    return f"try {{ & {quoted} 2>$null }} catch {{}}; exit 0"
 
 
 def findings(config_home: Path) -> Iterator[sdk.Finding]:

@@ -29,7 +29,7 @@ def is_installed() -> bool:
 def edits(runtime: sdk.HookRuntime) -> Iterator[sdk.Edit]:
     # No MCP server: Trae documents neither where its global servers are listed nor the folder in
     # which they start, and that folder would decide the scope.
-    command = _powershell(runtime.argv) if sys.platform == "win32" else runtime.shell_command
+    command = runtime.powershell_command if sys.platform == "win32" else runtime.shell_command
     handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     handlers = dict.fromkeys(_EVENTS, handler)
     for home in homes():
@@ -44,11 +44,6 @@ def findings() -> Iterator[sdk.Finding]:
         "sandbox, then start a new session.",
         until_verified=True,
     )
-
-
-def _powershell(argv: tuple[str, ...]) -> str:
-    """Without `&`, PowerShell would print a quoted path instead of running it."""
-    return " ".join(["&", *("'" + part.replace("'", "''") + "'" for part in argv)])
 
 
 def _has_application(name: str) -> bool:
