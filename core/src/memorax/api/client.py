@@ -21,6 +21,7 @@ from memorax.api.memories import (
     RestoreRequest,
     ShowRequest,
     WhyRequest,
+    WriteManyRequest,
     WriteRequest,
 )
 from memorax.api.request import Caller, Request, Response
@@ -105,6 +106,7 @@ class Connection(Interface):
     add = _whole(AddRequest)
     edit = _whole(EditRequest)
     write = _whole(WriteRequest)
+    write_many = _part_of(WriteManyRequest, lambda done: done.outcomes)
     forget = _whole(ForgetRequest)
     restore = _whole(RestoreRequest)
 

@@ -1,5 +1,6 @@
 """Requests that add, read and change memories. Where one takes an `id`, its beginning is enough."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import attrs
@@ -85,6 +86,21 @@ class WriteRequest(Request[Written]):
     link: tuple[Link, ...] = ()
     unlink: tuple[Link, ...] = ()
     expected_revision: int | None = None
+
+
+@attrs.frozen
+class WrittenMany:
+    outcomes: list[Written]
+
+
+@attrs.frozen
+class WriteManyRequest(Request[WrittenMany]):
+    """Do up to 1,000 writes, in order, with one commit. If one is refused, none is done.
+
+    A memory that is changed or linked to must have been there before.
+    """
+
+    writes: Sequence[WriteRequest] = attrs.field(validator=validators.max_len(1000))
 
 
 @attrs.frozen

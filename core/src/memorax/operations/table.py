@@ -68,6 +68,7 @@ OPERATIONS = (
     Operation(memories.why),
     Operation(memories.list_memories),
     Operation(write.write, reaches_files=True),
+    Operation(write.write_many, reaches_files=True),
     Operation(write.links),
     Operation(forget.forget, reaches_files=True),
     Operation(forget.restore, reaches_files=True),

@@ -1,5 +1,6 @@
 """Write a memory of an extension's kind, with its data and links, and read the links."""
 
+import asyncio
 import json
 import re
 import uuid
@@ -7,13 +8,21 @@ from datetime import UTC, datetime
 
 import attrs
 
-from memorax.api.memories import Linked, Links, LinksRequest, WriteRequest, Written
-from memorax.api.records import Link, LinkKind, Status
+from memorax.api.memories import (
+    Linked,
+    Links,
+    LinksRequest,
+    WriteManyRequest,
+    WriteRequest,
+    Written,
+    WrittenMany,
+)
+from memorax.api.records import NO_NOTES, Link, LinkKind, Notes, Status
 from memorax.api.request import Agent, Caller
 from memorax.capture.records import record_of
 from memorax.curation import changes
 from memorax.operations.caller import find_memory, locate, refuse_to_leak
-from memorax.operations.memories import anchored_now, cleaned_text
+from memorax.operations.memories import cleaned_text
 from memorax.operations.services import Services
 from memorax.operations.views import summary_of
 from memorax.recall.links import neighbours
@@ -23,6 +32,7 @@ from memorax.scope.registry import USER_SCOPE
 from memorax.scope.sources import file_names, source_now
 from memorax.settings.codec import derive_id
 from memorax.settings.errors import MemoraxError
+from memorax.staleness.anchors import anchored
 from memorax.store.memory import Memory
 from memorax.text.standard_input import MAX_TEXT_CHARACTERS
 
@@ -30,44 +40,93 @@ MAX_LINKS = 200
 _WORD = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
+@attrs.frozen
+class _Draft:
+    """A write that has been checked and cleaned."""
+
+    request: WriteRequest
+    memory: Memory
+    text: str | None
+    data: dict[str, object]
+    added: list[Link]
+    altered: Memory | None
+    """The memory as it will be, if it must be anchored anew."""
+
+
 async def write(services: Services, caller: Caller, request: WriteRequest) -> Written:
+    return (await write_many(services, caller, WriteManyRequest([request]))).outcomes[0]
+
+
+async def write_many(services: Services, caller: Caller, request: WriteManyRequest) -> WrittenMany:
     location = await locate(services, caller, reads=False)
+    if not all(each.kind for each in request.writes):
+        await locate(services, caller)  # the answer tells what it says
+    drafts = [await _draft(services, caller, location, each) for each in request.writes]
+    # Before the lock, which all capture waits for: this asks git and extensions.
+    anchors = await _anchors(services, location, drafts)
+
+    outcomes: dict[int, Written] = {}
+    for scope in dict.fromkeys(draft.memory.scope for draft in drafts):
+        shelf = await services.library.shelf(scope)
+        async with services.library.change(scope) as changed:
+            for number, draft in enumerate(drafts):
+                if draft.memory.scope == scope:
+                    known = changed.get(draft.memory.id) or shelf.get(draft.memory.id)
+                    outcomes[number] = _apply(draft, anchors.get(number), known, changed)
+    return WrittenMany([outcomes[number] for number in range(len(drafts))])
+
+
+async def _draft(
+    services: Services, caller: Caller, location: Location, request: WriteRequest
+) -> _Draft:
     if request.kind:
         memory = _new(request, caller, location)
     else:
-        await locate(services, caller)  # the answer tells what it says
         memory = await find_memory(services, location.scope, request.id)
     if memory.scope == USER_SCOPE:
         refuse_to_leak(location)
     text = None if request.text is None else await cleaned_text(services, request.text)
     data = {key: cleaned_data(v, Cleaner.of(services.home)) for key, v in request.data.items()}
     added = [await _checked(services, location, memory, link) for link in request.link]
+    after = attrs.evolve(_with_links(memory, added, request.unlink), text=text or memory.text)
+    is_altered = (after.text, after.files) != (memory.text, memory.files)
+    altered = after if is_altered and not location.place.gone else None
+    return _Draft(request, memory, text, data, added, altered)
 
-    # Before the lock, which all capture waits for: this asks git and extensions.
-    draft = _with_links(memory, added, request.unlink)
-    draft = attrs.evolve(draft, text=text or draft.text)
-    is_altered = (draft.text, draft.files) != (memory.text, memory.files)
-    anchors = None
-    if is_altered and not location.place.gone:
-        anchors = (await anchored_now(services, draft, location)).notes
 
-    shelf = await services.library.shelf(memory.scope)
-    async with services.library.change(memory.scope) as changed:
-        known = shelf.get(memory.id)
-        if known and known.status is Status.FORGOTTEN:
-            return Written(False, None)
-        if known and (request.kind or request.expected_revision not in (None, known.revision)):
-            return Written(False, record_of(known))
-        before = known or memory
-        memory = _with_links(_with_data(before, data), added, request.unlink)
-        if text is not None and text != before.text:
-            memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
-        if anchors is not None:
-            now = changes.anchored_like(memory, anchors)
-            memory = now if memory.text != before.text else _with_anchors_kept(before, now)
-        if memory != known:
-            revision = known.revision + 1 if known else 1
-            memory = changed[memory.id] = attrs.evolve(memory, revision=revision)
+async def _anchors(
+    services: Services, location: Location, drafts: list[_Draft]
+) -> dict[int, Notes]:
+    """Give the new anchors by the draft's place. What holds in all projects has none."""
+    bare = {
+        number: changes.anchored_like(draft.altered, NO_NOTES)
+        for number, draft in enumerate(drafts)
+        if draft.altered
+    }
+    if own := {number: memory for number, memory in bare.items() if memory.scope != USER_SCOPE}:
+        found = await asyncio.to_thread(anchored, own.values(), location, services.definitions)
+        bare.update(zip(own, found, strict=True))
+    return {number: memory.notes for number, memory in bare.items()}
+
+
+def _apply(
+    draft: _Draft, anchors: Notes | None, known: Memory | None, changed: dict[str, Memory]
+) -> Written:
+    request, text = draft.request, draft.text
+    if known and known.status is Status.FORGOTTEN:
+        return Written(False, None)
+    if known and (request.kind or request.expected_revision not in (None, known.revision)):
+        return Written(False, record_of(known))
+    before = known or draft.memory
+    memory = _with_links(_with_data(before, draft.data), draft.added, request.unlink)
+    if text is not None and text != before.text:
+        memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
+    if anchors is not None:
+        now = changes.anchored_like(memory, anchors)
+        memory = now if memory.text != before.text else _with_anchors_kept(before, now)
+    if memory != known:
+        revision = known.revision + 1 if known else 1
+        memory = changed[memory.id] = attrs.evolve(memory, revision=revision)
     return Written(True, record_of(memory))
 
 

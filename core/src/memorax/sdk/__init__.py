@@ -81,7 +81,17 @@ if TYPE_CHECKING:
     from memorax.api.client import Connection
     from memorax.api.curation import Judgement, Stale
     from memorax.api.host import AllOf
-    from memorax.api.memories import Added, Affected, Changed, Linked, Listed, Summary, Why, Written
+    from memorax.api.memories import (
+        Added,
+        Affected,
+        Changed,
+        Linked,
+        Listed,
+        Summary,
+        Why,
+        WriteRequest,
+        Written,
+    )
     from memorax.api.records import Link, LinkKind, Record, Source, Status
     from memorax.api.scopes import Activity, Scope, SessionList
     from memorax.api.search import Concern, Definition, LessonSummary, Recalled, Result
@@ -173,6 +183,7 @@ __all__ = [
     "Unreadable",
     "Why",
     "Workspace",
+    "WriteRequest",
     "Written",
     "answer_to",
     "command_hook_reply",
