@@ -9,9 +9,9 @@ import yaml
 from click.testing import CliRunner
 
 from memorax import sdk
-from memorax.api.memories import WriteRequest
+from memorax.api.memories import WriteManyRequest
 from memorax.hosts.plugin_host import location_here, project_host
-from memorax_notebook.mirror import background, checks, commands, comparison, ledger
+from memorax_notebook.mirror import background, checks, commands, comparison, ledger, store
 from tests.support.product import eventually
 from tests.support.repository import Repo
 
@@ -337,7 +337,7 @@ def test_a_kill_after_any_step_loses_and_doubles_nothing(user, monkeypatch):
     def fatal(step):
         def run(*args, **request):
             result = step(*args, **request)
-            if isinstance(args[1], WriteRequest | bytes):
+            if isinstance(args[1], WriteManyRequest | bytes):
                 raise Killed
             return result
 
@@ -489,3 +489,61 @@ def test_t20_a_second_folder_is_refused_while_the_first_follows(user, tmp_path):
     assert not (tmp_path / "second").exists()
     assert user.invoke("--stop").exit_code == user.invoke(tmp_path / "second").exit_code == 0
     assert (tmp_path / "second/MEMORY.md").exists()
+
+
+def test_new_files_and_their_links_are_stored_in_batches(user, monkeypatch):
+    user.folder.mkdir()
+    for number in range(12):
+        user.type(f"n{number}.md", f"# N{number}\n\nSee [[n{(number + 1) % 12}]].")
+    sizes, ask = [], sdk.Connection._ask
+
+    def counting(self, request):
+        if isinstance(request, WriteManyRequest):
+            sizes.append(len(request.writes))
+        return ask(self, request)
+
+    monkeypatch.setattr(sdk.Connection, "_ask", counting)
+    monkeypatch.setattr(store, "_BATCH", 10)
+    user.start()
+
+    assert sizes == [10, 2, 10, 2]
+    ids = {title.strip("# "): memory.id for title, memory in user.memories().items()}
+    assert user.links(ids["N11"]) == {("related_to", ids["N0"])}
+
+
+def test_a_batch_is_written_in_order_and_not_at_all_if_one_write_is_refused(user):
+    old = user.write("Old")
+    new = sdk.WriteRequest(id="new", kind="note", text="New")
+    edit = sdk.WriteRequest(id=old, text="Edited", expected_revision=1)
+
+    with pytest.raises(sdk.Refusal):
+        user.host.write_many([new, edit, sdk.WriteRequest(id="nothing", text="x")])
+    assert set(user.memories()) == {"Old"}
+
+    outcomes = user.host.write_many([new, edit, new, edit])
+    assert [each.written for each in outcomes] == [True, True, False, False]
+    assert set(user.memories()) == {"New", "Edited"}
+
+
+@pytest.mark.parametrize("step", ["write", "read"])
+def test_on_windows_a_file_that_another_program_holds_is_tried_again(user, note, monkeypatch, step):
+    owner, name = (sdk, "write_file") if step == "write" else (Path, "read_bytes")
+    real, refusals = getattr(owner, name), [PermissionError(13, "in use")]
+
+    def held(path, *more):
+        if path.name == "deploys.md" and refusals:
+            raise refusals.pop()
+        return real(path, *more)
+
+    if step == "write":
+        user.change(note, text="Deploys\n\nThey go out on Mondays.")
+    else:
+        user.edit("deploys.md", "Fridays", "Mondays")
+    monkeypatch.setattr("memorax_notebook.mirror.folder.IS_WINDOWS", True)
+    monkeypatch.setattr(owner, name, held)
+    for _ in range(1 if step == "write" else 2):
+        user.sync()
+
+    assert not refusals
+    assert "Mondays" in user.read("deploys.md")
+    assert "Mondays" in user.show(note).text

@@ -116,3 +116,13 @@ def test_names_are_portable_and_never_a_clients_instructions():
     assert len(file_name("数" * 500, "id", set()).encode()) < 130
     for title in ("CON", "Memory", "AGENTS", "???", "taken"):
         assert "-" in file_name(title, "id", {"taken"})
+
+
+def test_quoted_values_are_written_and_read_as_yaml_does():
+    for character in map(chr, range(1, 256)):
+        for text in (f"{character}A b", f"A{character} b", f"A  b{character}"):
+            content = Markdown().setting({"key": text}).encode()
+            quoted = yaml.safe_dump(text, default_style='"', allow_unicode=True).strip()
+
+            assert content.decode() == f"---\nkey: {quoted}\n---\n"
+            assert Markdown.parse(content).fields == {"key": text}

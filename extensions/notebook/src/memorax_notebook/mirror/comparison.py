@@ -49,16 +49,19 @@ class Comparison:
             for path in self.folder.kept_copies(key):
                 self.folder.remove(path)
         ready = {key: file for key, file in paired.items() if self._prepare(key, file)}
+        ready = self._with_memories(ready)
         self._notice_missing([key for key in known if key not in paired])
         fresh = self._name_new_files(paired)
 
         merger = Merger(self.store, self.folder, self._paths, self._removed, self.counts)
+        plans = {k: merger.plan(file, self._record(k), known.get(k)) for k, file in ready.items()}
+        written = self.store.write(plan.request for plan in plans.values() if plan.request)
         for key in (*fresh, *ready):
             record, before = self._record(key), known.get(key)
-            is_new = key not in ready
-            entry = (
-                merger.create_file(record) if is_new else merger.merge(ready[key], record, before)
-            )
+            if is_new := key not in ready:
+                entry = merger.create_file(record)
+            else:
+                entry = merger.finish(plans[key], written.get(key, record))
             if not entry:
                 self.is_finished = False
                 self.ledger.waiting += [key] * is_new
@@ -81,7 +84,7 @@ class Comparison:
         return False
 
     def _prepare(self, key: str, file: File) -> bool:
-        """Give a file its memory, or remove it with its memory. True if the two can be merged."""
+        """Remove a file whose memory has gone. True if it can be merged, or become a memory."""
         entry, record = self.ledger.entries.get(key), self.store.known.get(key)
         is_edited = not entry or entry.content != fingerprint(file.content)
         has_left = self.store.has_left(key)
@@ -102,16 +105,16 @@ class Comparison:
         is_usable = self._is_usable(file, record) if is_edited or not record else not file.refusal
         if is_usable and not record:
             self.ledger.entries.pop(key, None)
-            record = self._create_memory(key, file)
-        if record:
+        if record or is_usable:
             self._paths[key] = file.path
-        return is_usable and record is not None
+        return is_usable
 
     def _is_usable(self, file: File, record: sdk.Record | None) -> bool:
         if abs(self.now - file.modified) < SETTLE_SECONDS:
             self.is_finished = False
             return False
         if file.refusal:
+            self.is_finished &= not file.is_held
             return False
         if record and record.kind != parts.kind_of(file.page):
             self.ledger.troubles[file.place] = Trouble.OTHER_KIND
@@ -119,17 +122,25 @@ class Comparison:
             self.ledger.troubles[file.place] = Trouble.PRIVATE
         return file.place not in self.ledger.troubles
 
-    def _create_memory(self, key: str, file: File) -> sdk.Record | None:
-        record = self.store.create(
-            key,
-            kind=parts.kind_of(file.page),
-            text=str(file.parts[parts.TEXT]),
-            data={name: value for name, value in file.parts.items() if name != parts.TEXT},
-            created_at=parts.created_at(file.page),
+    def _with_memories(self, files: dict[str, File]) -> dict[str, File]:
+        """Make the memories that files lack. One whose id another took waits for the next pass."""
+        created = self.store.write(
+            sdk.WriteRequest(
+                id=key,
+                kind=parts.kind_of(file.page),
+                text=str(file.parts[parts.TEXT]),
+                data={name: value for name, value in file.parts.items() if name != parts.TEXT},
+                created_at=parts.created_at(file.page),
+            )
+            for key, file in files.items()
+            if not self.store.known.get(key)
         )
-        self.is_finished &= record is not None
-        self.counts["read"] += record is not None
-        return record
+        late = {key for key, record in created.items() if not record}
+        for key in late:
+            del self._paths[key]
+        self.is_finished &= not late
+        self.counts["read"] += len(created) - len(late)
+        return {key: file for key, file in files.items() if key not in late}
 
     def _remove(self, key: str, file: File, is_edited: bool) -> None:
         """Unless the memory was erased, a file that says more is kept as a conflict file."""

@@ -3,7 +3,10 @@
 import os
 import re
 import stat
+import sys
+import time
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 import attrs
@@ -15,6 +18,9 @@ from memorax_notebook.mirror.ledger import fingerprint, place_of
 
 INDEX, MARKER, ARCHIVE = "MEMORY.md", ".memorax-mirror", "archive/"
 MAX_ENTRIES = 5_000
+IS_WINDOWS = sys.platform == "win32"
+_WAITS = (0.01, 0.05, 0.2, 0.5)
+_JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT
 _MAX_BYTES = 4 << 20
 # Engramory keeps these beside its notes.
 _NOT_NOTES = ("templates", "knowledge")
@@ -33,6 +39,8 @@ class File:
     parts: dict[str, object] = attrs.field(factory=dict)
     refusal: sdk.Refusal | None = None
     """Why it cannot be read."""
+    is_held: bool = False
+    """Another program may have it open. Letting go changes nothing that a listing shows."""
 
     @property
     def place(self) -> str:
@@ -88,7 +96,7 @@ class Folder:
                     if each.name.startswith(".") or path in _NOT_NOTES:
                         continue
                     if each.is_dir(follow_symlinks=False):
-                        pending += [f"{path}/"] * (not _is_anothers(Path(each.path)))
+                        pending += [f"{path}/"] * _is_own(Path(each.path))
                     elif path.lower().endswith(".md") or each.is_symlink():
                         listing[path] = each.stat(follow_symlinks=False)
         return cls(root, dict(sorted(listing.items())))
@@ -136,18 +144,19 @@ class Folder:
         return os.path.lexists(self.root / path)
 
     def write(self, path: str, content: bytes) -> None:
-        sdk.write_file(self._inside(path), content)
+        _patiently(lambda: sdk.write_file(self._inside(path), content))
 
     def move(self, path: str, target: str) -> None:
         self._inside(target).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self.root / path).rename(self.root / target)
+        # On Windows `rename` refuses a target that exists, as a kept copy may.
+        _patiently(lambda: (self.root / path).replace(self.root / target))
 
     def remove(self, path: str) -> None:
-        (self.root / path).unlink(missing_ok=True)
+        _patiently(lambda: (self.root / path).unlink(missing_ok=True))
 
     def _inside(self, path: str) -> Path:
         for parent in (self.root / each for each in PurePosixPath(path).parents[:-1]):
-            if parent.is_symlink():
+            if _is_link(parent):
                 raise sdk.Refusal(
                     f"{parent} is a symbolic link.", "put a real folder in its place."
                 )
@@ -160,12 +169,35 @@ class Folder:
         except sdk.Refusal as refusal:
             return File(path=path, refusal=refusal)
         except PermissionError:
-            return File(path=path, refusal=sdk.Refusal("it may not be read.", "check its mode."))
+            hint = "close it in other programs." if IS_WINDOWS else "check its mode."
+            unread = sdk.Refusal("it may not be read.", hint)
+            return File(path=path, refusal=unread, is_held=IS_WINDOWS)
 
 
-def _is_anothers(folder: Path) -> bool:
+def _patiently(step: Callable[[], object]) -> None:
+    """Windows cannot replace, move or delete a file while a scanner or an editor has it open."""
+    for seconds in _WAITS if IS_WINDOWS else ():
+        try:
+            step()
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    step()
+
+
+def _is_link(path: Path) -> bool:
+    """Python takes a Windows junction for a plain folder."""
+    try:
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def _is_own(folder: Path) -> bool:
     """Another repository's or mirror's files may be those of a sealed project."""
-    return os.path.lexists(folder / MARKER) or os.path.lexists(folder / ".git")
+    is_anothers = os.path.lexists(folder / MARKER) or os.path.lexists(folder / ".git")
+    return not (is_anothers or _is_link(folder))
 
 
 def owner_of(root: Path) -> str:

@@ -16,6 +16,9 @@ _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.M)
 _KEY = re.compile(r"([^\s#:-][^:\n]*):")
 _BARE = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w-]*|\d{4}-\d\d-\d\d")
+# Needs no escapes between double quotes, so the slow YAML library is spared.
+_SIMPLE = r"[ !#-\[\]-~]*"
+_SIMPLE_TEXT, _SIMPLY_QUOTED = re.compile(_SIMPLE), re.compile(f'"{_SIMPLE}"')
 # Engramory's front matter is not YAML: these may hold ": " and " #" without quotes.
 _PROSE_KEYS = ("name", "title", "description")
 
@@ -126,6 +129,8 @@ def _value(key: str, source: str, number: int) -> object:
     is_prose = key in _PROSE_KEYS and "\n" not in typed
     if _BARE.fullmatch(typed) or (is_prose and not typed.startswith(("'", '"'))):
         return typed
+    if _SIMPLY_QUOTED.fullmatch(typed):
+        return typed[1:-1]
     document = "key: " + source.partition(":")[2].lstrip(" \t")
     try:
         depth = 0
@@ -148,6 +153,8 @@ def _spelled(value: object) -> str:
         return f"[{', '.join(map(_spelled, value))}]"
     if _BARE.fullmatch(text := str(value)):
         return text
+    if _SIMPLE_TEXT.fullmatch(text):
+        return f'"{text}"'
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=2**30).strip()
 
 

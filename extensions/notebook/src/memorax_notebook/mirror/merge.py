@@ -16,12 +16,28 @@ from memorax_notebook.mirror.folder import ARCHIVE, File, Folder, parsed
 from memorax_notebook.mirror.ledger import Entry, fingerprint
 from memorax_notebook.mirror.pairs import body_digest
 from memorax_notebook.mirror.parts import TEXT
-from memorax_notebook.mirror.store import Store, is_active, is_forgotten
+from memorax_notebook.mirror.store import Store, is_active, is_forgotten, memory_links
 
 _MAX_LINKS = 200
 _ARCHIVED = "archived"
 Links = set[tuple[str, str]]
 """Relation and id."""
+
+
+@attrs.frozen(kw_only=True)
+class Plan:
+    """What a file and its memory each take from the other."""
+
+    file: File
+    record: sdk.Record
+    edits: parts.Parts
+    """The file's parts that go to the memory."""
+    taken: parts.Parts
+    """The memory's parts that go to the file."""
+    clashes: bool
+    known: Links
+    """As both last had them."""
+    request: sdk.WriteRequest | None
 
 
 @attrs.frozen
@@ -51,8 +67,7 @@ class Merger:
         self.counts["written"] += 1
         return _entry(parsed(path, content), record, links)
 
-    def merge(self, file: File, record: sdk.Record, entry: Entry | None) -> Entry | None:
-        """Give None if either side changed meanwhile, which leaves it to the next pass."""
+    def plan(self, file: File, record: sdk.Record, entry: Entry | None) -> Plan:
         here, there = _of_file(file), _of_record(record)
         if entry:
             ours, theirs = parts.changed(here, entry.file), parts.changed(there, entry.memory)
@@ -75,11 +90,31 @@ class Merger:
         link = link[: max(0, _MAX_LINKS - len(record.notes.links))]
         was_retyped = entry and entry.typed_links != fingerprint(wikilinks.links_in(file.page))
         unlink = (known - typed) & linked if was_retyped else set()
-        merged = self._take_in(record, {name: here.get(name) for name in ours}, link, unlink)
+        edits = {name: here.get(name) for name in ours}
+        return Plan(
+            file=file,
+            record=record,
+            edits=edits,
+            taken={name: there.get(name) for name in theirs},
+            clashes=clashes,
+            known=known,
+            request=_request(record, edits, link, unlink),
+        )
+
+    def finish(self, plan: Plan, merged: sdk.Record | None) -> Entry | None:
+        """Follow a plan whose request has been written, with `merged` as the outcome.
+
+        Give None if either side changed meanwhile, which leaves it to the next pass.
+        """
+        file, record, known, edits = plan.file, plan.record, plan.known, plan.edits
+        self.counts["read"] += bool(plan.request and merged and edits)
+        if merged and _ARCHIVED in edits and bool(edits[_ARCHIVED]) == is_active(merged):
+            merged = (self.store.archive if is_active(merged) else self.store.restore)(record.id)
         if not merged or is_forgotten(merged):
             return None
 
-        taken = {name: there.get(name) for name in theirs - {_ARCHIVED}}
+        linked, typed = self._of_memory(record), self._typed(file)
+        taken = {name: value for name, value in plan.taken.items() if name != _ARCHIVED}
         page = parts.with_parts(file.page, file.path, taken) if taken else file.page
         dead = [(each.relation, self.removed.get(each.target, "")) for each in record.notes.links]
         stale = self._named((known - linked) & typed) + [each for each in dead if each[1]]
@@ -89,27 +124,14 @@ class Merger:
         if page != file.page or (file.stated_id and stated != (record.id, self.store.scope)):
             if not self.folder.still_holds(file):
                 return None
-            if clashes and not self.folder.has(kept := file.kept_path(record.id)):
+            if plan.clashes and not self.folder.has(kept := file.kept_path(record.id)):
                 self.folder.write(kept, file.content)
             file = parsed(file.path, parts.stamped(page, record.id, self.store.scope).encode())
             self.folder.write(file.path, file.content)
             self.counts["written"] += 1
-        if _ARCHIVED in theirs:
+        if _ARCHIVED in plan.taken:
             file = self._moved(file, merged)
         return _entry(file, merged, self._of_memory(merged) | (known & self._typed(file)))
-
-    def _take_in(
-        self, record: sdk.Record, edits: parts.Parts, link: list[tuple[str, str]], unlink: Links
-    ) -> sdk.Record | None:
-        merged: sdk.Record | None = record
-        data = {name: value for name, value in edits.items() if name not in (TEXT, _ARCHIVED)}
-        if data or TEXT in edits or link or unlink:
-            text = str(edits[TEXT]) if edits.get(TEXT) else None
-            merged = self.store.update(record, text=text, data=data, link=link, unlink=unlink)
-            self.counts["read"] += bool(merged and edits)
-        if merged and _ARCHIVED in edits and bool(edits[_ARCHIVED]) == is_active(merged):
-            merged = (self.store.archive if is_active(merged) else self.store.restore)(record.id)
-        return merged
 
     def _moved(self, file: File, record: sdk.Record) -> File:
         path = file.path.removeprefix(ARCHIVE)
@@ -146,6 +168,22 @@ class Merger:
 
     def _named(self, links: Links) -> list[tuple[str, str]]:
         return sorted((relation, self.paths[key]) for relation, key in links)
+
+
+def _request(
+    record: sdk.Record, edits: parts.Parts, link: list[tuple[str, str]], unlink: Links
+) -> sdk.WriteRequest | None:
+    data = {name: value for name, value in edits.items() if name not in (TEXT, _ARCHIVED)}
+    if not (data or TEXT in edits or link or unlink):
+        return None
+    return sdk.WriteRequest(
+        id=record.id,
+        text=str(edits[TEXT]) if edits.get(TEXT) else None,
+        data=data,
+        link=memory_links(link),
+        unlink=memory_links(unlink),
+        expected_revision=record.revision,
+    )
 
 
 def holds_more(entry: Entry | None) -> bool:

@@ -35,10 +35,13 @@ def pair(files: Sequence[File], entries: Mapping[str, Entry], store: Store) -> d
         return [by_place[file.place]] if file.place in by_place else []
 
     def claim(candidates: Callable[[File], Iterable[str]]) -> None:
-        for file in list(left):
+        unclaimed = []
+        for file in left:
             if key := next((each for each in candidates(file) if each not in paired), None):
                 paired[key] = file
-                left.remove(file)
+            else:
+                unclaimed.append(file)
+        left[:] = unclaimed
 
     def says_the_same(file: File) -> list[str]:
         text = file.parts.get(parts.TEXT)

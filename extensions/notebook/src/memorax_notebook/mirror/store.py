@@ -1,7 +1,6 @@
 """One project's memories, as the mirror reads and changes them."""
 
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Iterator
 
 import attrs
 
@@ -11,6 +10,8 @@ from memorax_notebook import entries
 FACT = "fact"
 KINDS = (entries.NOTE, entries.TASK, FACT)
 _BATCH = 500
+# With one more text of the greatest length, and all of it escaped, a request is still taken.
+_BATCH_CHARACTERS = 1_000_000
 
 
 def is_active(record: sdk.Record) -> bool:
@@ -75,40 +76,15 @@ class Store:
             self._confined = {each.id for each in self.host.scopes() if each.is_confined}
         return scope in self._confined
 
-    def create(
-        self,
-        memory_id: str,
-        *,
-        kind: str,
-        text: str,
-        data: dict[str, object],
-        created_at: datetime | None,
-    ) -> sdk.Record | None:
-        """Give None if another got there first."""
-        outcome = self._project.write(
-            id=memory_id, kind=kind, text=text, data=data, created_at=created_at
-        )
-        return self._remembered(memory_id, outcome.record) if outcome.written else None
-
-    def update(
-        self,
-        record: sdk.Record,
-        *,
-        text: str | None,
-        data: dict[str, object],
-        link: Iterable[tuple[str, str]],
-        unlink: Iterable[tuple[str, str]],
-    ) -> sdk.Record | None:
-        """Give None if another got there first. A link is a relation and an id."""
-        outcome = self._project.write(
-            id=record.id,
-            text=text,
-            data=data,
-            link=_links(link),
-            unlink=_links(unlink),
-            expected_revision=record.revision,
-        )
-        return self._remembered(record.id, outcome.record) if outcome.written else None
+    def write(self, requests: Iterable[sdk.WriteRequest]) -> dict[str, sdk.Record | None]:
+        """Give each memory by its id, or None if another got there first."""
+        records: dict[str, sdk.Record | None] = {}
+        for batch in _batches(requests):
+            for request, outcome in zip(batch, self._project.write_many(batch), strict=True):
+                records[request.id] = outcome.record if outcome.written else None
+                if outcome.written:
+                    self.known[request.id] = outcome.record
+        return records
 
     def forget(self, ids: list[str]) -> None:
         self._project.forget(ids)
@@ -123,17 +99,27 @@ class Store:
         self._project.receive(records=archived)
         return self._reloaded(memory_id)
 
-    def _remembered(self, memory_id: str, record: sdk.Record | None) -> sdk.Record | None:
-        self.known[memory_id] = record
-        return record
-
     def _reloaded(self, memory_id: str) -> sdk.Record | None:
         del self.known[memory_id]
         self.load([memory_id])
         return self.known[memory_id]
 
 
-def _links(pairs: Iterable[tuple[str, str]]) -> tuple[sdk.Link, ...]:
+def _batches(requests: Iterable[sdk.WriteRequest]) -> Iterator[list[sdk.WriteRequest]]:
+    batch: list[sdk.WriteRequest] = []
+    size = 0
+    for request in requests:
+        batch.append(request)
+        size += len(repr(request))
+        if len(batch) == _BATCH or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def memory_links(pairs: Iterable[tuple[str, str]]) -> tuple[sdk.Link, ...]:
+    """Take each link as a relation and an id."""
     return tuple(
         sdk.Link(relation=relation, kind=sdk.LinkKind.MEMORY, target=target)
         for relation, target in pairs
