@@ -84,3 +84,17 @@ def test_without_an_index_a_file_that_was_never_named_may_go(memorax, code, repo
     repo.commit("Move", {"cents.py": OTHER * 9 + ROUND})
 
     assert not memorax.search("bankers rounding", repo.add_worktree("fix"))[0]["stale"]
+
+
+@pytest.mark.slow
+def test_verdicts_hold_while_the_index_process_is_not_running(fresh, repo):
+    repo.commit("Money", {"money.py": ROUND + OTHER})
+    fresh.run("code", "index")
+    fresh.run("restart")
+    fresh.add("round_cents must use bankers rounding")
+
+    repo.write({"money.py": OTHER, "cents.py": ROUND})
+    assert verdict(fresh) == (False, "round_cents is now in cents.py")
+
+    repo.write({"cents.py": OTHER})
+    assert verdict(fresh) == (True, "stale: round_cents is no longer in money.py")

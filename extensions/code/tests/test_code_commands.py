@@ -6,13 +6,16 @@ import re
 import shutil
 from multiprocessing import AuthenticationError, connection
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from memorax import sdk
 from memorax.hosts.plugin_host import home_host
-from memorax_code.service import channel, registry
+from memorax_code.indexer import source_files
+from memorax_code.service import channel, registry, supervisor
+from memorax_code.service.client import ask_briefly
 from memorax_code.service.indexes import Indexes
 from tests.support.mcp_client import mcp
 from tests.support.product import eventually
@@ -183,6 +186,59 @@ def test_the_index_process_comes_when_asked_and_goes_with_the_backend(fresh, rep
 
 
 @pytest.mark.slow
+def test_an_idle_index_process_ends_and_a_question_or_a_memory_brings_it_back(fresh, repo):
+    host = home_host(fresh.home, "code").at(repo.path)
+
+    def let_it_idle():
+        (process,) = index_processes(fresh)
+        os.utime(registry.cache_of(host) / "address.json", (0, 0))
+        eventually(lambda: not is_alive(process))
+        assert not channel.published(host)
+
+    repo.commit("Shop", SHOP)
+    fresh.run("code", "index")
+    let_it_idle()
+    repo.write({"shop/new.py": "def mean_while():\n    pass\n"})
+    assert fresh.json("code", "find", "mean_while")["results"]
+
+    let_it_idle()
+    fresh.add("mean_while must stay quick")
+    eventually(lambda: channel.published(host))
+    found = eventually(lambda: ask_briefly(host, "definitions", 30, names=["mean_while"]))
+    assert found == {"mean_while": ["shop/new.py"]}
+
+
+def test_a_new_backend_starts_no_process_for_an_index_that_nobody_awaits(
+    memorax, repo, tmp_path, monkeypatch
+):
+    host, started = home_host(memorax.home, tmp_path.name), []
+    monkeypatch.setattr(supervisor, "_start", started.append)
+    monkeypatch.setattr(supervisor, "_QUIET_SECONDS", 1e6)
+    registry.register(host, repo.path)
+    (left_by_a_kill := registry.cache_of(host) / "old.awaited").touch()
+    os.utime(left_by_a_kill, (0, 0))
+    keeper = supervisor.Supervisor()
+
+    assert keeper.tend(host) is None
+    keeper.expect(host.at(repo.path))
+    assert keeper.tend(host)
+    assert not started
+    with registry.awaiting(host):
+        keeper.tend(host)
+    assert started
+    assert not list(registry.cache_of(host).glob("*.awaited"))
+
+
+def test_a_windows_junction_is_not_entered(monkeypatch):
+    def entry(tag):
+        return SimpleNamespace(stat=lambda **_: SimpleNamespace(st_reparse_tag=tag))
+
+    monkeypatch.setattr(source_files, "sys", SimpleNamespace(platform="win32"))
+
+    assert [source_files._is_junction(entry(tag)) for tag in (0xA0000003, 0)] == [True, False]
+
+
+@pytest.mark.slow
 def test_workers_end_with_a_killed_index_process(fresh, repo):
     repo.write({f"m{number}.py": "def f():\n    g()\n" * 500 for number in range(500)})
     with fresh.spawn("code", "index") as command:
@@ -201,7 +257,7 @@ def test_doctor_names_a_failing_index_and_a_deleted_work_tree_loses_its_own(fres
     fresh.run("code", "index")
     repo.write({".git/index": "garbage", "a.py": ""})
     fresh.run("restart")
-    eventually(lambda: registry.failure_of(host, repo.path))
+    fresh.run("code", "find", "x", status=1)
     assert "git cannot list" in fresh.run("doctor", status=1).stderr
 
     fresh.cwd = fresh.user_home

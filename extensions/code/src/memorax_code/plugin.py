@@ -44,9 +44,20 @@ def memorax_background(host: sdk.HomeHost) -> float | None:
 
 @sdk.hookimpl
 def memorax_definitions(host: sdk.Host, names: Sequence[str]) -> Mapping[str, list[str]] | None:
+    if not registry.is_indexed(host, host.project.root):
+        return None
+    from memorax_code.service.channel import BROKEN
     from memorax_code.service.client import ask_briefly
 
-    return ask_briefly(host, "definitions", _DEFINITIONS_SECONDS, names=list(names))
+    try:
+        return ask_briefly(host, "definitions", _DEFINITIONS_SECONDS, names=list(names))
+    except TimeoutError:
+        return None
+    except BROKEN:
+        # Nobody waits for the start: this time the files' text decides.
+        _supervisor().expect(host)
+        host.wake()
+        return None
 
 
 @sdk.hookimpl

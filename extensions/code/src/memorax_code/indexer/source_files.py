@@ -1,6 +1,7 @@
 """List a work tree's source files, and the folders that are skipped."""
 
 import os
+import sys
 from pathlib import Path
 
 from memorax import sdk
@@ -9,6 +10,7 @@ from memorax_code.indexer.stamps import Stamp, lasting_stamp, stamp_of
 from memorax_code.parser import language_of
 
 MAX_FILES = MAX_FOLDERS = 50_000
+_JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT
 _UNSEEN = {".git", ".hg", ".svn", "__pycache__"}
 _FOREIGN = {"node_modules", "bower_components", "site-packages", "vendor", "dist", ".tox", ".nox"}
 _MARKERS = {
@@ -77,6 +79,12 @@ class Listing:
         return False
 
 
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Python takes this kind of Windows link for a plain folder."""
+    status = entry.stat(follow_symlinks=False) if sys.platform == "win32" else None
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
 def _contents(folder: str) -> set[str]:
     """Give the names that matter to a listing. A link to a folder is never followed."""
     names = set()
@@ -87,7 +95,7 @@ def _contents(folder: str) -> set[str]:
                 if name in _MARKERS or name == ".gitignore":
                     names.add(name)
                 elif entry.is_dir(follow_symlinks=False):
-                    if name not in _UNSEEN:
+                    if name not in _UNSEEN and not _is_junction(entry):
                         names.add(f"{name}/")
                 elif language_of(name):
                     names.add(name)

@@ -9,6 +9,7 @@ import os
 import secrets
 import sys
 import tempfile
+import time
 from multiprocessing import AuthenticationError, connection
 from pathlib import Path
 from typing import Any
@@ -47,15 +48,22 @@ class Address:
         return cls(str(folder / "socket"), secrets.token_hex())
 
     def publish(self, host: sdk.HomeHost) -> None:
-        with tempfile.NamedTemporaryFile("w", dir=registry.cache_of(host), delete=False) as draft:
-            json.dump(attrs.asdict(self), draft)
-        os.replace(draft.name, _note(host))
+        sdk.write_file(_note(host), json.dumps(attrs.asdict(self)).encode())
+
+    def withdraw(self, host: sdk.HomeHost) -> None:
+        """Or a question would go to whoever next takes this name."""
+        if published(host) == self:
+            with contextlib.suppress(OSError):
+                _note(host).unlink()
+        self.discard()
 
     def is_lost(self, host: sdk.HomeHost) -> bool:
         """Users empty caches, and systems their temporary folders."""
         return published(host) != self or not (sys.platform == "win32" or os.path.exists(self.name))
 
     def discard(self) -> None:
+        if sys.platform == "win32":  # a pipe goes with its process, and to unlink it is to connect
+            return
         with contextlib.suppress(OSError):
             os.unlink(self.name)
             os.rmdir(os.path.dirname(self.name))
@@ -63,6 +71,19 @@ class Address:
 
 def _note(host: sdk.HomeHost) -> Path:
     return registry.cache_of(host) / "address.json"
+
+
+def note_use(host: sdk.HomeHost) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(_note(host))
+
+
+def unused_seconds(host: sdk.HomeHost) -> float:
+    """By the wall clock, so that the time a laptop sleeps counts too."""
+    try:
+        return abs(time.time() - _note(host).stat().st_mtime)
+    except OSError:
+        return 0
 
 
 def published(host: sdk.HomeHost) -> Address | None:

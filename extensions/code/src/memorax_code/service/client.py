@@ -5,6 +5,7 @@ Light processes use this, so it imports nothing heavy.
 
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 from memorax import sdk
@@ -20,7 +21,8 @@ def ask(host: sdk.Host, question: str, /, **arguments: object) -> dict[str, Any]
     request = channel.Request(
         root=str(root), folder=os.getcwd(), question=question, arguments=arguments
     )
-    reply = _insist(host, request)
+    with registry.awaiting(host) as renew:
+        reply = _insist(host, request, renew)
     if "error" in reply:
         raise sdk.Refusal(reply["error"], reply["hint"])
     answer: dict[str, Any] = reply["answer"]
@@ -30,27 +32,22 @@ def ask(host: sdk.Host, question: str, /, **arguments: object) -> dict[str, Any]
 def ask_briefly(
     host: sdk.Host, question: str, seconds: float, /, **arguments: object
 ) -> dict[str, Any] | None:
-    """Give None rather than start anything, fail or wait long."""
+    """Start nothing. Raise one of `channel.BROKEN` if the process is not there, or is late."""
     root = host.project.root
-    if not registry.is_indexed(host, root):
-        return None
     request = channel.Request(
         root=str(root), folder=str(root), question=question, arguments=arguments
     )
-    try:
-        return channel.exchange(host, request, seconds).get("answer")
-    except channel.BROKEN:
-        return None
+    return channel.exchange(host, request, seconds).get("answer")
 
 
-def _insist(host: sdk.Host, request: channel.Request) -> dict[str, Any]:
+def _insist(host: sdk.Host, request: channel.Request, renew: Callable[[], None]) -> dict[str, Any]:
     deadline, may_wake, was_cut_off = time.monotonic() + _START_SECONDS, True, False
     while time.monotonic() < deadline:
         try:
             return channel.exchange(host, request, _ANSWER_SECONDS)
         except TimeoutError:
             break
-        except EOFError:
+        except (EOFError, BrokenPipeError):  # the latter is how a Windows pipe ends
             if was_cut_off:
                 break
             # The backend restarts a crashed process by itself, and waking it would undo a `stop`.
@@ -59,6 +56,7 @@ def _insist(host: sdk.Host, request: channel.Request) -> dict[str, Any]:
             if may_wake:
                 host.wake()
                 may_wake = False
+        renew()
         time.sleep(0.05)
     raise sdk.Refusal(
         "the code index was stopped, or does not answer.",

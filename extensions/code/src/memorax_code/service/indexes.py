@@ -16,7 +16,7 @@ from memorax_code import analysis
 from memorax_code.indexer.index import Index
 from memorax_code.questions import Workspace
 from memorax_code.service import registry
-from memorax_code.service.channel import Request
+from memorax_code.service.channel import Request, note_use
 
 _QUESTIONS = {
     **{name: f"memorax_code.lookups:{name}" for name in ("find", "outline", "callers", "callees")},
@@ -33,6 +33,20 @@ class Indexes:
         self._opening = threading.Lock()
         self.changed = threading.Event()
         """There may be work for the background."""
+        self._jobs: set[object] = set()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs) or self.changed.is_set()
+
+    @contextlib.contextmanager
+    def busy(self) -> Iterator[None]:
+        """Keep the process from ending as idle."""
+        self._jobs.add(job := object())
+        try:
+            yield
+        finally:
+            self._jobs.remove(job)
 
     def held(self) -> list[Index]:
         return list(self._open.values())
@@ -58,6 +72,12 @@ class Indexes:
             shutil.rmtree(registry.folder_of(self._host, root))
 
     def answer(self, request: Request) -> dict[str, Any] | None:
+        try:
+            return self._answer(request)
+        finally:
+            note_use(self._host)
+
+    def _answer(self, request: Request) -> dict[str, Any] | None:
         root = Path(request.root)
         arguments: dict[str, Any] = request.arguments
         match request.question:
@@ -70,7 +90,7 @@ class Indexes:
                 return self._definitions(root, **arguments)
         index = self.open(root)
         with index.lock, contextlib.ExitStack() as locks:
-            index.refresh()
+            self._refresh(index)
             if request.question == "search":
                 return index.search(**arguments)
             workspace = attrs.evolve(
@@ -81,6 +101,17 @@ class Indexes:
             question = pkgutil.resolve_name(_QUESTIONS[request.question])
             answer: dict[str, Any] = question(workspace, **arguments)
             return answer
+
+    def _refresh(self, index: Index) -> None:
+        """A question may be the first to load an index, so `doctor` learns from it too."""
+        root, was_ready = index.workspace.root, index.is_ready
+        try:
+            index.refresh()
+        except sdk.Refusal as refusal:
+            registry.note_failure(self._host, root, str(refusal))
+            raise
+        if not was_ready:
+            registry.note_failure(self._host, root, "")
 
     def _build(self, root: Path) -> dict[str, Any]:
         index = self.open(root)

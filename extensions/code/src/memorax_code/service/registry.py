@@ -6,11 +6,15 @@ Each has a folder, and removing that folder ends it.
 import contextlib
 import hashlib
 import os
+import secrets
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from memorax import sdk
 
 _ROOT_NOTE, _FAILURE_NOTE = "root", "failure"
+_AWAITED, _AWAITED_SECONDS = ".awaited", 90
 
 
 def cache_of(host: sdk.HomeHost) -> Path:
@@ -59,6 +63,33 @@ def roots(host: sdk.HomeHost) -> list[Path]:
             if folder_of(host, root) == folder:
                 opened[root] = note.stat().st_mtime
     return sorted(opened, key=opened.__getitem__, reverse=True)
+
+
+@contextlib.contextmanager
+def awaiting(host: sdk.HomeHost) -> Iterator[Callable[[], None]]:
+    """Have the backend run the index process during this block. What is yielded renews the wish."""
+    note = cache_of(host) / f"{secrets.token_hex(8)}{_AWAITED}"
+
+    def renew() -> None:
+        with contextlib.suppress(FileNotFoundError):  # the cache was emptied
+            note.touch()
+
+    renew()
+    try:
+        yield renew
+    finally:
+        with contextlib.suppress(OSError):
+            note.unlink()
+
+
+def is_awaited(host: sdk.HomeHost) -> bool:
+    """A command that was killed leaves its note behind, which soon counts no more."""
+    for note in cache_of(host).glob(f"*{_AWAITED}"):
+        with contextlib.suppress(OSError):
+            if abs(time.time() - note.stat().st_mtime) < _AWAITED_SECONDS:
+                return True
+            note.unlink()
+    return False
 
 
 def note_failure(host: sdk.HomeHost, root: Path, failure: str) -> None:

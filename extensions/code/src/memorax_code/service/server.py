@@ -1,4 +1,4 @@
-"""The index process. It lives as long as its standard input is open."""
+"""The index process. It ends once it has been idle for a while, or its standard input closes."""
 
 import contextlib
 import gc
@@ -24,6 +24,7 @@ _LOG_BYTES = 1 << 20
 _BACKLOG = 64
 _NICENESS = 5
 _CHECK_SECONDS = 3
+_IDLE_SECONDS = 600
 logger = logging.getLogger(__name__)
 
 
@@ -59,7 +60,11 @@ def _vital(address: channel.Address, work: Callable[[], object]) -> threading.Th
 
 def _run(host: sdk.HomeHost, address: channel.Address) -> None:
     handler = logging.handlers.RotatingFileHandler(
-        registry.log_of(host), maxBytes=_LOG_BYTES, backupCount=1, errors="backslashreplace"
+        registry.log_of(host),
+        maxBytes=_LOG_BYTES,
+        backupCount=1,
+        encoding="utf-8",
+        errors="backslashreplace",
     )
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s")
     # Nearly all that is allocated stays, so the collector's default pace only slows indexing.
@@ -75,17 +80,22 @@ def _run(host: sdk.HomeHost, address: channel.Address) -> None:
         _vital(address, lambda: work_forever(host, indexes))
         _vital(address, lambda: _accept(listener, address, indexes))
         while not address.is_lost(host):
+            if not indexes.is_busy and channel.unused_seconds(host) > _IDLE_SECONDS:
+                # A question that this cuts off asks again, and the backend starts another.
+                return address.withdraw(host)
             time.sleep(_CHECK_SECONDS)
 
 
 def _accept(listener: Listener, address: channel.Address, indexes: "Indexes") -> NoReturn:
     while True:
-        arguments = (listener.accept(), address, indexes)
-        threading.Thread(target=_converse, args=arguments, daemon=True).start()
+        # On macOS, a caller that gives up in the queue makes `accept` fail.
+        with contextlib.suppress(ConnectionAbortedError):
+            arguments = (listener.accept(), address, indexes)
+            threading.Thread(target=_converse, args=arguments, daemon=True).start()
 
 
 def _converse(line: Connection, address: channel.Address, indexes: "Indexes") -> None:
-    with line, contextlib.suppress(*channel.BROKEN):
+    with line, indexes.busy(), contextlib.suppress(*channel.BROKEN):
         line.send_bytes(_reply(indexes, channel.receive(line, address)).encode())
 
 

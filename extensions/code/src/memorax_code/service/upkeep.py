@@ -1,6 +1,5 @@
 """The index process's background work: refresh, save, and prepare search."""
 
-import contextlib
 import logging
 import time
 from typing import NoReturn
@@ -10,7 +9,6 @@ from memorax_code.indexer.index import Index
 from memorax_code.service import registry
 from memorax_code.service.indexes import Indexes
 
-_LOADED_AT_START = 3
 _IDLE_SECONDS = 60
 # Gathers saves, and lets the question that came with a change go first.
 _PAUSE_SECONDS = 0.5
@@ -20,23 +18,25 @@ logger = logging.getLogger(__name__)
 
 
 def work_forever(host: sdk.HomeHost, indexes: Indexes) -> NoReturn:
-    for root in registry.roots(host)[:_LOADED_AT_START]:
-        with contextlib.suppress(sdk.Refusal):  # removed meanwhile
-            indexes.load_soon(root)
     while True:
-        indexes.changed.clear()
-        for root in registry.roots(host):
-            if not root.is_dir():
-                indexes.remove(root)
-        began = step_began = time.thread_time()
-        while sum(_step(host, index) for index in indexes.held()):
-            if (now := time.thread_time()) - began > _BURST_SECONDS:
-                time.sleep((now - step_began) * _REST_PER_SECOND)
-            step_began = now
-            # Locks are not fair: without a pause, a question could wait for many steps.
-            time.sleep(0.001)
+        with indexes.busy():
+            _catch_up(host, indexes)
         indexes.changed.wait(_IDLE_SECONDS)
         time.sleep(_PAUSE_SECONDS)
+
+
+def _catch_up(host: sdk.HomeHost, indexes: Indexes) -> None:
+    indexes.changed.clear()
+    for root in registry.roots(host):
+        if not root.is_dir():
+            indexes.remove(root)
+    began = step_began = time.thread_time()
+    while sum(_step(host, index) for index in indexes.held()):
+        if (now := time.thread_time()) - began > _BURST_SECONDS:
+            time.sleep((now - step_began) * _REST_PER_SECOND)
+        step_began = now
+        # Locks are not fair: without a pause, a question could wait for many steps.
+        time.sleep(0.001)
 
 
 def _step(host: sdk.HomeHost, index: Index) -> bool:
