@@ -161,8 +161,8 @@ def package(session):
 @nox.session
 def platforms(session):
     """The pins resolve to wheels alone just where the installer says that they do."""
-    session.install("--constraint", "constraints.txt", "pytest", "uv")
-    session.run("pytest", "--noconftest", "tests/platforms", *session.posargs)
+    session.install("--constraint", "constraints.txt", "pytest", "pytest-xdist", "uv")
+    session.run("pytest", "--noconftest", "--numprocesses=8", "tests/platforms", *session.posargs)
 
 
 @nox.session

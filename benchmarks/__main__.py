@@ -2,7 +2,18 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import fit, footprint, lessons, mempalace, quality, real, scale, signals, speed
+from benchmarks import (
+    fit,
+    footprint,
+    lessons,
+    mempalace,
+    mirror,
+    quality,
+    real,
+    scale,
+    signals,
+    speed,
+)
 from benchmarks.rig import Rig
 
 PARTS = {
@@ -13,6 +24,7 @@ PARTS = {
     "signals": signals.run,
     "speed": speed.run,
     "footprint": footprint.run,
+    "mirror": mirror.run,
     "scale": scale.run,
     "mempalace": mempalace.run,
 }

@@ -30,7 +30,9 @@ def obstacle_on(system: str, machine: str, release: tuple[int, ...], python: str
         return "LanceDB needs a 64-bit Linux with glibc 2.28 or later."
     pythons = PYTHONS[1:] if system == "darwin" and release < (14,) else PYTHONS
     if python not in pythons:
-        return f"here its dependencies have builds for Python {pythons[-1]} to {pythons[0]}, not {python}."
+        return (
+            f"its dependencies have builds for Python {pythons[-1]} to {pythons[0]}, not {python}."
+        )
     return None
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -56,7 +55,7 @@ def test_a_start_needs_no_table_unless_one_has_changed_since_the_snapshots(tmp_p
         second = await Store().open(home)
         assert await second.holding("a", "heron") == ["four", "one", "three"]
         assert second.library.active == {"a": 3, "user": 1}
-        assert not (second.library.table.is_open or second.vectors.table.is_open)
+        assert not any(each.table.is_open for each in (second.library, second.vectors))
         await second.put("a", one="plover")  # and it is killed
 
         third = await Store().open(home)
@@ -72,8 +71,8 @@ def test_a_damaged_snapshot_is_passed_over(tmp_path, name, damage):
         first = await Store().open(home)
         await first.put("a", one="heron")
         await first.write()
-        time.sleep(0.02)  # the clock of files is coarse
-        (path,) = Path(home.snapshots).glob(name)
+        await asyncio.sleep(0.02)  # the clock of files is coarse
+        (path,) = Path(home.snapshots).glob(name)  # noqa: ASYNC240
         path.write_bytes(damage(path.read_bytes()))
 
         assert await (await Store().open(home)).holding("a", "heron") == ["one"]

@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+
 from scripts.platforms import PYTHONS, obstacle_on
 
 ROOT = Path(__file__).parents[2]

@@ -52,4 +52,4 @@ def test_on_windows_the_command_is_quoted_for_powershell(tmp_path, monkeypatch):
 
     [handler] = json.loads(edit.added(""))["hooks"]["Stop"][0]["hooks"]
 
-    assert handler["command"] == r"& 'C:\Users\O''Neil $x\memorax-hook' 'trae'"
+    assert r"{ & 'C:\Users\O''Neil $x\memorax-hook' 'trae' 2>" in handler["command"]

@@ -66,7 +66,8 @@ async def answer_prompt(
         await store_open_turns(services, location, session)
     if isinstance(event, sdk.PromptSubmitted):
         recalling = recall_in_session(services, location, session, event.prompt, _GIT_SECONDS)
-        found, offered = await asyncio.gather(recalling, offers_in_turn())
+        with services.locator.reading_once():
+            found, offered = await asyncio.gather(recalling, offers_in_turn())
     else:
         found, offered = Recollection(), await offers_in_turn()
 

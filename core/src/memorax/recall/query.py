@@ -10,7 +10,7 @@ from memorax.recall import cues, pastes
 from memorax.recall.periods import periods_named
 from memorax.redaction.frame import without_recalled_text
 from memorax.text.display import well_formed
-from memorax.text.terms import STOP_WORDS, terms
+from memorax.text.terms import STOP_WORDS, foreign_stems, terms
 
 # The model's time grows with the length, and a prompt waits for it.
 _EMBEDDED_CHARACTERS = 400

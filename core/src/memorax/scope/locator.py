@@ -1,8 +1,9 @@
 """Find the scope of a folder or a session, in the backend."""
 
 import asyncio
+import contextlib
 import os
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -75,11 +76,23 @@ class Locator:
         self._registry = Registry(home)
         self._carry_out = carry_out
         self._moving = asyncio.Lock()
+        self._places: dict[tuple[str, Path, str], Place] | None = None
+
+    @contextlib.contextmanager
+    def reading_once(self) -> Iterator[None]:
+        """Around a prompt, whose extensions ask for the same folder a dozen times."""
+        self._places = {}
+        try:
+            yield
+        finally:
+            self._places = None
 
     async def folder(
         self, folder: Path, adapter: Adapter | None = None, remote: str = ""
     ) -> Location:
-        place = place_for(adapter, folder, remote)
+        places = {} if self._places is None else self._places
+        key = (adapter.client.id if adapter else "", folder, remote)
+        place = places[key] = places.get(key) or place_for(adapter, folder, remote)
         checkout = self._registry.locate(place)
         await self.settle()
         return location_of(self._home, self._registry, checkout, place)

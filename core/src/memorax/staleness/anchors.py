@@ -1,5 +1,6 @@
 """Note, as a memory is made, what its files hold. No text of a file is kept."""
 
+import functools
 import heapq
 from collections.abc import Iterable
 
@@ -39,8 +40,9 @@ def anchored(
 ) -> list[Memory]:
     """Give `find` for memories made this moment. Others are imported, and speak of older code."""
     tree, history = tree_of(location), history_of(location)
+    branch = _Branch(history) if history and find else None
     return [
-        memory if memory.notes.tree else _anchored(memory, location, tree, history, find)
+        memory if memory.notes.tree else _anchored(memory, location, tree, history, find, branch)
         for memory in memories
     ]
 
@@ -51,6 +53,7 @@ def _anchored(
     tree: str,
     history: History | None,
     find: FindDefinitions | None,
+    branch: "_Branch | None",
 ) -> Memory:
     root, text = location.place.root, memory.whole_text[-_READ_CHARACTERS:]
     live = find is not None
@@ -96,7 +99,7 @@ def _anchored(
             )
         elif not live and history and path in given and path in history.deleted_files():
             anchors.append(Anchor(path=path))
-    marks = _marks(history, [anchor.path for anchor in anchors]) if live and history else ()
+    marks = branch.marks([anchor.path for anchor in anchors]) if branch else ()
     if not (anchors or marks):
         return memory
     notes = attrs.evolve(memory.notes, anchors=tuple(anchors), marks=marks, tree=tree)
@@ -115,13 +118,24 @@ def _found_by_name(names: list[str], history: History) -> list[str]:
     return [found[0] for found in matches if len(found) == 1]
 
 
-def _marks(history: History, paths: list[str]) -> tuple[Mark, ...]:
-    """Sample the lines that this branch has added. They survive a squash merge; commits do not."""
-    base = history.branch_point()
-    marks = _added_lines(history, base, paths)
-    if not marks and base != history.head:
-        marks = _added_lines(history, base, history.changed_since(base)[:_MAX_MARKS])
-    return marks
+@attrs.define(slots=False)
+class _Branch:
+    """Asks git once for a whole batch of memories."""
+
+    history: History
+
+    def marks(self, paths: list[str]) -> tuple[Mark, ...]:
+        """Sample the lines that it has added. They survive a squash merge; commits do not."""
+        return _added_lines(self.history, self._base, paths) or self._any_marks
+
+    @functools.cached_property
+    def _base(self) -> str:
+        return self.history.branch_point()
+
+    @functools.cached_property
+    def _any_marks(self) -> tuple[Mark, ...]:
+        changed = self.history.changed_since(self._base) if self._base != self.history.head else []
+        return _added_lines(self.history, self._base, changed[:_MAX_MARKS])
 
 
 def _added_lines(history: History, base: str, paths: list[str]) -> tuple[Mark, ...]:

@@ -3,9 +3,9 @@
 Light processes use this, so it imports nothing heavy.
 """
 
-import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from memorax import sdk
@@ -18,8 +18,10 @@ def ask(host: sdk.Host, question: str, /, **arguments: object) -> dict[str, Any]
     """Give the answer for the files as they are now. The index process starts if need be."""
     root = host.project.root
     registry.require(host, root)
+    # A tool runs in the backend, whose folder is in no project.
+    folder = Path.cwd() if Path.cwd().is_relative_to(root) else root
     request = channel.Request(
-        root=str(root), folder=os.getcwd(), question=question, arguments=arguments
+        root=str(root), folder=str(folder), question=question, arguments=arguments
     )
     with registry.awaiting(host) as renew:
         reply = _insist(host, request, renew)
