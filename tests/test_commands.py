@@ -106,3 +106,14 @@ def test_t22_an_endless_pipe_is_refused_soon_after_the_limit(memorax):
 
     assert done.returncode == 1
     assert b"over 1,000,000 characters" in done.stderr
+
+
+def test_a_plain_search_prints_what_the_full_command_does(memorax):
+    memorax.add("Release builds need LTO off")
+    memorax.add("Debug builds are slow")
+    memorax.settle()
+
+    for form in (["--limit", "1"], ["--limit=1", "--json"], ["--", "-builds"]):
+        plain = memorax.run("search", "builds", *form).stdout
+        assert plain == memorax.run("search", "--kind=fact", "builds", *form).stdout
+    memorax.run("search", "builds", "--limit", "0", status=2)

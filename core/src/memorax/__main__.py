@@ -1,8 +1,14 @@
 import sys
 
 
+def _has_searched() -> bool:
+    from memorax.cli.search_results import search_plainly
+
+    return search_plainly(sys.argv[2:])
+
+
 def main() -> None:
-    # These two are dispatched before click, which costs several bare Python starts and exits 2.
+    # These are dispatched before click, which costs several bare Python starts and exits 2.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] != ["--help"]:
         from memorax.hook.relay import run
 
@@ -11,7 +17,7 @@ def main() -> None:
         from memorax.mcp import server
 
         server.run(None, "".join(sys.argv[3:]))
-    else:
+    elif not (sys.argv[1:2] == ["search"] and _has_searched()):
         from memorax.cli.main import memorax
 
         memorax(prog_name="memorax")

@@ -5,9 +5,10 @@ import importlib
 import click
 
 from memorax import __version__
-from memorax.cli.output import survive_any_encoding, warn
+from memorax.cli.output import warn
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
+from memorax.text.display import survive_any_encoding
 
 # The core's commands as `--help` groups them, each with its module in this folder.
 _SECTIONS = {

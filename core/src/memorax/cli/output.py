@@ -1,6 +1,5 @@
 """Print for people and for programs."""
 
-import io
 import json
 import shutil
 import sys
@@ -54,12 +53,6 @@ def report(response: object, message: str, *, as_json: bool) -> None:
 def heading(memory_id: str, created_at: datetime, origin: str, path: str = "") -> str:
     about = "  ".join(filter(None, (local_time(created_at), origin, path)))
     return f"{click.style(plain(memory_id), fg='cyan')}  {dim(about)}"
-
-
-def survive_any_encoding() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
 
 
 @contextmanager

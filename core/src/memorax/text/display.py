@@ -1,6 +1,8 @@
 """Make text fit to show, in a terminal or to an agent."""
 
+import io
 import re
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,6 +21,12 @@ def json_option(command: _Command) -> _Command:
 def plain(text: str) -> str:
     """Make stored text safe to print: no escapes, carriage returns or direction overrides."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def survive_any_encoding() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
 
 
 def cut(text: str, room: int) -> str:
