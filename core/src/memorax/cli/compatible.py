@@ -13,7 +13,7 @@ from memorax import __version__
 from memorax.api.memories import AddRequest
 from memorax.api.request import Agent, Request, Response
 from memorax.api.search import Result, SearchRequest
-from memorax.cli.output import local_time, print_json, survive_any_encoding
+from memorax.cli.output import local_time, print_json
 from memorax.connection.client import ask
 from memorax.lifecycle.status import read_status
 from memorax.scope.places import read_place
@@ -21,7 +21,7 @@ from memorax.settings import codec
 from memorax.settings.config import load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.text.display import json_option, plain
+from memorax.text.display import json_option, plain, survive_any_encoding
 
 _MAX_MEMORY_CHARACTERS = 2000
 _BLOCK_CHARACTERS, _ITEM_CHARACTERS = 4000, 1000

@@ -20,7 +20,8 @@ _DIM, _YELLOW, _CYAN = 2, 33, 36
 
 def search_plainly(arguments: list[str]) -> bool:
     """Run a search of words, --limit and --json. False leaves all else, and errors, to click."""
-    words, limit, as_json, rest = [], str(DEFAULT_LIMIT), False, iter(arguments)
+    words: list[str] = []
+    limit, as_json, rest = str(DEFAULT_LIMIT), False, iter(arguments)
     for word in rest:
         if word == "--":
             words += rest
