@@ -28,7 +28,7 @@ _ABOUT = {
     "outranks them.",
 }
 _UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
-_LIST_SECONDS, _ROOTS_SECONDS, _CALL_SECONDS = 5, 10, 1000
+_LIST_SECONDS, _ROOTS_SECONDS, _CALL_SECONDS, _LINGERING_SECONDS = 5, 10, 1000, 30
 
 
 class _Relay:
@@ -127,3 +127,7 @@ def run(root: str | None, client: str) -> None:
             threading.Thread(target=channel.answer, args=(request, relay.answer)).start()
         else:
             channel.answer(request, relay.answer)
+    # The host has hung up. Calls under way may finish, but not keep the process for long.
+    ending = threading.Timer(_LINGERING_SECONDS, os._exit, [0])
+    ending.daemon = True
+    ending.start()

@@ -222,7 +222,8 @@ def echo_of(source: Memory) -> Echo:
 def _is_same_text(one: Memory, other: Memory) -> bool:
     def indexed(memory: Memory) -> tuple[object, ...]:
         said = (memory.user, memory.text, *memory.labels, *_linked_symbols(memory))
-        return said, memory.files, memory.order
+        # The rows of its earlier wordings hold these two as well.
+        return said, memory.files, memory.order, memory.history, memory.history and memory.data
 
     return indexed(one) == indexed(other)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 import attrs
 
@@ -17,6 +18,8 @@ from memorax.store.vectors import VectorStore
 
 # A start indexes the tail's memories one by one, and each change writes the tail again.
 _LONGEST_TAIL = 200
+# A try may fill what is left of the disk.
+_SECONDS_AFTER_FAILURE = 600
 logger = logging.getLogger(__name__)
 
 
@@ -25,11 +28,14 @@ class SnapshotWriter:
     _library: Library
     _indexes: Indexes
     _vectors: VectorStore
+    _next_try: float = attrs.field(default=0, init=False)
     _summarised: object = attrs.field(default=None, init=False)
 
     async def write(self) -> None:
         """Does nothing where nothing has changed. A failure costs only the next start's time."""
         library = self._library
+        if time.monotonic() < self._next_try:
+            return
         async with library.snapshots.lock:
             try:
                 general = await library.lazy_shelf(USER_SCOPE)
@@ -39,7 +45,8 @@ class SnapshotWriter:
                     await self._write_scope(scope)
                 self._write_summary()
             except OSError as error:
-                logger.debug("no snapshot was written: %s", error)
+                logger.warning("no snapshot was written: %s", error)
+                self._next_try = time.monotonic() + _SECONDS_AFTER_FAILURE
 
     async def _write_scope(self, scope: str) -> None:
         shelf = await self._library.lazy_shelf(scope)

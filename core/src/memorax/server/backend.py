@@ -42,6 +42,8 @@ async def _serve(home: Home, encoder: Future[Encoder | None]) -> None:
     services.in_process.handlers = {
         operation.name: functools.partial(operation.answer, services) for operation in OPERATIONS
     }
+    if services.library.table.is_open:  # as the summary did not hold
+        await services.journal.table.ready()
     await finish_erasure(services)
     with contextlib.suppress(Unwritable, OSError):
         await sort_out_dotfiles(services)
@@ -75,11 +77,13 @@ async def _work(services: Services, upkeep: Upkeep) -> None:
     try:
         for table in (services.library.table, services.vectors.table, services.journal.table):
             await table.ready()
+        await asyncio.to_thread(_load_plugins, services)
     except Exception:
-        logger.exception("the tables did not open; the next start looks at them closely")
-        services.library.snapshots.discard()
+        logger.exception("the tables did not open; the next start looks at them before it answers")
+        with contextlib.suppress(OSError):
+            _withdraw(services.home)
+            services.library.snapshots.discard()
         os._exit(1)
-    await asyncio.to_thread(_load_plugins, services)
     gc.freeze()
     jobs: list[Callable[[], Awaitable[None]]] = [
         services.commit_feed.run_forever,

@@ -101,12 +101,12 @@ class Library:
 
     async def purge(self) -> None:
         """Take what was erased or replaced off the disk."""
+        await self.table.purge()
         async with self.snapshots.lock:
-            await asyncio.to_thread(self.snapshots.discard)
             for shelf in self._held.values():
                 if shelf.snapshot:
                     shelf.snapshot.is_on_disk = False
-        await self.table.purge()
+            self.snapshots.discard()
 
     async def changed_between(
         self, after: int, until: int, scopes: Sequence[str], limit: int
@@ -224,8 +224,10 @@ class Library:
         self.last_change = self.stamps[scope] = stamps[-1]
 
     async def _tell(self, scope: str, ids: list[str]) -> None:
+        self._changes += 1  # which stays so if a follower is cut off, and left behind
         for follower in self.followers if ids else ():
             await follower(scope, ids)
+        self._changes -= 1
 
     async def _load(self, scope: str) -> Shelf:
         if (shelf := self._held.get(scope)) is not None:

@@ -10,7 +10,6 @@ import functools
 import marshal
 import mmap
 import os
-import shutil
 import sys
 import zlib
 from collections.abc import Mapping, Sequence
@@ -72,6 +71,7 @@ class Snapshots:
         self.lock = asyncio.Lock()
         """Held to write or discard, so that nothing comes back after an erasure."""
         self.discards = 0
+        self._are_outdated = False
 
     def summary(self) -> Summary | None:
         return Summary(**fields) if (fields := _read(self._folder / "summary")) else None
@@ -80,7 +80,7 @@ class Snapshots:
         self._write(self._folder / "summary", attrs.asdict(summary, recurse=False))
 
     def of(self, scope: str) -> Snapshot | None:
-        if not (fields := _read(self._path(scope, "tail"))):
+        if self._are_outdated or not (fields := _read(self._path(scope, "tail"))):
             return None
         tail = Tail(**fields)
         try:
@@ -111,9 +111,12 @@ class Snapshots:
         self._write(self._path(scope, "tail"), attrs.asdict(tail, recurse=False))
 
     def discard(self) -> None:
+        """If this fails, those that are left are not read by this process either."""
         self.discards += 1
-        if self._folder.exists():
-            shutil.rmtree(self._folder)
+        self._are_outdated = True
+        for path in sorted(self._folder.glob("*"), key=lambda path: path.suffix == ".base"):
+            path.unlink()
+        self._are_outdated = False
 
     def remove_abandoned(self) -> None:
         """What a kill left half written. Only at a start, when no write is under way."""

@@ -33,11 +33,16 @@ async def open_store(home: Home, vectors: VectorStore) -> tuple[Library, dict[st
         vectors.table.trust()
         return Library(table, snapshots, summary), dict(summary.missing_vectors)
     if not (summary and is_plain):
-        snapshots.discard()
+        _discard(snapshots)
     library = await _open_library(home, snapshots)
     if summary and any(library.stamps.get(s, 0) < at for s, at in summary.stamps.items()):
-        snapshots.discard()  # these are other memories, or older ones
+        _discard(snapshots)  # these are other memories, or older ones
     return library, await vectors.missing(library.table)
+
+
+def _discard(snapshots: Snapshots) -> None:
+    with contextlib.suppress(OSError):  # a read-only home must still be searched
+        snapshots.discard()
 
 
 async def _open_library(home: Home, snapshots: Snapshots) -> Library:
@@ -47,7 +52,7 @@ async def _open_library(home: Home, snapshots: Snapshots) -> Library:
     backups.finish_restore(home)
     try:
         if salvage_request(home).exists() or shows_a_power_cut(home):
-            snapshots.discard()
+            _discard(snapshots)
             await _mend(home)
         await _migrate(home)
         return await Library.open(home.store, snapshots)
