@@ -20,7 +20,7 @@ SAMPLES = [
         marks=[pytest.mark.slow] if number % 3 or "failed" in folder.name else [],
     )
     for adapter in discover().adapters
-    for number, folder in enumerate(sorted(adapter.samples().folder.iterdir()))
+    for number, folder in enumerate(sorted(adapter.samples().folder.glob("*/")))
 ]
 
 
@@ -31,7 +31,7 @@ def stored(memorax, cwd):
     for record in memorax.call("fetch", keys=memorax.call("catalog", cwd)["keys"])["records"]:
         turn = {"user": record["user"], "files": sorted(record["files"])}
         headless = record["notes"].get("headless", False)
-        if record["status"] != "active":
+        if record["status"] != "active" or record["kind"] == "lesson":
             continue
         if record["kind"] == "plan":
             found["plans"].append(record["text"])

@@ -71,7 +71,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _parse(fields: object) -> Record:
     if not isinstance(fields, dict):
-        raise ValueError("expected a JSON object")
+        raise ValueError("expected one JSON object")
     fields = {
         key.strip().lower(): value for key, value in fields.items() if value not in (None, "")
     }

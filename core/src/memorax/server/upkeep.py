@@ -23,7 +23,6 @@ from memorax.settings import codec
 from memorax.settings.config import Config, load_config
 from memorax.settings.errors import MemoraxError
 from memorax.settings.files import write_atomically
-from memorax.store.backups import KEPT_DAYS, remove_automatic_backups
 
 _TICK_SECONDS = 2
 _FIRST_REQUEST_SECONDS, _LIGHTEN_SECONDS = 0.05, 1
@@ -126,9 +125,6 @@ class Upkeep:
         await asyncio.sleep(_FIRST_SWEEP_SECONDS)
         while True:
             retention = timedelta(days=load_config(services.home).trace.retention_days)
-            await asyncio.to_thread(
-                remove_automatic_backups, services.home, older_than_days=KEPT_DAYS
-            )
             await services.journal.expire(retention)
             await asyncio.to_thread(services.sessions.remove_expired)
             if not lock.is_held(services.home.lifecycle_lock):

@@ -6,7 +6,7 @@ import os
 
 from memorax.settings.errors import MemoraxError
 from memorax.settings.home import Home
-from memorax.store import rows
+from memorax.store import backups, rows
 from memorax.store.format import FORMAT_VERSION, format_of, stamp
 from memorax.store.library import Library
 from memorax.store.migrations import STEPS
@@ -28,6 +28,7 @@ async def open_store(home: Home, vectors: VectorStore) -> tuple[Library, dict[st
     summary = snapshots.summary()
     is_due = os.path.isdir(home.restoring) or salvage_request(home).exists()  # noqa: ASYNC240
     is_plain = format_of(home) == FORMAT_VERSION and not is_due
+    backups.remove_automatic_backups(home, older_than_days=backups.KEPT_DAYS)
     fingerprints = [table.fingerprint(), vectors.table.fingerprint()]
     if summary and is_plain and summary.fingerprints == fingerprints:
         vectors.table.trust()
@@ -46,7 +47,6 @@ def _discard(snapshots: Snapshots) -> None:
 
 
 async def _open_library(home: Home, snapshots: Snapshots) -> Library:
-    from memorax.store import backups
     from memorax.store.salvage import UNREADABLE, shows_a_power_cut
 
     backups.finish_restore(home)
@@ -66,7 +66,6 @@ async def _open_library(home: Home, snapshots: Snapshots) -> Library:
 
 
 async def _mend(home: Home) -> None:
-    from memorax.store import backups
     from memorax.store.salvage import UNREADABLE, salvage
 
     if not salvage_request(home).exists():
@@ -85,8 +84,6 @@ async def _mend(home: Home) -> None:
 
 
 async def _migrate(home: Home) -> None:
-    from memorax.store import backups
-
     if (found := format_of(home)) is None:
         return stamp(home, FORMAT_VERSION)
     if found < FORMAT_VERSION:
