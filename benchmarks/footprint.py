@@ -6,6 +6,7 @@ import time
 import psutil
 
 from benchmarks.rig import PROGRAM, read_lines, report
+from memorax.api.imports import ImportRecordsRequest
 from tests.support.claude_session import ClaudeSession
 from tests.support.mcp_client import McpClient
 
@@ -35,7 +36,7 @@ def many_projects(rig):
     with rig.beside("projects") as other:
         for number in range(PROJECTS):
             folder, own = other.folder(str(number)), lines[number::PROJECTS][:MEMORIES_EACH]
-            other.call("import_records", folder, records=own)
+            other.call(ImportRecordsRequest.operation(), folder, records=own)
             ClaudeSession(other, folder).ask(own[0]["user"])
             other.search(own[0]["user"], folder)
             if number + 1 in (1, PROJECTS):
