@@ -1,6 +1,7 @@
 from extensions.code.tests.analysed import names, workspace_of
+from memorax_code.analysis.central import central
 from memorax_code.analysis.dead import dead
-from memorax_code.analysis.structure import central, communities, most_complex
+from memorax_code.analysis.structure import communities, most_complex
 
 APP = """\
 import framework

@@ -31,6 +31,7 @@ from memorax.scope.places import Place
 from memorax.scope.registry import Registry, ScopeKind
 from memorax.settings import codec
 from memorax.settings.config import Mode, extension_settings, load_config
+from memorax.settings.errors import MemoraxError
 from memorax.settings.home import CONNECTION, Home
 from memorax.text.display import well_formed
 
@@ -165,6 +166,15 @@ class _Host(_HomeHost, sdk.Host):
             raise sdk.Refusal(f"a project rule keeps {client} out here.", "see `memorax rules`.")
         runner = discover().adapter(client).runner(job)
         return attrs.evolve(runner, environment={**runner.environment, "MEMORAX_DISABLE": "1"})
+
+    def landmarks(self) -> list[sdk.Landmark | sdk.Finding]:
+        found: list[sdk.Landmark | sdk.Finding] = []
+        for extension in discover().extensions:
+            try:
+                found += extension.landmarks(attrs.evolve(self, plugin=extension.name))
+            except MemoraxError as error:
+                found.append(sdk.Finding(problem=str(error), hint=error.hint))
+        return found
 
     def reconcile(self) -> bool:
         try:

@@ -56,6 +56,9 @@ class Extension:
             found = self._hooks.memorax_definitions(host=host, names=names)
             return None if found is None else {name: sorted(found.get(name, ())) for name in names}
 
+    def landmarks(self, host: sdk.Host) -> list[sdk.Landmark]:
+        return self._all("memorax_landmarks", host=host)
+
     def background(self, host: sdk.HomeHost) -> float | None:
         with guard(self.name, "memorax_background"):
             seconds = self._hooks.memorax_background(host=host)

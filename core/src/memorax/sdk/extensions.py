@@ -131,6 +131,19 @@ class Document:
 
 
 @attrs.frozen(kw_only=True)
+class Landmark:
+    """A place in a project's code that a newcomer should know."""
+
+    role: str
+    """Either "entry", for a way into the code, or "type", for one that it is built around."""
+    name: str
+    path: str
+    """Relative to the project's root."""
+    note: str = ""
+    """A few words on what it is."""
+
+
+@attrs.frozen(kw_only=True)
 class PageRequest:
     method: str
     """GET or POST. A POST is known to come from one of the plugin's own pages."""

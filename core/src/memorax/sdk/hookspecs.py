@@ -21,6 +21,7 @@ from memorax.sdk.extensions import (
     Document,
     Found,
     Job,
+    Landmark,
     Notice,
     Offer,
     Opening,
@@ -248,6 +249,14 @@ def memorax_definitions(host: Host, names: Sequence[str]) -> Mapping[str, Sequen
 
     With this a memory is anchored to symbols: it follows one that moves, and is stale once one is
     gone. Runs in a worker thread, as a memory is made and when its files have changed.
+    """
+
+
+@hookspec(firstresult=True)
+def memorax_landmarks(host: Host) -> Iterable[Landmark]:
+    """Name the few places where a newcomer should start to read the code, the best first.
+
+    `Host.landmarks` asks, as `repo-memory build` does. No prompt waits for this.
     """
 
 

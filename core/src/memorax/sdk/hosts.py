@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from memorax.api.client import Connection, Interface
-from memorax.sdk.extensions import Job, Project, Runner, StoredMemory
+from memorax.sdk.extensions import Job, Landmark, Project, Runner, StoredMemory
+from memorax.sdk.values import Finding
 
 _T = TypeVar("_T")
 
@@ -79,6 +80,9 @@ class Host(HomeHost, Interface):
 
     def runner(self, client: str, job: Job) -> Runner:
         """Ask a client's plugin for a headless run, whose turns are not captured."""
+
+    def landmarks(self) -> list[Landmark | Finding]:
+        """Ask every plugin's `memorax_landmarks`, in this process. One that fails is a finding."""
 
     def reconcile(self) -> bool:
         """Have `memorax_reconcile` run here now. False if no backend answers: it starts none."""

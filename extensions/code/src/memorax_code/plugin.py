@@ -61,6 +61,14 @@ def memorax_definitions(host: sdk.Host, names: Sequence[str]) -> Mapping[str, li
 
 
 @sdk.hookimpl
+def memorax_landmarks(host: sdk.Host) -> Iterator[sdk.Landmark]:
+    if registry.is_indexed(host, host.project.root):
+        from memorax_code.service.client import ask
+
+        yield from (sdk.Landmark(**row) for row in ask(host, "landmarks")["results"])
+
+
+@sdk.hookimpl
 def memorax_check(host: sdk.HomeHost) -> Iterator[sdk.Finding]:
     for root in registry.roots(host):
         if failure := registry.failure_of(host, root):

@@ -52,7 +52,8 @@ TOOL = sdk.Tool(
     "find: where a name is defined. search: code and docs by subject. outline: a file's symbols. "
     "callers, callees, history, and context (definition, callers, changes, memories) take a "
     "symbol: NAME, Class.method or PATH:NAME. impact: what a symbol affects or, with no target, "
-    "the uncommitted changes. changes: since a revision. The rest need no target.",
+    "the uncommitted changes. changes: since a revision. entries: commands, mains and routes, or "
+    "those reaching a symbol. flow: the calls that one runs. The rest need no target.",
     required={"ask": {"type": "string", "enum": [*_ARGUMENTS, *ANSWERS]}},
     optional={"target": {"type": "string"}},
     run=_run,

@@ -5,7 +5,7 @@ import attrs
 from memorax import sdk
 from memorax.builtin.repo_memory import jobs, pages, resources, updates
 from memorax.builtin.repo_memory.bundle import Bundle
-from memorax.builtin.repo_memory.evidence import Clean, gather, store
+from memorax.builtin.repo_memory.evidence import gather, store
 from memorax.builtin.repo_memory.profile import profile_page
 from memorax.builtin.repo_memory.repository import Repository
 from memorax.builtin.repo_memory.settings import Settings
@@ -29,8 +29,8 @@ class Built:
         }
 
 
-def build(repository: Repository, settings: Settings, clean: Clean) -> Built:
-    bundle = Bundle.of(repository)
+def build(host: sdk.Host, repository: Repository, settings: Settings) -> Built:
+    bundle, clean = Bundle.of(repository), host.clean
     evidence = gather(repository, settings, clean)
     store(evidence, bundle)
     bundle.write_page(pages.COMMITS, resources.commits_page(evidence))
@@ -43,9 +43,18 @@ def build(repository: Repository, settings: Settings, clean: Clean) -> Built:
             bundle.kept[name] = "holds what the code host gave earlier"
         else:
             bundle.write_page(name, page)
+    # Plugins see the work tree, which says nothing of another commit.
+    is_checked_out = repository.head == Repository.open(repository.root).head
+    found = host.at(repository.root).landmarks() if is_checked_out else []
+    landmarks = [each for each in found if isinstance(each, sdk.Landmark)]
+    failures = [
+        f"The profile lacks an account of the code: {each.problem}"
+        for each in found
+        if isinstance(each, sdk.Finding)
+    ]
     # Last, so that a build that was cut short is not taken for a current one.
-    bundle.write_page(pages.PROFILE, profile_page(evidence, bundle, clean))
-    return Built(bundle, evidence.notices, validate(bundle.path))
+    bundle.write_page(pages.PROFILE, profile_page(evidence, bundle, clean, landmarks))
+    return Built(bundle, [*evidence.notices, *failures], validate(bundle.path))
 
 
 def maintain(host: sdk.Host, repository: Repository, settings: Settings) -> dict[str, object]:
@@ -72,7 +81,7 @@ def maintain(host: sdk.Host, repository: Repository, settings: Settings) -> dict
     running = [job for job in jobs.recent(host) if is_here and job["state"] == "running"]
     if running:
         return decision | {"action": "deduplicated", "reason": "job_running", "job": running[0]}
-    built = build(repository, settings, host.clean)
+    built = build(host, repository, settings)
     if pages.PROFILE in built.bundle.kept:
         built.notices.append(
             f"{pages.PROFILE} is its author's to revise; "

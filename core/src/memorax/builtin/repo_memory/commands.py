@@ -71,7 +71,7 @@ def build(
 ) -> None:
     """Write the wiki's overview and history pages from git, with no model."""
     repository = Repository.open(repo_path, snapshot_ref)
-    built = builder.build(repository, _settings(host, flags), host.clean)
+    built = builder.build(host, repository, _settings(host, flags))
     if as_json:
         return _print_report(built.as_json(), pretty=False)
     bundle = built.bundle

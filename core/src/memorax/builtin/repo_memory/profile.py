@@ -29,7 +29,9 @@ _GUIDE = re.compile(r"(?i)(docs?/)?(?!licen[sc]e|code_of_conduct)[^/]+\.(md|rst)
 _FIRST_GUIDES = re.compile(r"(?i)readme|agents|contributing|architecture|design|develop")
 
 
-def profile_page(evidence: Evidence, bundle: Bundle, clean: Clean) -> Page:
+def profile_page(
+    evidence: Evidence, bundle: Bundle, clean: Clean, landmarks: list[sdk.Landmark]
+) -> Page:
     repository, remote = evidence.repository, evidence.remote
     tree = Tree(repository, clean)
     areas = tree.areas()
@@ -47,6 +49,12 @@ def profile_page(evidence: Evidence, bundle: Bundle, clean: Clean) -> Page:
         prose(tree.purpose(), 600),
         _summary(evidence, tree),
         section("What This Repo Contains", _layout(tree, areas)),
+        section("Entry Points", _landmarks(tree, landmarks, "entry")),
+        section(
+            "Central Types",
+            _landmarks(tree, landmarks, "type"),
+            "The rest of the code depends most on these.",
+        ),
         section("First-Use Path", first_use and f"```sh\n{first_use}\n```", "From the README:"),
         section(
             "Build And Test",
@@ -69,7 +77,7 @@ def profile_page(evidence: Evidence, bundle: Bundle, clean: Clean) -> Page:
         section("Supporting Pages", _supporting(bundle)),
         section(
             "Agent Consumption Rules",
-            "This page is a map drawn from git alone. Check the code before you rely on it.",
+            "This page is a map drawn without a model. Check the code before you rely on it.",
         ),
     ]
     fields = {
@@ -125,6 +133,15 @@ def _layout(tree: Tree, areas: list[Area]) -> str:
     if top := [path for path in tree.files if "/" not in path]:
         rows.append(("(top level)", len(top), codes(tree.largest(top)[:8])))
     return table(["Area", "Files", "What it holds"], rows)
+
+
+def _landmarks(tree: Tree, landmarks: list[sdk.Landmark], role: str) -> str:
+    rows = (
+        (code(each.name), code(each.path), prose(each.note))
+        for each in landmarks
+        if each.role == role and each.path in tree.files
+    )
+    return table(["Name", "Found in", "What it is"], rows)
 
 
 def _guides(tree: Tree) -> str:

@@ -1,4 +1,4 @@
-"""The analyses of impact, history, structure and routes, by the name of their question."""
+"""The analyses of impact, history, structure, routes and flows, by the name of their question."""
 
 QUESTIONS: dict[str, str] = {
     "impact": f"{__name__}.impact:impact",
@@ -8,7 +8,10 @@ QUESTIONS: dict[str, str] = {
     "changes": f"{__name__}.history:changes",
     "dead": f"{__name__}.dead:dead",
     "complex": f"{__name__}.structure:most_complex",
-    "central": f"{__name__}.structure:central",
+    "central": f"{__name__}.central:central",
+    "entries": f"{__name__}.flows:entries",
+    "flow": f"{__name__}.flows:flow",
+    "landmarks": f"{__name__}.landmarks:landmarks",
     "communities": f"{__name__}.structure:communities",
     "routes": f"{__name__}.routes.matches:routes",
     "as_of": f"{__name__}.past:as_of",

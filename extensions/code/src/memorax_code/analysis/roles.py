@@ -1,14 +1,20 @@
-"""Recognise tests and constructors by their names."""
+"""Recognise tests, examples and constructors by their names."""
 
 import functools
 import re
 
 from memorax_code.facts import Symbol
+from memorax_code.graph import Graph
 
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "constructor", "initialize"})
 _TEST_FILE = re.compile(
     r"(^|/)(tests|__tests__|specs?|testdata|e2e|[\w.]+\.Tests?)/|(^|src/)test/"
-    r"|(^|/)(test_[^/]*|tests|conftest)\.\w+$|[._](test|spec)\.\w+$|[a-z]Tests?\.(java|cs)$"
+    r"|(^|/)(test_[^/]*|tests|conftest)\.\w+$|[._](test|spec)\.\w+$|[a-z]Tests?\.(java|cs|kt)$"
+)
+# Below a source root, `example` is a package's name, as in `com/example/shop`.
+_EXAMPLE = re.compile(
+    r"(?:(?!(?:src|java|kotlin|com|org)/)[^/]+/)*?"
+    r"(?:_?examples?|samples|demos|benchmarks|docs|docs_src)/(?:[^/]+/)?"
 )
 
 
@@ -20,6 +26,17 @@ def is_test_file(path: str) -> bool:
 def is_test(symbol: Symbol) -> bool:
     """Whether it is test code. Rust keeps that in a module beside the code under test."""
     return is_test_file(symbol.path) or symbol.qualified_name.startswith("tests.")
+
+
+def example_of(path: str) -> str:
+    """Give the folder of the example or benchmark that a file belongs to, if there is one."""
+    found = _EXAMPLE.match(path)
+    return found[0] if found else ""
+
+
+def top_level(graph: Graph, path: str) -> Symbol:
+    """Give the caller of the calls outside any definition."""
+    return Symbol(path.rpartition("/")[2], path, "module", path, 1, graph.facts(path).line_count)
 
 
 def is_test_case(symbol: Symbol) -> bool:

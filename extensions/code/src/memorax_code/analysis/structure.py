@@ -1,7 +1,7 @@
-"""Rank symbols by complexity and PageRank, and group them into communities.
+"""Rank symbols by complexity, and group them into communities.
 
-Tests and guessed calls are left out. A community is named by its main folder and its most central
-members.
+Tests and guessed calls are left out. A community is named by its main folder and the members with
+the highest PageRank.
 """
 
 import posixpath
@@ -54,17 +54,6 @@ def _by_rank(calls: "rustworkx.PyDiGraph[Symbol, None]") -> dict[int, float]:
     ranks = rustworkx.pagerank(calls, alpha=0.5, tol=1e-10).items()
     scores = {node: round(rank * len(calls), 3) for node, rank in ranks}
     return dict(sorted(scores.items(), key=lambda each: (-each[1], each[0])))
-
-
-def central(workspace: Workspace, limit: int = 20) -> dict[str, Any]:
-    calls = _calls(workspace)
-    called = [each for each in _by_rank(calls).items() if calls.in_degree(each[0])]
-    return {
-        "results": [
-            {**row(calls[node]), "score": score, "callers": calls.in_degree(node)}
-            for node, score in called[:limit]
-        ]
-    }
 
 
 def communities(workspace: Workspace, limit: int = 20) -> dict[str, Any]:

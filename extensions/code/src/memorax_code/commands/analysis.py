@@ -8,7 +8,7 @@ import click
 
 from memorax import sdk
 from memorax_code import memories
-from memorax_code.commands import budget, output
+from memorax_code.commands import budget, flows, output
 from memorax_code.service.client import ask
 
 _DEPTH, _BUDGET = 3, 1500
@@ -126,10 +126,33 @@ def routes(host: sdk.Host, containing: str, as_json: bool) -> None:
     _print(ask(host, "routes", containing=containing), as_json, lambda a: output.routes(a, 200))
 
 
+@click.command()
+@click.argument("symbol", default="")
+@_limit_option(50)
+@sdk.json_option
+@click.pass_obj
+def entries(host: sdk.Host, symbol: str, limit: int, as_json: bool) -> None:
+    """List the commands, mains and routes, or those that reach a symbol."""
+    _print(ask(host, "entries", symbol=symbol, limit=limit), as_json, flows.entries)
+
+
+@click.command()
+@click.argument("start")
+@click.option(
+    "--depth", type=click.IntRange(1, 20), default=4, show_default=True, help="Most steps."
+)
+@_limit_option(60)
+@sdk.json_option
+@click.pass_obj
+def flow(host: sdk.Host, start: str, depth: int, limit: int, as_json: bool) -> None:
+    """Show the calls that a command, route or symbol runs."""
+    _print(ask(host, "flow", start=start, depth=depth, limit=limit), as_json, flows.flow)
+
+
 _RANKINGS = {
     "dead": (output.dead, "List code that nothing uses, the surest first."),
     "complex": (output.most_complex, "List the functions with the most branches."),
-    "central": (output.central, "List the symbols that most code relies on."),
+    "central": (flows.central, "List the types and functions that most files depend on."),
     "communities": (output.communities, "List groups of symbols that call each other."),
 }
 
@@ -163,7 +186,7 @@ def _impact_answer(host: sdk.Host, symbol: str) -> str:
 
 
 COMMANDS: list[click.Command] = [
-    *(impact, context, history, changes, routes),
+    *(impact, context, history, changes, routes, entries, flow),
     *map(_ranking_command, _RANKINGS),
 ]
 ANSWERS: dict[str, Callable[[sdk.Host, str], str]] = {
@@ -176,5 +199,7 @@ ANSWERS: dict[str, Callable[[sdk.Host, str], str]] = {
         ask(host, "changes", since=since or "HEAD", limit=_FOR_AGENTS)
     ),
     "routes": lambda host, part: output.routes(ask(host, "routes", containing=part), 30),
+    "entries": lambda host, symbol: flows.entries(ask(host, "entries", symbol=symbol, limit=20)),
+    "flow": lambda host, start: flows.flow(ask(host, "flow", start=_needed(start), limit=40)),
     **{question: _ranking_answer(question) for question in _RANKINGS},
 }

@@ -79,7 +79,7 @@ def find(host: sdk.Host, name: str, limit: int, as_of: str | None, as_json: bool
 @sdk.json_option
 @click.pass_obj
 def search(host: sdk.Host, query: str, limit: int, as_json: bool) -> None:
-    """Find code and Markdown sections by what they are about."""
+    """Find code and sections of docs by what they are about."""
     _print(ask(host, "search", query=query, limit=limit), as_json)
 
 

@@ -4,7 +4,7 @@
   `add_subapp` give prefixes.
 - JavaScript and TypeScript: `use` and `@Controller`.
 - Go: `Group`, `Route` and `Mount`.
-- Java: `@RequestMapping`.
+- Java and Kotlin: `@RequestMapping`.
 - C#: `[Route]` and `MapGroup`.
 - Ruby: `namespace`, `scope` and `resources`.
 - Rust: `nest` and `scope`.
@@ -248,7 +248,10 @@ READERS: dict[str, tuple[tuple[re.Pattern[bytes], Reader], ...]] = {
         (call_pattern(r"\.", "Group"), _group),
         (call_pattern(r"\.", "Route|Mount"), _nesting),
     ),
-    "java": ((re.compile(rf"@((?:{_CAPITAL_VERBS}|Request)Mapping)\b".encode()), _annotation),),
+    **dict.fromkeys(
+        ("java", "kt"),
+        ((re.compile(rf"@((?:{_CAPITAL_VERBS}|Request)Mapping)\b".encode()), _annotation),),
+    ),
     "cs": (
         (re.compile(rf"[\[,] ?(Http(?:{_CAPITAL_VERBS})|Route)\b".encode()), _annotation),
         (call_pattern(r"\.", f"Map(?:{_CAPITAL_VERBS})"), _registration),
@@ -261,3 +264,9 @@ READERS: dict[str, tuple[tuple[re.Pattern[bytes], Reader], ...]] = {
     ),
     "rb": ((re.compile(rf"\b({VERBS}|match|namespace|scope|resources?)\b ?".encode()), _rails),),
 }
+
+
+def declared_in(source: Source) -> Iterator[Endpoint | Mount]:
+    for pattern, read in READERS.get(source.path.rpartition(".")[2], ()):
+        for site in source.sites(pattern):
+            yield from read(source, site)

@@ -8,7 +8,13 @@ from pathlib import PurePosixPath
 import attrs
 
 from memorax_code.analysis.roles import is_test_file
-from memorax_code.analysis.routes.declarations import READERS, WHOLE_FILE, Endpoint, Mount
+from memorax_code.analysis.routes.declarations import (
+    READERS,
+    WHOLE_FILE,
+    Endpoint,
+    Mount,
+    declared_in,
+)
 from memorax_code.analysis.routes.source import Site, Source
 from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.questions import Workspace
@@ -23,6 +29,7 @@ class Route:
     url: str
     path: str
     line: int
+    end_line: int
     handler: str
 
 
@@ -42,15 +49,9 @@ class _Routers:
         self._sources: dict[str, Source] = {}
         self._found: dict[str, list[Endpoint | Mount]] = {}
         for path in self._graph.files():
-            if (readers := READERS.get(path.rpartition(".")[2])) and not is_test_file(path):
+            if path.rpartition(".")[2] in READERS and not is_test_file(path):
                 source = Source(path, workspace.source(path))
-                found = [
-                    each
-                    for pattern, read in readers
-                    for site in source.sites(pattern)
-                    for each in read(source, site)
-                ]
-                if found:
+                if found := list(declared_in(source)):
                     self._sources[path], self._found[path] = source, found
         self._covers: dict[str, list[_Cover]] = defaultdict(list)
         for path, found in self._found.items():
@@ -148,7 +149,8 @@ class _Routers:
                     url = f"/{prefix}/{endpoint.url}" if endpoint.url else f"/{prefix}"
                     url, handler = re.sub("/+", "/", url), self._handler(path, endpoint)
                     for method in endpoint.methods:
-                        yield Route(method, url, path, endpoint.site.line, handler)
+                        site = endpoint.site
+                        yield Route(method, url, path, site.line, site.end_line, handler)
 
 
 def _module_name(path: str) -> str:

@@ -1,17 +1,19 @@
 """Match HTTP requests to endpoints, in this repository and the other indexed ones.
 
 A request goes to the endpoint of its method with the most fixed parts in common. The match is a
-guess if only the end of the endpoint's URL fits, if several fit equally, or if the request names a
-public host.
+guess if only the end of the endpoint's URL fits, if several fit equally, if the request names a
+public host, or if a test asks another package that it does not import. `applications.py` says which
+endpoints of its own repository a request may reach.
 """
 
 import re
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from memorax_code.analysis.roles import is_test_file
+from memorax_code.analysis.routes.applications import Applications
 from memorax_code.analysis.routes.declarations import ANY
 from memorax_code.analysis.routes.endpoints import Route, endpoints
 from memorax_code.analysis.routes.requests import Request, requests
@@ -37,6 +39,17 @@ class _Target:
         return cls(workspace, route, segments, bool(parts and _REST.search(parts[-1])))
 
 
+class _Rank(NamedTuple):
+    """How well an endpoint suits a request. The first field that differs decides."""
+
+    is_likely: bool
+    is_whole: bool
+    fixed_parts: int
+    is_home: bool
+    is_near: bool
+    is_imported: bool
+
+
 def _split(url: str) -> list[str]:
     return [part for part in url.lower().split("/") if part]
 
@@ -60,24 +73,42 @@ def _fit(target: _Target, asked: list[str], has_base: bool) -> tuple[bool, int] 
 
 
 def _reached(
-    request: Request, home: Workspace, by_word: dict[str, list[_Target]]
+    request: Request, home: Workspace, applications: Applications, by_word: dict[str, list[_Target]]
 ) -> tuple[list[_Target], bool]:
     asked, has_base = _split(request.url.removeprefix(UNKNOWN)), request.url.startswith(UNKNOWN)
     words = [part.removesuffix(UNKNOWN) for part in asked] or [""]
-    fits = {
-        target: (*fit, target.workspace is home)
+    in_test = is_test_file(request.path)
+
+    def fit_of(target: _Target) -> tuple[bool, int] | None:
+        method = target.route.method
+        takes_method = ANY in (request.method, method) or request.method == method
+        return _fit(target, asked, has_base) if takes_method else None
+
+    def rank(target: _Target, fit: tuple[bool, int]) -> _Rank:
+        is_home = target.workspace is home
+        is_imported = is_home and applications.imports(request, target.route)
+        is_near = is_imported or (is_home and applications.share_a_package(request, target.route))
+        return _Rank(is_near or not in_test, *fit, is_home, is_near, is_imported)
+
+    ranks = {
+        target: rank(target, fit)
         for word in words
         for target in by_word.get(word, ())
-        if ANY in (request.method, target.route.method) or request.method == target.route.method
+        if (fit := fit_of(target))
         # A test's client talks to the application under test.
-        if target.workspace is home or not is_test_file(request.path)
-        if (fit := _fit(target, asked, has_base))
+        if (
+            applications.may_ask(request, target.route) if target.workspace is home else not in_test
+        )
     }
-    if not fits:
+    if not ranks:
         return [], False
-    best = max(fits.values())
-    reached = [target for target, fit in fits.items() if fit == best]
-    return reached, request.is_remote or not best[0] or len(reached) > 1
+    best = max(ranks.values())
+    own = (fit_of(_Target.of(home, route)) for route in applications.own_routes(request))
+    if any(fit and fit >= (best.is_whole, best.fixed_parts) for fit in own):
+        return [], False
+    reached = [target for target, each in ranks.items() if each == best]
+    is_sure = best.is_likely and best.is_whole and len(reached) == 1
+    return reached, request.is_remote or not is_sure
 
 
 def routes(workspace: Workspace, containing: str = "") -> dict[str, Any]:
@@ -88,8 +119,9 @@ def routes(workspace: Workspace, containing: str = "") -> dict[str, Any]:
         by_word[next(filter(None, reversed(target.segments)), "")].append(target)
     callers, unmatched = defaultdict(list), []
     for space in spaces:
+        applications = Applications(space)
         for request in requests(space):
-            reached, is_guess = _reached(request, space, by_word)
+            reached, is_guess = _reached(request, space, applications, by_word)
             for target in reached:
                 if workspace in (space, target.workspace):
                     callers[target].append({**_row(space, request), "is_guess": is_guess})

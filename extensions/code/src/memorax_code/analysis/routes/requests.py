@@ -16,6 +16,7 @@ from memorax_code.analysis.routes.declarations import (
     VERBS,
     Endpoint,
     call_pattern,
+    declared_in,
     methods_in,
 )
 from memorax_code.analysis.routes.source import UNKNOWN, Site, Source
@@ -83,12 +84,7 @@ def _requests(
         if (request := _request(source, site, known.get(site.owner, "")))
     ]
     if found:
-        declared = {
-            site.node
-            for pattern, read in READERS[source.path.rpartition(".")[2]]
-            for site in source.sites(pattern)
-            if any(isinstance(each, Endpoint) for each in read(source, site))
-        }
+        declared = {each.site.node for each in declared_in(source) if isinstance(each, Endpoint)}
         yield from (request for site, request in found if site.node not in declared)
 
 

@@ -22,7 +22,7 @@ _FORMATTED = re.compile(
 _KEYWORD = re.compile(r"\s*\w+\s*(?:=|:)(?![=:>])")
 _ASSIGNMENT = re.compile(r"(\w+)(?:: *\w+)? *:?= *([^=\n;][^\n;]{0,300})")
 _LISTS = ("argument", "token_tree")
-_BARE_ANNOTATIONS = ("marker_annotation", "attribute")
+_BARE_ANNOTATIONS = ("marker_annotation", "attribute", "user_type")
 _MAX_DEPTH = 3
 
 
@@ -53,6 +53,11 @@ class Site:
     @property
     def line(self) -> int:
         return self.node.start_point[0] + 1
+
+    @property
+    def end_line(self) -> int:
+        """A Ruby block follows the arguments, so this is the end of the whole call."""
+        return (self.node.parent or self.node).end_point[0] + 1
 
     def inside(self, *types: str) -> Node:
         """Give the nearest enclosing node of one of the types, or the file's."""
