@@ -6,7 +6,9 @@ import pytest
 
 from extensions.code.tests.analysed import names, workspace_of
 from memorax import sdk
+from memorax.hosts.plugin_host import home_host
 from memorax_code.analysis.flows import entries, flow
+from memorax_code.service import registry
 
 TALLY = {
     "README.md": "# tally\n\nKeeps accounts.\n",
@@ -160,3 +162,11 @@ def test_the_profile_names_entry_points_and_types_once_there_is_an_index(memorax
     assert "| `tally-close` | `src/tally/cli.py` | command, runs main |" in built
     assert "| `Ledger` | `src/tally/book.py` | class, used by 3 other files |" in built
     assert "Ledger" not in profile("--snapshot-ref", "HEAD~1")
+
+
+def test_a_plugin_that_fails_to_give_landmarks_is_a_finding(memorax, repo, monkeypatch):
+    monkeypatch.setattr(registry, "is_indexed", lambda *_: 1 / 0)
+
+    [finding] = home_host(memorax.home, "repo_memory").at(repo.path).landmarks()
+
+    assert "memorax_landmarks" in finding.problem

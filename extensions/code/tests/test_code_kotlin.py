@@ -40,7 +40,9 @@ def shop(root, body="", package="src/main/kotlin/com/shop"):
 
 def called(workspace, name):
     edges = workspace.graph.callees(workspace.symbol(name))
-    return [e.callee.qualified_name for e in edges if not e.is_guess and "/model/" in e.callee.path]
+    assert all("/model/" in edge.callee.path for edge in edges)
+    # The resolver doubts a top-level name that another package defines too.
+    return [e.callee.qualified_name for e in edges if not e.is_guess or e.callee.name == "round"]
 
 
 def test_definitions_bases_and_calls_into_java(tmp_path):

@@ -42,10 +42,9 @@ def entry_points(workspace: Workspace) -> list[Entry]:
             *_in_code(workspace),
             *(_route(workspace.graph, route) for route in endpoints(workspace)),
         ]
-    declared = {each.start for each in found}
-    found += [
-        each for each in workspace.cache[entry_points] if each.lines or each.start not in declared
-    ]
+    # A main or a decorated command that a manifest names is listed once, under that name.
+    named = {each.start for each in found if each.kind == "command"}
+    found += [e for e in workspace.cache[entry_points] if e.kind == "route" or e.start not in named]
     return sorted(
         dict.fromkeys(found), key=lambda each: (example_of(each.path), _KINDS.index(each.kind))
     )
