@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 import attrs
 
 from memorax.api.change_feed import Changes, ChangesRequest, FetchRequest, ReceiveRequest
-from memorax.api.curation import ConflictsRequest, JudgeRequest, ResolveRequest, StaleRequest
+from memorax.api.curation import (
+    ConflictsRequest,
+    DoubtsRequest,
+    JudgeRequest,
+    ResolveRequest,
+    StaleRequest,
+)
 from memorax.api.host import AllOfRequest, KeepRequest
 from memorax.api.memories import (
     AddRequest,
@@ -25,7 +31,7 @@ from memorax.api.memories import (
     WriteRequest,
 )
 from memorax.api.request import Caller, Request, Response
-from memorax.api.scopes import ActivityRequest, ScopesRequest, SessionsRequest
+from memorax.api.scopes import ActivityRequest, ScopesRequest, SessionRequest, SessionsRequest
 from memorax.api.search import ConcerningRequest, LessonsRequest, RecallRequest, SearchRequest
 from memorax.api.trace import TraceRequest
 from memorax.settings import codec
@@ -123,9 +129,11 @@ class Connection(Interface):
     judge = _whole(JudgeRequest)
     conflicts = _part_of(ConflictsRequest, lambda found: found.conflicts)
     resolve = _whole(ResolveRequest)
+    doubts = _part_of(DoubtsRequest, lambda found: found.doubts)
     stale = _whole(StaleRequest)
 
     sessions = _whole(SessionsRequest)
+    session = _whole(SessionRequest)
     activity = _whole(ActivityRequest)
     scopes = _part_of(ScopesRequest, lambda found: found.scopes)
     trace = _part_of(TraceRequest, lambda found: found.events)

@@ -13,6 +13,8 @@ from memorax.api.search import Result
 class Judgement(enum.StrEnum):
     USEFUL = "useful"
     WRONG = "wrong"
+    NOT_WRONG = "not-wrong"
+    """Takes "wrong" back."""
     PIN = "pin"
     UNPIN = "unpin"
     CURRENT = "current"
@@ -25,7 +27,7 @@ def _judgement(given: str) -> Judgement:
 
 @attrs.frozen
 class JudgeRequest(Request[Changed]):
-    """Mark a memory "useful", "wrong" or "current" (no longer stale), or "pin" or "unpin" it."""
+    """Mark a memory "useful", "wrong", "not-wrong" or "current" (not stale); "pin" or "unpin"."""
 
     id: str
     verdict: Judgement = attrs.field(converter=_judgement)
@@ -50,11 +52,26 @@ class ConflictsRequest(Request[Conflicts]):
 
 @attrs.frozen
 class ResolveRequest(Request[Changed]):
-    """Let the memory `keep` supersede `other`, or note that both hold."""
+    """Let the memory `keep` supersede `other`, or note that both hold.
+
+    A project's memory wins over a global one in that project only. A settled pair is refused.
+    """
 
     keep: str
     other: str
     keep_both: bool = attrs.field(default=False, kw_only=True)
+
+
+@attrs.frozen
+class Doubts:
+    doubts: dict[str, tuple[str, ...]]
+
+
+@attrs.frozen
+class DoubtsRequest(Request[Doubts]):
+    """Give, by whole id, what speaks against memories, such as "answer rejected"."""
+
+    ids: tuple[str, ...] = attrs.field(converter=names, validator=validators.max_len(1000))
 
 
 @attrs.frozen(kw_only=True)

@@ -194,7 +194,7 @@ class ForgetRequest(Request[Affected]):
 
 @attrs.frozen
 class RestoreRequest(Request[Affected]):
-    """Bring back forgotten memories or, by id, superseded and archived ones."""
+    """Bring back forgotten memories or, by id, superseded, overruled and archived ones."""
 
     ids: tuple[str, ...] = attrs.field(default=(), converter=names)
     session: str = attrs.field(default="", kw_only=True)

@@ -134,6 +134,8 @@ class Notes:
     document_of: str = ""
     """Names the work tree in which it is a file."""
     agrees_with: tuple[str, ...] = ()
+    overrules: tuple[str, ...] = ()
+    """The global memories that it replaces in its project, unless it is forgotten or wrong."""
     successor: str = ""
     ended_at: datetime | None = None
     withdrawn: bool = False

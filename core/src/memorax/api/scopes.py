@@ -60,6 +60,25 @@ class SessionsRequest(Request[SessionList]):
 
 
 @attrs.frozen(kw_only=True)
+class SessionOutline:
+    ids: list[str]
+    """Of its memories, oldest first."""
+    resume: str
+    """The shell command that resumes it in its client. Empty if there is none."""
+    earlier: Summary | None
+    later: Summary | None
+    """The first memories of its neighbours in `sessions`."""
+
+
+@attrs.frozen
+class SessionRequest(Request[SessionOutline]):
+    """Give the order of a session's memories, its neighbours, and the command that resumes it."""
+
+    client: str
+    session: str
+
+
+@attrs.frozen(kw_only=True)
 class Activity:
     days: dict[str, dict[str, int]]
     """By local date, oldest first, how many of the active memories each client made."""

@@ -107,6 +107,11 @@ class LessonSummary:
     last_at: datetime
     strength: float
     of_machine: bool
+    told: int = 0
+    """How often agents were told it, as far back as the trace goes."""
+    first_told_at: datetime | None = None
+    failures_since: int = 0
+    """Those of `failures` in turns after `first_told_at`."""
 
 
 @attrs.frozen

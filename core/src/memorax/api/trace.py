@@ -21,9 +21,9 @@ class TraceEvent:
     detail: str = attrs.field(default="", converter=well_formed)
     memories: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
     quoted: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
-    """All turns of the quoted episodes. The other `memories` got pointers."""
+    """All turns of the quoted episodes. The other `memories` of a recall got pointers."""
     prompt: str = ""
-    """The beginning of the prompt, redacted."""
+    """The beginning of the prompt, or of the command or the files that led to this, redacted."""
     context: str = ""
     """Exactly what was injected."""
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from memorax.api.records import PREFERENCE, PROCEDURE
+from memorax.api.records import PREFERENCE, PROCEDURE, Status
 from memorax.curation.preferences import may_contradict, stated_at
 from memorax.embedding.encoder import Encoder
 from memorax.recall.index import Index
@@ -90,6 +90,15 @@ def conflicts(index: Index) -> list[tuple[Memory, Memory]]:
     found = []
     for a, b in sorted(pairs, reverse=True):
         older, newer = sorted((index.memories[a], index.memories[b]), key=_age)
-        if older.id not in newer.notes.agrees_with and newer.id not in older.notes.agrees_with:
+        # A project's fact and one for all projects share an id if they were given the same words.
+        if older.id != newer.id and is_open(older, newer):
             found.append((older, newer))
     return found
+
+
+def is_open(one: Memory, other: Memory) -> bool:
+    """Whether both are in force, and the user has not decided between them."""
+    return all(
+        a.status is Status.ACTIVE and b.id not in (*a.notes.agrees_with, *a.notes.overrules)
+        for a, b in ((one, other), (other, one))
+    )

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 
+import attrs
+
 from memorax import sdk
 from memorax.api.request import Agent
 from memorax.lessons import advice
@@ -68,13 +70,15 @@ async def _lessons(
     if not lines:
         return []
     services.trace(location, session, "lesson", "briefed", memories=ids, quoted=ids)
-    return [offer(lines)]
+    return [attrs.evolve(offer(lines), memories=tuple(ids))]
 
 
 def trace_offers(
-    services: Services, location: Location, session: Session, told: list[sdk.Offer]
+    services: Services, location: Location, session: Session, told: list[sdk.Offer], outcome: str
 ) -> None:
+    """`outcome` is "injected" at a prompt, "briefed" at a start, or "delegated" to a subagent."""
     if told:
         # Not their text, which erasing a memory or editing a file could not reach here.
         titles = "; ".join(offer.title.partition(":")[0] for offer in told)
-        services.trace(location, session, "notes", "injected", detail=titles)
+        ids = [memory for offer in told for memory in offer.memories]
+        services.trace(location, session, "notes", outcome, detail=titles, memories=ids)

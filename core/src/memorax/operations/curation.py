@@ -8,6 +8,8 @@ import attrs
 from memorax.api.curation import (
     Conflicts,
     ConflictsRequest,
+    Doubts,
+    DoubtsRequest,
     Judgement,
     JudgeRequest,
     MoveRequest,
@@ -23,7 +25,8 @@ from memorax.api.request import Caller
 from memorax.api.search import Result
 from memorax.curation import changes
 from memorax.curation.clutter import clutter
-from memorax.curation.conflicts import conflicts
+from memorax.curation.conflicts import conflicts, is_open
+from memorax.curation.doubts import doubts_about
 from memorax.operations.caller import find_memory, locate, refuse_to_leak
 from memorax.operations.forget import mute_episodes
 from memorax.operations.memories import anchored_now, each_memory, newest
@@ -57,6 +60,8 @@ async def judge(services: Services, caller: Caller, request: JudgeRequest) -> Ch
                 return changes.noted(memory, useful=memory.notes.useful + 1, wrong=False)
             case Judgement.WRONG:
                 return changes.noted(memory, useful=0, wrong=True)
+            case Judgement.NOT_WRONG:
+                return changes.noted(memory, wrong=False)
         return changes.noted(memory, pinned=request.verdict is Judgement.PIN)
 
     return as_changed(await services.library.revise([found], judged))
@@ -74,7 +79,7 @@ async def move(services: Services, caller: Caller, request: MoveRequest) -> Chan
     async with services.library.change(target) as changed:
         for memory in leaving:
             source = attrs.evolve(memory.source, checkout=there.checkout.id if there else "")
-            moved = changes.noted(memory, anchors=(), marks=(), tree="", echoes=())
+            moved = changes.noted(memory, anchors=(), marks=(), tree="", echoes=(), overrules=())
             moved = attrs.evolve(moved, scope=target, source=source)
             while (rival := shelf.get(moved.id)) and rival.whole_text not in ("", moved.whole_text):
                 moved = attrs.evolve(moved, id=derive_id(moved.id))
@@ -99,13 +104,34 @@ async def resolve(services: Services, caller: Caller, request: ResolveRequest) -
     kept, other = [await find_memory(services, scope, id_) for id_ in (request.keep, request.other)]
     if kept is other:
         raise MemoraxError("both ids name the same memory.", "see `memorax conflicts`.")
+    shelves = {each.scope: await services.library.shelf(each.scope) for each in (kept, other)}
+    wins_here_only = other.scope == USER_SCOPE != kept.scope and not request.keep_both
 
     def resolved(memory: Memory) -> Memory:
+        # Under the store's lock, so that only one of two decisions at the same time is taken.
+        if not is_open(*(shelves[each.scope][each.id] for each in (kept, other))):
+            raise MemoraxError(
+                "this conflict has been settled already, so nothing was changed.",
+                "see `memorax conflicts`, or change the outcome with `forget` or `restore`.",
+            )
         if request.keep_both:
             return changes.noted(memory, agrees_with=(*memory.notes.agrees_with, kept.id))
+        if wins_here_only:
+            return changes.noted(memory, overrules=(*memory.notes.overrules, other.id))
         return changes.ended(memory, Status.SUPERSEDED, kept.id)
 
-    return as_changed(await services.library.revise([other], resolved))
+    return as_changed(await services.library.revise([kept if wins_here_only else other], resolved))
+
+
+async def doubts(services: Services, caller: Caller, request: DoubtsRequest) -> Doubts:
+    scope = (await locate(services, caller)).scope
+    index = await services.indexes.of(scope)
+    found = {}
+    for memory_id in request.ids:
+        row = index.row_of(scope, memory_id)
+        found[memory_id] = () if row is None else doubts_about(index, row)
+        await asyncio.sleep(0)  # each is a search of its own, which no prompt should wait for
+    return Doubts(found)
 
 
 async def tidy(services: Services, caller: Caller, request: TidyRequest) -> Tidied:

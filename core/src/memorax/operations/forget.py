@@ -14,6 +14,7 @@ from memorax.operations.erasure import echoes_of, erase, out_of_reach, tells_of
 from memorax.operations.services import Services
 from memorax.recall import cues
 from memorax.recall.episodes import told_with
+from memorax.scope.registry import USER_SCOPE
 from memorax.settings.errors import MemoraxError
 from memorax.store.backups import automatic_backups
 from memorax.store.memory import TURN, Memory
@@ -43,8 +44,25 @@ async def _selected(
 async def restore(services: Services, caller: Caller, request: RestoreRequest) -> Affected:
     memories = await _selected(services, caller, request)
     undone = (Status.FORGOTTEN, *[Status.SUPERSEDED, Status.ARCHIVED] * bool(request.ids))
+    reinstated = await _reinstate(services, caller, memories)
     memories = [memory for memory in memories if memory.status in undone]
-    return Affected(len(await services.library.revise(memories, changes.restored)))
+    return Affected(reinstated + len(await services.library.revise(memories, changes.restored)))
+
+
+async def _reinstate(services: Services, caller: Caller, memories: list[Memory]) -> int:
+    """Let global memories that were overruled in the caller's project hold there again."""
+    ids = {m.id for m in memories if m.scope == USER_SCOPE and m.status is Status.ACTIVE}
+    if not ids:
+        return 0
+    shelf = await services.library.shelf((await locate(services, caller)).scope)
+    winners = [memory for memory in shelf.values() if ids.intersection(memory.notes.overrules)]
+
+    def yielding(memory: Memory) -> Memory:
+        left = tuple(each for each in memory.notes.overrules if each not in ids)
+        return changes.noted(memory, overrules=left)
+
+    await services.library.revise(winners, yielding)
+    return len(ids & {each for winner in winners for each in winner.notes.overrules})
 
 
 async def forget(services: Services, caller: Caller, request: ForgetRequest) -> Affected:

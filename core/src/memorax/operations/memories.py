@@ -23,6 +23,7 @@ from memorax.api.records import NO_NOTES, PERSONAL_KINDS, Notes, Record, Status
 from memorax.api.request import Agent, Caller
 from memorax.capture.records import record_of
 from memorax.curation import changes
+from memorax.curation.anchoring import reanchored
 from memorax.curation.conflicts import similar_to
 from memorax.operations.caller import find_memory, locate, refuse_to_leak
 from memorax.operations.recall import trace_opening
@@ -119,7 +120,7 @@ async def edit(services: Services, caller: Caller, request: EditRequest) -> Chan
                 f"It says:\n{current.text}",
                 "work that into your text, and try again.",
             )
-        return changes.anchored_like(changes.rewritten(current, text), now)
+        return reanchored(current, changes.rewritten(current, text), now)
 
     return as_changed(await services.library.revise([memory], edited))
 

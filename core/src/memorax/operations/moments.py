@@ -8,9 +8,11 @@ from pathlib import Path
 
 from memorax import sdk
 from memorax.lessons import advice, commands, errors
+from memorax.lessons.safeguards import may_hold_a_password
 from memorax.operations.brief import brief_for, trace_offers
 from memorax.operations.instructions import loaded_rows
 from memorax.operations.lessons import lessons_for
+from memorax.operations.recall import as_traced
 from memorax.operations.services import Services
 from memorax.plugins.adapter import Adapter
 from memorax.recall.file_notes import notes_on
@@ -49,7 +51,7 @@ async def answer_moment(
         if isinstance(event, sdk.SubagentStarted):
             offers = await brief_for(services, location, session, spare, for_subagent=True)
             context, taken = with_offers("", offers)
-            trace_offers(services, location, session, taken)
+            trace_offers(services, location, session, taken, "delegated")
         else:
             context = await _at_tool(services, location, session, event)
     if not context:
@@ -86,10 +88,9 @@ async def _after_command(
     listener.told += [sdk.digest(line)[:12] for _, line in lines[: len(kept)]]
     listener.awaits = tuple(dict.fromkeys(each.memory.id for each, _ in lines[: len(kept)]))
     context = _LESSON_HEAD + "".join(kept) + frame.CLOSING
-    ids = listener.awaits
-    services.trace(
-        location, session, "lesson", "injected", memories=ids, quoted=ids, context=context
-    )
+    command = commands.without_texts(event.run.command)
+    cause = "" if may_hold_a_password(event.run.command) else command
+    _trace_told(services, location, session, "lesson", listener.awaits, cause, context)
     return context
 
 
@@ -137,8 +138,22 @@ async def _at_files(
     context = _FILE_HEAD + "".join(f"> {line}\n" for line in lines) + frame.CLOSING
     ids = tuple(memory.id for memory, _ in chosen)
     listener.told += ids
-    services.trace(location, session, "file", "injected", memories=ids, quoted=ids, context=context)
+    _trace_told(services, location, session, "file", ids, ", ".join(files), context)
     return context
+
+
+def _trace_told(
+    services: Services,
+    location: Location,
+    session: Session,
+    step: str,
+    ids: tuple[str, ...],
+    cause: str,
+    context: str,
+) -> None:
+    told = {"memories": ids, "quoted": ids, "context": context}
+    prompt = as_traced(services, session, cause)
+    services.trace(location, session, step, "injected", prompt=prompt, **told)
 
 
 def _size(head: str) -> int:

@@ -74,7 +74,7 @@ async def answer_prompt(
     # 4. Fit it all into one budget for the model, and one line for the user.
     offers = {offer.key: offer for offer in offered if isinstance(offer, sdk.Offer)}
     context, taken = with_offers(found.context, offers.values())
-    trace_offers(services, location, session, taken)
+    trace_offers(services, location, session, taken, "injected" if is_prompt else "briefed")
     notices = [_notice(found)] if found.choices and load_config(services.home).recall.notice else []
     notices += [inert(each.text) for each in offered if isinstance(each, sdk.Notice)]
     if is_prompt and location.place.notice and not session.notified:

@@ -52,8 +52,6 @@ async def recall_in_session(
     index = await services.indexes.of(location.scope)
     encoder, loaded = services.indexes.encoder, loaded_rows(services, index, location, session)
     found = await recollect(index, encoder, prompt, session, inspect, loaded=loaded)
-    # Cleaning more than is kept recognises a secret that straddles the cut.
-    beginning = Cleaner.of(services.home)(prompt[: 5 * _TRACED_CHARACTERS])
     services.trace(
         location,
         session,
@@ -62,10 +60,18 @@ async def recall_in_session(
         detail=found.silence,
         memories=tuple(choice.main.memory.id for choice in found.choices + found.pointers),
         quoted=found.quoted,
-        prompt="" if session.is_guarded else beginning[:_TRACED_CHARACTERS],
+        prompt=as_traced(services, session, prompt),
         context=found.context,
     )
     return found
+
+
+def as_traced(services: Services, session: Session, text: str) -> str:
+    """Give what the trace may keep of a prompt or a command."""
+    if session.is_guarded:
+        return ""
+    # Cleaning more than is kept recognises a secret that straddles the cut.
+    return Cleaner.of(services.home)(text[: 5 * _TRACED_CHARACTERS])[:_TRACED_CHARACTERS]
 
 
 async def trace_opening(services: Services, scope: str, memory_id: str) -> None:

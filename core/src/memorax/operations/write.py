@@ -21,6 +21,7 @@ from memorax.api.records import NO_NOTES, Link, LinkKind, Notes, Status
 from memorax.api.request import Agent, Caller
 from memorax.capture.records import record_of
 from memorax.curation import changes
+from memorax.curation.anchoring import reanchored
 from memorax.operations.caller import find_memory, locate, refuse_to_leak
 from memorax.operations.memories import cleaned_text
 from memorax.operations.services import Services
@@ -122,8 +123,7 @@ def _apply(
     if text is not None and text != before.text:
         memory = changes.rewritten(memory, text) if known else attrs.evolve(memory, text=text)
     if anchors is not None:
-        now = changes.anchored_like(memory, anchors)
-        memory = now if memory.text != before.text else _with_anchors_kept(before, now)
+        memory = reanchored(before, memory, anchors)
     if memory != known:
         revision = known.revision + 1 if known else 1
         memory = changed[memory.id] = attrs.evolve(memory, revision=revision)
@@ -176,17 +176,6 @@ def _with_links(memory: Memory, added: list[Link], removed: tuple[Link, ...]) ->
     files = (*(f for f in memory.files if f not in unlinked), *(link.path for link in links))
     files = tuple(filter(None, dict.fromkeys(files)))
     return attrs.evolve(changes.noted(memory, links=links), files=files)
-
-
-def _with_anchors_kept(before: Memory, now: Memory) -> Memory:
-    """A new link does not make a stale memory true again."""
-    if not before.notes.tree:
-        return now
-    unlinked = set(before.files) - set(now.files)
-    kept = {each.path: each for each in before.notes.anchors if each.path not in unlinked}
-    linked = set(now.files) - set(before.files) - set(kept)
-    anchors = (*kept.values(), *(each for each in now.notes.anchors if each.path in linked))
-    return changes.anchored_like(now, attrs.evolve(before.notes, anchors=anchors))
 
 
 async def links(services: Services, caller: Caller, request: LinksRequest) -> Links:

@@ -63,7 +63,7 @@ class Index:
         self.of_kind: dict[str, array[int]] = {}
         self.echo_rows: dict[str, set[int]] = {}
         self.linking: dict[str, set[_Key]] = {}
-        """Those that link to an id, or did so once."""
+        """Those that link to an id or overrule it, or did so once."""
 
     def put(self, scope: str, memory_id: str, memory: Memory | None) -> None:
         key = (scope, memory_id)
@@ -71,6 +71,7 @@ class Index:
             memory = None
         rows = self.rows.setdefault(scope, {})
         row = rows.get(memory_id)
+        overruled = () if row is None else self.memories[row].notes.overrules
         if row is not None and memory and _is_same_text(self.memories[row], memory):
             self.memories[row] = memory
         else:
@@ -85,11 +86,16 @@ class Index:
                 self.imported_rows.add(row)
             for echo in memory.notes.echoes:
                 self.echo_rows.setdefault(echo.id, set()).add(row)
-            for link in memory.notes.links:
-                self.linking.setdefault(link.target, set()).add(key)
+            for target in (*(link.target for link in memory.notes.links), *memory.notes.overrules):
+                self.linking.setdefault(target, set()).add(key)
+            overruled += memory.notes.overrules
             self._relist(row)
-        for row in self.echo_rows.get(memory_id, ()):
-            self._relist(row)
+        for target in overruled:
+            if (row := self._own_row(USER_SCOPE, target)) is not None:
+                self._relist(row)
+        for source in (memory_id, *overruled):
+            for row in self.echo_rows.get(source, ()):
+                self._relist(row)
 
     def row_of(self, scope: str, memory_id: str) -> int | None:
         row = self._own_row(scope, memory_id)
@@ -102,6 +108,13 @@ class Index:
         """Give the rows that may link to an id. Their links tell whether they still do."""
         rows = (self._own_row(*key) for key in self.linking.get(target, ()))
         return sorted(row for row in rows if row is not None)
+
+    def overruling(self, memory: Memory) -> list[Memory]:
+        """Give this project's memories that have won over one for all projects."""
+        if memory.scope != USER_SCOPE:
+            return []
+        rivals = (self.memories[row] for row in self.linking_to(memory.id))
+        return [m for m in rivals if memory.id in m.notes.overrules and not m.notes.wrong]
 
     def held_at(self, moment: datetime) -> bytearray:
         """Mark the rows that were active then."""
@@ -121,13 +134,14 @@ class Index:
         memory = self.memories[row]
         is_current = self._own_row(memory.scope, memory.id) == row
         sources_hold = all(self._holds(memory.scope, echo) for echo in memory.notes.echoes)
-        self.listed[row] = is_current and memory.status is Status.ACTIVE and sources_hold
+        holds = memory.status is Status.ACTIVE and not self.overruling(memory)
+        self.listed[row] = is_current and holds and sources_hold
 
     def _holds(self, scope: str, echo: Echo) -> bool:
         source = None if (row := self.row_of(scope, echo.id)) is None else self.memories[row]
         if source is None or source.status is Status.SUPERSEDED or source.notes.wrong:
             return False
-        return echo_of(source) == echo
+        return echo_of(source) == echo and not self.overruling(source)
 
     def _retire(self, row: int) -> None:
         self.listed[row], self.has_retired = False, True

@@ -93,7 +93,7 @@ if TYPE_CHECKING:
         Written,
     )
     from memorax.api.records import Link, LinkKind, Record, Source, Status
-    from memorax.api.scopes import Activity, Scope, SessionList
+    from memorax.api.scopes import Activity, Scope, SessionList, SessionOutline
     from memorax.api.search import Concern, Definition, LessonSummary, Recalled, Result
     from memorax.api.trace import TraceEvent
     from memorax.sdk.hosts import HomeHost, Host
@@ -163,6 +163,7 @@ __all__ = [
     "Scope",
     "SessionEnded",
     "SessionList",
+    "SessionOutline",
     "SessionStarted",
     "ShellRun",
     "SkipReason",

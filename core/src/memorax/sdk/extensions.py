@@ -101,6 +101,8 @@ class Offer:
     """Higher ones are served first."""
     by_user: bool = False
     """The user wrote it in order to be told, so it does not count against a brief's limit."""
+    memories: tuple[str, ...] = ()
+    """The ids of the memories that it tells. The trace keeps them, and not the text."""
 
 
 @attrs.frozen(kw_only=True)

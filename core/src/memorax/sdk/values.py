@@ -44,6 +44,9 @@ class Client:
     in_parts: bool = False
     """Under `Authority.HOOK_PAIR`: its stop hook holds no answer, so the core gathers each turn
     from `TurnProgressed`."""
+    resume: tuple[str, ...] = ()
+    """The words of the command that resumes a session, with `{session}` for its id. The core
+    quotes them and shows them to the user; it never runs them."""
 
 
 def _ends(output: str) -> str:

@@ -19,7 +19,10 @@ def offer(host: sdk.Host) -> sdk.Offer | None:
     if len(tasks) > _MOST:
         lines.append(f"({len(tasks) - _MOST} more: list them with the tool `task`.)")
     title = "Tasks that are due or of high priority"
-    return sdk.Offer(key="pressing-tasks", title=title, text="\n".join(lines), priority=15)
+    ids = tuple(task.id for task in tasks[:_MOST])
+    return sdk.Offer(
+        key="pressing-tasks", title=title, text="\n".join(lines), priority=15, memories=ids
+    )
 
 
 def _due(task: sdk.StoredMemory) -> str:

@@ -53,6 +53,10 @@ class Editor:
                 f"{old.id} holds in every project, so a {kind} of this one cannot supersede it.",
                 "use `memorax add --global --supersedes`.",
             )
+        if old and old.standing is not sdk.Status.ACTIVE:
+            raise sdk.Refusal(
+                f"{old.id} is {old.standing} already.", "add this without superseding."
+            )
         if kind == TASK and change.status is None:
             change = attrs.evolve(change, status=entries.TODO)
         write = self._planned(kind, None, change)

@@ -16,6 +16,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
         config_home=settings.config_home(),
         installed=settings.is_installed(),
         sdk_version=2,
+        resume=("claude", "--resume", "{session}"),
         reader=2,
     )
 

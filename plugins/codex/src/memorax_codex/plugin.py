@@ -20,6 +20,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
             config_home=home,
             installed=home.is_dir() or shutil.which("codex") is not None,
             sdk_version=2,
+            resume=("codex", "resume", "{session}"),
             reader=2,
         )
     ]

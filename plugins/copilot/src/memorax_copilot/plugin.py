@@ -23,6 +23,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
         config_home=home,
         installed=shutil.which("copilot") is not None or (home / "session-state").is_dir(),
         sdk_version=2,
+        resume=("copilot", "--resume={session}"),
     )
 
 

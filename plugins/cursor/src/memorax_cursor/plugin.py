@@ -18,6 +18,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
         config_home=settings.home(),
         installed=settings.is_installed(),
         sdk_version=2,
+        resume=("cursor-agent", "--resume", "{session}"),
     )
 
 

@@ -22,6 +22,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
         # Other programs of Google's make that folder too.
         installed=shutil.which("gemini") is not None,
         sdk_version=2,
+        resume=("gemini", "--resume", "{session}"),
     )
 
 

@@ -19,6 +19,7 @@ def memorax_clients() -> Iterable[sdk.Client]:
             config_home=home,
             installed=home.is_dir() or shutil.which("opencode") is not None,
             sdk_version=2,
+            resume=("opencode", "--session", "{session}"),
             reader=2,
         )
     ]

@@ -57,11 +57,11 @@ def profiles(
             _reconciling.submit(host.reconcile).result(_RECONCILING_SECONDS)
     own = [each for each in host.memories(stored.KIND, limit=sys.maxsize) if not each.author]
     for is_global in (False, True):
-        sentences = [one_line(each.text) for each in own if each.everywhere == is_global]
-        listed = _listed(sentences, _GLOBAL_BYTES if is_global else _PROJECT_BYTES)
+        preferences = [each for each in own if each.everywhere == is_global]
+        listed, ids = _listed(preferences, _GLOBAL_BYTES if is_global else _PROJECT_BYTES)
         text = "\n".join(filter(None, (listed, _warning(Profile.of(host, is_global=is_global)))))
         if offer := _profile_offer(text, (client, session, is_global), opens_context):
-            yield offer
+            yield attrs.evolve(offer, memories=ids)
 
 
 def _warning(profile: Profile) -> str:
@@ -93,22 +93,24 @@ def _profile_offer(text: str, listener: _Listener, opens_context: bool) -> sdk.O
     )
 
 
-def _listed(preferences: Sequence[str], room: int) -> str:
-    lines = []
+def _listed(preferences: Sequence[sdk.StoredMemory], room: int) -> tuple[str, tuple[str, ...]]:
+    """Give the lines that fit, and the ids of their memories."""
+    lines, ids = [], []
     for preference in preferences:
-        line = f"- {preference}"
+        line = f"- {one_line(preference.text)}"
         if (size := len(f"> {line}\n".encode())) <= room:
             lines.append(line)
+            ids.append(preference.id)
             room -= size
     if left_out := len(preferences) - len(lines):
         lines.append(f"({left_out} more: list them with the tool `user_profile`.)")
-    return "\n".join(lines)
+    return "\n".join(lines), tuple(ids)
 
 
 def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> Iterator[sdk.Offer]:
-    if not prompt.typed.strip() or not (known := list(procedures.stored(host).values())):
+    if not prompt.typed.strip() or not (known := procedures.stored(host)):
         return
-    subjects = [f"{each.title}. {each.use_when}" for each in known]
+    subjects = [f"{each.title}. {each.use_when}" for each in known.values()]
     # Embedding many new titles must not make the profile miss the prompt.
     matching = _matching.submit(host.similarity, prompt.typed, subjects)
     try:
@@ -117,12 +119,13 @@ def _procedure_offers(host: sdk.Host, prompt: sdk.Prompt, deadline: float) -> It
         matching.cancel()
         return
     least = _FITS if len(prompt.typed.split()) > _TINY_PROMPT_WORDS else _TINY_PROMPT_FITS
-    ranked = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])
-    for fit, procedure in ranked[:_MOST_PROCEDURES]:
+    ranked = sorted(zip(fits, known.items(), strict=True), key=lambda pair: -pair[0])
+    for fit, (memory_id, procedure) in ranked[:_MOST_PROCEDURES]:
         if fit >= least:
             yield sdk.Offer(
                 key=f"procedure-{sdk.digest(procedure.text)}",
                 title=f"Procedure: {procedure.path or procedure.title}",
                 text=procedure.text,
                 priority=10,
+                memories=(memory_id,),
             )
