@@ -17,18 +17,23 @@ class Dashboard:
         self.project = home_host(product.home, "dashboard").at(product.cwd)
         self.page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
         self.faults, self.expected = [], ()
-        link = self.project.sign_in_link()
-        origin = urlsplit(link).netloc
+        link = self.trusting(self.project.sign_in_link())
         # Chromium reports a breach of the content security policy as a console error.
         self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", lambda dialog: (self.faults.append(dialog.type), dialog.dismiss()))
         self.page.on(
-            "request", lambda r: urlsplit(r.url).netloc != origin and self.faults.append(r.url)
+            "request",
+            lambda r: urlsplit(r.url).netloc != self._origin and self.faults.append(r.url),
         )
         scopes = self.project.scopes()
         [self.scope] = [each.id for each in scopes if each.folder == str(product.cwd)]
         self._address = link
+
+    def trusting(self, link):
+        """From now on, requests may go to the backend of this link only."""
+        self._origin = urlsplit(link).netloc
+        return link
 
     def open(self, name, **params):
         address = f"{self._address}#/{name}?{urlencode({'scope': self.scope, **params})}"
@@ -52,6 +57,13 @@ def browser():
 
 @pytest.fixture
 def dashboard(browser, memorax):
+    tab = Dashboard(browser, memorax)
+    yield tab
+    tab.close()
+
+
+@pytest.fixture
+def second_tab(browser, memorax):
     tab = Dashboard(browser, memorax)
     yield tab
     tab.close()

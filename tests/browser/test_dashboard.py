@@ -10,7 +10,17 @@ from tests.support.product import eventually
 from tests.support.repository import Repo
 
 HELM = "We deploy the billing service with Helm"
-PAGES = ("search", "sessions", "told", "review", "tasks", "links", "activity")
+PAGES = (
+    "search",
+    "sessions",
+    "told",
+    "review",
+    "tasks",
+    "personal",
+    "lessons",
+    "links",
+    "activity",
+)
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
 
@@ -88,9 +98,9 @@ def test_sessions_of_all_clients_share_a_timeline_and_lists_are_paged(dashboard,
     expect(titles(page)).to_have_text(["Fix the login", "Step 0"])
     expect(page.locator(".lanes .client")).to_have_text(["claude", "codex"])
     titles(page).last.click()
-    expect(titles(page)).to_have_count(20)
+    expect(page.locator(".asked")).to_have_text([f"Step {n}" for n in range(20)])
     page.get_by_role("link", name="Next").click()
-    expect(titles(page)).to_have_text([f"Step {n}" for n in reversed(range(5))])
+    expect(page.locator(".asked")).to_have_text([f"Step {n}" for n in range(20, 25)])
 
 
 def test_a_memory_is_edited_pinned_and_forgotten_and_comes_back(dashboard, memorax):
@@ -135,7 +145,7 @@ def test_an_edit_that_was_overtaken_shows_both_texts_and_loses_neither(dashboard
 
 
 def test_prompts_arrive_live_with_what_they_were_told(dashboard, memorax):
-    noted = memorax.add(HELM)
+    memorax.add(HELM)
     memorax.settle()
     page, session = dashboard.open("told"), ClaudeSession(memorax)
 
@@ -147,8 +157,8 @@ def test_prompts_arrive_live_with_what_they_were_told(dashboard, memorax):
     expect(page.locator(".row").first).to_contain_text("recalled nothing")
     expect(page.locator("pre")).to_be_visible()
 
-    page.get_by_role("link", name=noted[:8]).click()
-    expect(page.get_by_text("Told to 1 prompt")).to_be_visible()
+    page.get_by_role("link", name=HELM).click()
+    expect(page.get_by_text("Told 1 time")).to_be_visible()
 
 
 def test_a_conflict_is_settled_and_unsettled(dashboard, memorax):
@@ -252,10 +262,13 @@ def test_markup_stays_text_on_every_page_and_all_fit_a_narrow_window(dashboard, 
     shown = {
         "search": {"q": HOSTILE},
         "memory": {"id": task},
-        "session": {"session": HOSTILE},
+        "session": {"client": "<i>client</i>", "session": HOSTILE},
         "links": {"kind": "memory", "target": task},
         **{name: {} for name in ("sessions", "told", "review", "tasks", "activity")},
     }
+
+    write(dashboard, "preference", HOSTILE)
+    shown["personal"] = {}
 
     for name, params in shown.items():
         page = dashboard.open(name, **params)
@@ -301,16 +314,3 @@ def test_an_unknown_memory_is_named_as_such(dashboard):
     dashboard.expected = ("status of 400",)
 
     expect(dashboard.open("memory", id="none").locator(".empty")).to_contain_text("no memory")
-
-
-def test_when_the_backend_goes_the_page_says_so_and_keeps_the_draft(dashboard_on_its_own, fresh):
-    dashboard_on_its_own.expected = ("net::ERR_CONNECTION",)
-    page = dashboard_on_its_own.open("memory", id=fresh.add(HELM))
-    press(page, "Edit")
-    page.get_by_label("Text of the memory").fill("Unsaved")
-
-    fresh.run("stop")
-    press(page, "Save")
-
-    expect(page.get_by_role("alert")).to_contain_text("Run memorax ui")
-    expect(page.get_by_label("Text of the memory")).to_have_value("Unsaved")

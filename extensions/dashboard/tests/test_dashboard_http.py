@@ -167,9 +167,9 @@ def test_prompts_are_paged_back_in_time(memorax, visitor):
         session.context(f"ok {n}")
 
     latest = visitor.get("told")
-    older = visitor.get("told", before=latest["events"][-1]["at"])
+    older = visitor.get("told", before=latest["moments"][-1]["event"]["at"])
 
-    prompts = [e["prompt"] for e in latest["events"] + older["events"] if e["step"] == "recall"]
+    prompts = [each["event"]["prompt"] for each in latest["moments"] + older["moments"]]
     assert prompts == [f"ok {n}" for n in reversed(range(22))]
     assert (latest["more"], older["more"]) == (True, False)
 

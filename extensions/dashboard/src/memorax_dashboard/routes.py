@@ -8,7 +8,17 @@ from pathlib import Path
 import attrs
 
 from memorax import sdk
-from memorax_dashboard.api import board, changes, health, memory, review, search, sessions
+from memorax_dashboard.api import (
+    board,
+    changes,
+    guidance,
+    health,
+    memory,
+    review,
+    search,
+    sessions,
+    told,
+)
 from memorax_dashboard.api.query import Query
 
 _STATIC = Path(__file__).with_name("static")
@@ -24,14 +34,17 @@ _VIEWS: dict[str, Callable[[Query], object]] = {
     "api/board": board.board,
     "api/conflicts": review.conflicts,
     "api/health": health.health,
+    "api/lessons": guidance.lessons,
     "api/links": memory.links,
     "api/memories": search.memories,
     "api/memory": memory.memory,
+    "api/personal": guidance.personal,
     "api/scopes": lambda query: {"scopes": query.host.scopes()},
     "api/search": search.search,
+    "api/session": sessions.session,
     "api/sessions": sessions.sessions,
     "api/stale": review.stale,
-    "api/told": sessions.told,
+    "api/told": told.told,
 }
 
 
@@ -40,6 +53,8 @@ def answer(host: sdk.HomeHost, request: sdk.PageRequest) -> sdk.Page | None:
     if request.method == "POST":
         if kind := changes.BY_PATH.get(request.path):
             return _json(sdk.parse_json(request.body, kind).apply(query.project))
+        if view := _VIEWS.get(request.path):  # with parameters too long for an address
+            return _json(view(Query(host, sdk.parse_json(request.body, dict[str, str]))))
     elif view := _VIEWS.get(request.path):
         return _json(view(query))
     elif file := _FILES.get(request.path or "index.html"):

@@ -1,5 +1,7 @@
 """The task board. An imported or shared task may hold anything in its data."""
 
+from datetime import date, datetime
+
 import attrs
 
 from memorax import sdk
@@ -8,8 +10,7 @@ from memorax_dashboard.api.rows import PAGE_ROWS, clipped, title_of
 
 _STATUSES = ("backlog", "todo", "in_progress", "review", "done", "cancelled")
 _CLOSED = ("done", "cancelled")
-_URGENCY = {"critical": 0, "high": 1, "medium": 2, "low": 4}
-_UNRANKED = 3
+_URGENCY = {"critical": 0, "high": 1, "medium": 2, "low": 3}
 _TASKS_PER_CALL = 500
 _LABEL_CHARACTERS, _TAGS = 40, 4
 
@@ -33,8 +34,7 @@ def board(query: Query) -> object:
     columns = []
     for status in _STATUSES:
         held = [task for task in tasks.values() if _status(task) == status]
-        if status not in _CLOSED:
-            held.sort(key=_urgency)
+        held.sort(key=_turn)
         ids, focus = [task.id for task in held], query.text("focus")
         place = ids.index(focus) if focus in ids else query.number(status)
         offset = min(place, max(len(held) - 1, 0)) // PAGE_ROWS * PAGE_ROWS
@@ -62,9 +62,14 @@ def _status(task: sdk.Summary) -> str:
     return status if status in _STATUSES else "todo"
 
 
-def _urgency(task: sdk.Summary) -> tuple[int, bool, str]:
-    due = _label(task.data.get("due"))
-    return _URGENCY.get(_label(task.data.get("priority")), _UNRANKED), not due, due
+def _turn(task: sdk.Summary) -> tuple[int, date, datetime]:
+    """The order of `memorax task list`, whose extension may not be installed."""
+    urgency = _URGENCY.get(_label(task.data.get("priority")), _URGENCY["medium"])
+    try:
+        due = date.fromisoformat(_label(task.data.get("due")))
+    except ValueError:
+        due = date.max
+    return urgency, due, task.created_at
 
 
 def _card(task: sdk.Summary, tasks: dict[str, sdk.Summary]) -> _Card:

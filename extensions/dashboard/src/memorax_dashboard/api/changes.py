@@ -12,11 +12,28 @@ from memorax_dashboard.api.rows import with_recent_history
 class Outcome:
     written: bool = True
     record: sdk.Record | None = None
+    is_masked: bool = False
+    """Redaction changed the text on its way in."""
 
 
 class Change(abc.ABC):
     @abc.abstractmethod
     def apply(self, project: sdk.Connection) -> Outcome: ...
+
+
+def _saved(record: sdk.Record, given: str | None) -> Outcome:
+    is_masked = given is not None and given.strip() != (record.text or record.assistant).strip()
+    return Outcome(True, with_recent_history(record), is_masked)
+
+
+@attrs.frozen
+class _Add(Change):
+    text: str
+    everywhere: bool = False
+
+    def apply(self, project: sdk.Connection) -> Outcome:
+        added = project.add(self.text, everywhere=self.everywhere)
+        return _saved(project.show(added.id), self.text)
 
 
 @attrs.frozen(kw_only=True)
@@ -25,6 +42,9 @@ class _Write(Change):
     kind: str = ""
     text: str | None = None
     data: dict[str, str] = attrs.field(factory=dict)
+    """An empty value removes its key."""
+    link: tuple[sdk.Link, ...] = ()
+    unlink: tuple[sdk.Link, ...] = ()
     expected_revision: int | None = None
 
     def apply(self, project: sdk.Connection) -> Outcome:
@@ -32,10 +52,12 @@ class _Write(Change):
             id=self.id,
             kind=self.kind,
             text=self.text,
-            data=dict(self.data),
+            data={key: value or None for key, value in self.data.items()},
+            link=self.link,
+            unlink=self.unlink,
             expected_revision=self.expected_revision,
         )
-        return Outcome(done.written, done.record and with_recent_history(done.record))
+        return _saved(done.record, self.text) if done.written and done.record else Outcome(False)
 
 
 @attrs.frozen
@@ -78,6 +100,7 @@ class _Restore(Change):
 
 
 BY_PATH: dict[str, type[Change]] = {
+    "api/add": _Add,
     "api/forget": _Forget,
     "api/judge": _Judge,
     "api/resolve": _Resolve,

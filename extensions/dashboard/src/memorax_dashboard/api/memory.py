@@ -5,8 +5,16 @@ from collections.abc import Iterator
 import attrs
 
 from memorax import sdk
+from memorax_dashboard.api import markdown
 from memorax_dashboard.api.query import Query
-from memorax_dashboard.api.rows import PAGE_ROWS, Paged, title_of, with_recent_history
+from memorax_dashboard.api.rows import (
+    GLOBAL,
+    PAGE_ROWS,
+    Paged,
+    doubts_of,
+    title_of,
+    with_recent_history,
+)
 
 _NEIGHBOURS_PER_PAGE = 16
 _MOST_CONCERNED = 200
@@ -26,9 +34,14 @@ class _Node:
 def memory(query: Query) -> object:
     why = query.project.why(query.text("id"))
     around = list(_around_memory(query, why))
+    record, title = why.memory, _title(why.memory)
     return {
-        "record": with_recent_history(why.memory),
-        "title": _title(why.memory),
+        "record": with_recent_history(record),
+        "title": title,
+        "asked": markdown.tokens(record.user),
+        "said": markdown.tokens(record.assistant or _below(title, record.text)),
+        "doubts": doubts_of(query, [record])[record.scope, record.id],
+        "place": _place_in_session(query, record),
         "remarks": why.remarks,
         "links": Paged(rows=around[:PAGE_ROWS], total=len(around)),
         "uses": Paged(
@@ -36,6 +49,23 @@ def memory(query: Query) -> object:
             total=len(why.uses),
         ),
     }
+
+
+def _below(title: str, text: str) -> str:
+    """Leave out a first line that the heading shows whole."""
+    first, _, rest = text.partition("\n")
+    is_heading = first.lstrip("# ").strip() == title and rest.strip()
+    return rest if is_heading else text
+
+
+def _place_in_session(query: Query, record: sdk.Record) -> object:
+    source = record.source
+    ids = query.project.session(source.client, source.session).ids if source.session else []
+    if record.id not in ids:
+        return None
+    place = ids.index(record.id)
+    previous, _, following = ["", *ids, ""][place : place + 3]
+    return {"number": place + 1, "total": len(ids), "previous": previous, "next": following}
 
 
 def links(query: Query) -> object:
@@ -66,12 +96,13 @@ def _around_memory(query: Query, why: sdk.Why) -> Iterator[_Node]:
     record, notes = why.memory, why.memory.notes
     for linked in query.project.links(record.id):
         yield _node(linked.memory, linked.relation, is_incoming=linked.is_incoming)
-    ids = filter(None, (notes.successor, *why.replaces[:_MOST_CONCERNED]))
-    keys = [(scope, id_) for id_ in ids for scope in {query.text("scope"), "user"}]
+    ids = filter(None, (notes.successor, *notes.overrules, *why.replaces[:_MOST_CONCERNED]))
+    keys = [(scope, id_) for id_ in ids for scope in {query.text("scope"), GLOBAL}]
     for other in query.project.fetch(keys):
         if other.status is not sdk.Status.FORGOTTEN:
             is_older = other.id != notes.successor
-            yield _Node("memory", other.id, _title(other), "superseded_by", is_older, other.kind)
+            relation = "overruled_by" if other.id in notes.overrules else "superseded_by"
+            yield _Node("memory", other.id, _title(other), relation, is_older, other.kind)
     # Later entries win, so a link's own relation replaces the general one.
     code = {
         ("file", path): "concerns" for path in (*record.files, *(a.path for a in notes.anchors))

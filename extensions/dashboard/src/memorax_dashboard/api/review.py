@@ -1,7 +1,7 @@
 """Conflicting and stale memories, for the user to review."""
 
 from memorax_dashboard.api.query import Query
-from memorax_dashboard.api.rows import Paged, row_of
+from memorax_dashboard.api.rows import Paged, rows_of
 
 _ROWS = 10
 
@@ -9,11 +9,11 @@ _ROWS = 10
 def conflicts(query: Query) -> Paged:
     pairs = query.project.conflicts()
     page = pairs[query.number("offset") :][:_ROWS]
-    rows = [[row_of(old), row_of(new)] for old, new in page]
-    return Paged(rows=rows, total=len(pairs), size=_ROWS)
+    rows = rows_of(query, [memory for pair in page for memory in pair])
+    return Paged(rows=list(zip(rows[::2], rows[1::2], strict=True)), total=len(pairs), size=_ROWS)
 
 
 def stale(query: Query) -> object:
     found = query.project.stale(limit=_ROWS, offset=query.number("offset"))
-    rows = [row_of(memory) for memory in found.results]
+    rows = rows_of(query, found.results)
     return {"rows": rows, "checked": found.checked, "total": found.total}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from memorax import sdk
 from memorax_dashboard.api.query import Query
-from memorax_dashboard.api.rows import PAGE_ROWS, Paged, row_of
+from memorax_dashboard.api.rows import PAGE_ROWS, Paged, rows_of
 
 _DEEPEST = 200
 _MAX_DAYS = 36_500
@@ -25,7 +25,7 @@ def search(query: Query) -> Paged:
         explain=True,
         local=True,  # typing must spend none of a hosted account's quota
     )
-    return Paged(rows=[row_of(m, words) for m in found[offset:][:PAGE_ROWS]], total=len(found))
+    return Paged(rows=rows_of(query, found[offset:][:PAGE_ROWS], words), total=len(found))
 
 
 def memories(query: Query) -> Paged:
@@ -37,4 +37,4 @@ def memories(query: Query) -> Paged:
         limit=PAGE_ROWS,
         offset=query.number("offset"),
     )
-    return Paged(rows=[row_of(memory) for memory in found.results], total=found.total)
+    return Paged(rows=rows_of(query, found.results), total=found.total)

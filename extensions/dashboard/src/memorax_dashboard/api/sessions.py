@@ -1,27 +1,35 @@
-"""Sessions, and what their prompts were told."""
+"""The list of sessions, and one of them as a conversation."""
 
-from datetime import datetime
-
-from memorax import sdk
+from memorax_dashboard.api import markdown
 from memorax_dashboard.api.query import Query
-from memorax_dashboard.api.rows import PAGE_ROWS, Paged, row_of
+from memorax_dashboard.api.rows import PAGE_ROWS, Paged, record_rows, rows_of, title_of
 
 
 def sessions(query: Query) -> Paged:
     found = query.project.sessions(limit=PAGE_ROWS, offset=query.number("offset"))
+    firsts = rows_of(query, [each.first for each in found.sessions])
     rows = [
-        {"first": row_of(each.first), "last_at": each.last_at, "memories": each.memories}
-        for each in found.sessions
+        {"first": first, "last_at": each.last_at, "memories": each.memories}
+        for first, each in zip(firsts, found.sessions, strict=True)
     ]
     return Paged(rows=rows, total=found.total)
 
 
-def told(query: Query) -> object:
-    before = query.text("before")
-    events = query.project.trace(
-        session=query.text("session"),
-        steps=["recall", "notes"],
-        before=sdk.structure(before, datetime) if before else None,
-        limit=PAGE_ROWS + 1,
+def session(query: Query) -> object:
+    outline = query.project.session(query.text("client"), query.text("session"))
+    ids = outline.ids[query.number("offset") :][:PAGE_ROWS]
+    records = query.project.fetch([(query.text("scope"), memory_id) for memory_id in ids])
+    turns = [
+        {
+            "row": row,
+            "asked": markdown.tokens(record.user),
+            "said": markdown.tokens(record.text or record.assistant),
+        }
+        for row, record in zip(record_rows(query, records), records, strict=True)
+    ]
+    earlier, later = (
+        first and {"client": first.client, "session": first.session, "title": title_of(first.text)}
+        for first in (outline.earlier, outline.later)
     )
-    return {"events": events[::-1][:PAGE_ROWS], "more": len(events) > PAGE_ROWS}
+    paged = Paged(rows=turns, total=len(outline.ids))
+    return {"turns": paged, "resume": outline.resume, "earlier": earlier, "later": later}

@@ -1,23 +1,30 @@
-// Asking the backend, and telling the user when it has gone.
+// Asking the backend.
 
-import { byId, fill, h } from "./dom.js";
 import { queryOf, route } from "./route.js";
+import { hideGone, showGone } from "./signin.js";
+
+const LONGEST_QUERY = 2000;
 
 export class Gone extends Error {}
 
-export const get = (name, params, signal) => ask(name, params, { signal });
-export const post = (name, body, scope = route().params.scope) =>
-  ask(name, { scope }, { method: "POST", body: JSON.stringify(body) });
+export function get(name, params, signal) {
+  const query = queryOf(params);
+  if (String(query).length <= LONGEST_QUERY) return ask(`${name}?${query}`, { signal });
+  return ask(name, { signal, method: "POST", body: JSON.stringify(Object.fromEntries(query)) });
+}
 
-async function ask(name, params, options) {
+export const post = (name, body, scope = route().params.scope) =>
+  ask(`${name}?${queryOf({ scope })}`, { method: "POST", body: JSON.stringify(body) });
+
+async function ask(address, options) {
   let response;
   try {
-    response = await fetch(`api/${name}?${queryOf(params)}`, options);
+    response = await fetch(`api/${address}`, options);
   } catch (error) {
     throw error.name === "AbortError" ? error : gone("MemoraX has stopped or restarted.");
   }
   if (response.status === 401) throw gone("This browser is no longer signed in.");
-  byId("gone").hidden = true;
+  hideGone();
   const answer = await response.json();
   if (!response.ok) throw new Error([answer.error, answer.hint].filter(Boolean).map(capital).join(" "));
   return answer;
@@ -26,7 +33,6 @@ async function ask(name, params, options) {
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 function gone(cause) {
-  const advice = [" Your memories are safe. Run ", h("code", "memorax ui"), " to open the dashboard again."];
-  fill(byId("gone"), h("strong", cause), advice).hidden = false;
+  showGone(cause);
   return new Gone(cause);
 }

@@ -1,47 +1,59 @@
-// Editing a memory's text. A draft outlives other pages, and another's change to the memory.
+// Editing a memory's text. A draft outlives another's change to the memory.
 
-import { toast } from "./actions.js";
-import { post } from "./api.js";
+import { saved, toast } from "./actions.js";
+import { get, post } from "./api.js";
 import { h } from "./dom.js";
-import { refresh } from "./route.js";
+import { draftOf } from "./drafts.js";
+import { refresh, toMemory } from "./route.js";
 
-const drafts = new Map();
-const keyOf = ({ scope, id }) => `${scope} ${id}`;
+const draftFor = ({ id }) => draftOf(`edit ${id}`);
 const textOf = (record) => record.text || record.assistant;
 
-addEventListener("beforeunload", (event) => {
-  if ([...drafts.values()].some(({ text, original }) => text !== original)) event.preventDefault();
-});
-
-export const isEditing = (record) => drafts.has(keyOf(record));
+export const isEditing = (record) => Boolean(draftFor(record).get());
 
 export function beginEdit(record) {
   const text = textOf(record);
-  if (!isEditing(record)) drafts.set(keyOf(record), { text, original: text, revision: record.revision });
+  if (!isEditing(record)) draftFor(record).set({ text, original: text, revision: record.revision });
   refresh();
 }
 
+/** Go from a list to the memory's own page, with its editor open. */
+export async function openEditor(row) {
+  const { record } = await get("memory", { id: row.id });
+  location.hash = toMemory(row);
+  beginEdit(record);
+}
+
 export function editor(record) {
-  const draft = drafts.get(keyOf(record));
+  const kept = draftFor(record);
+  const draft = kept.get();
   // Where the user can see the present text, saving replaces that version and no later one.
   const isOvertaken = draft.revision !== record.revision && draft.original !== textOf(record);
+  let isSaving = false;
 
   function close() {
-    drafts.delete(keyOf(record));
+    kept.drop();
     refresh();
   }
 
   async function save() {
-    const { written } = await post("write", { id: record.id, text: draft.text, expected_revision: record.revision });
-    toast(written ? "Saved. The earlier text is in the history." : "Not saved: the memory has changed meanwhile.");
-    if (written) close();
-    else refresh();
+    if (isSaving) return;
+    isSaving = true;
+    const { text } = draft;
+    const outcome = await post("write", { id: record.id, text, expected_revision: record.revision }).finally(() => (isSaving = false));
+    if (outcome.written) {
+      saved(outcome, "Saved. The earlier text is in the history.");
+      if (draft.text === text) kept.drop();
+      else draft.revision = outcome.record.revision; // the user has typed on
+    } else toast("Not saved: the memory has changed meanwhile.");
+    refresh();
   }
 
   const area = h("textarea", {
     "aria-label": "Text of the memory",
     "data-focus": true,
-    oninput: () => (draft.text = area.value),
+    "data-key": "editor",
+    oninput: () => Object.assign(draft, { text: area.value, isChanged: area.value !== draft.original }),
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save(),
   });
   area.value = draft.text;

@@ -8,6 +8,14 @@ export function stepRow(by) {
   rows[at < 0 ? 0 : at + by]?.focus();
 }
 
+/** The second click, or a held key, would land on the button that has moved into the first one's place. */
+export function stopRepeat(event) {
+  const isRepeat = event.type === "click" ? event.detail > 1 : event.repeat && event.key === "Enter";
+  if (!isRepeat || !event.target.closest("main button, #toast button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || byId("keys").open) return;
   if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
@@ -22,7 +30,7 @@ export function onKey(event) {
   );
   if (step) stepRow(step);
   else if (!target || event.repeat) return;
-  else if (target.matches("input")) target.focus();
+  else if (target.matches("input, textarea")) target.focus();
   else target.click();
   event.preventDefault();
 }

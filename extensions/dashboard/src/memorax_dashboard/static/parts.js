@@ -1,6 +1,7 @@
 // Pieces that several pages use.
 
 import { h } from "./dom.js";
+import { withCode } from "./markdown.js";
 import { here, to, toMemory } from "./route.js";
 import { ago, moment } from "./words.js";
 
@@ -22,7 +23,8 @@ export function tone(client) {
 export const clientTag = (client, name = client) => name && h(`span.client.${tone(client)}`, name);
 export const when = (time) => h("time", { datetime: time, title: moment(time) }, ago(time));
 export const chip = (text, look = "plain") => text && h(`span.chip.${look}`, text);
-export const remarkChip = (remark) => chip(remark, /^(stale:|marked wrong)/.test(remark) ? "warn" : "plain");
+export const remarkChip = (remark) => chip(remark, remark.startsWith("stale:") ? "warn" : "plain");
+export const doubtChips = ({ doubts, status = "active" }) => [status !== "active" && chip(status, "warn"), doubts.map((doubt) => chip(doubt, "bad"))];
 export const fileLink = (path) => h("a.path", { href: to("links", { kind: "file", target: path }) }, path);
 export const empty = (title, ...advice) => h("div.empty", h("h3", title), h("p", advice));
 
@@ -34,14 +36,16 @@ export const optionsOf = (options, chosen = "") =>
   options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 
 /** `mark` may turn a text into nodes, to show what matched. */
-export function memoryRow(row, { mark = (text) => text, extra } = {}) {
+export function memoryRow(row, { mark, project, extra } = {}) {
   return h(
     "li.row",
-    h("a.title", { href: toMemory(row), "data-row": true }, mark(row.title)),
-    row.excerpt && h("p.excerpt", mark(row.excerpt)),
+    h("a.title", { href: toMemory(row), "data-row": true }, withCode(row.title, mark)),
+    row.excerpt && h("p.excerpt", withCode(row.excerpt, mark)),
     h(
       "div.meta",
       chip(row.kind, "kind"),
+      doubtChips(row),
+      project && h("strong.project", project),
       clientTag(row.client),
       when(row.created_at),
       row.scope === "user" && chip("global"),

@@ -16,7 +16,7 @@ export const to = (page, params = {}) => `#/${page}?${queryOf(params)}`;
 export const here = (changes) => to(route().page, { ...route().params, ...changes });
 
 /** Change the address without drawing the page again. */
-export const note = (changes) => history.replaceState(null, "", here(changes));
+export const note = (changes) => history.replaceState(history.state, "", here(changes));
 
 export const refresh = () => dispatchEvent(new Event("refresh"));
 

@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
+import { draftForm } from "../drafts.js";
 import { empty, fileLink, heading, pager } from "../parts.js";
 import { to, toMemory } from "../route.js";
 import { spaced } from "../words.js";
@@ -21,13 +22,12 @@ export default async function links({ kind, target, offset }, signal) {
 }
 
 function chooser(value) {
-  const input = h("input.wide", { value, placeholder: "path/to/file or path/to/file:name", "aria-label": "File or symbol", required: true });
-  function onsubmit(event) {
-    event.preventDefault();
-    const target = input.value.trim();
+  const input = h("input.wide", { name: "text", value, placeholder: "path/to/file or path/to/file:name", "aria-label": "File or symbol", required: true });
+  function show({ text }) {
+    const target = text.trim();
     location.hash = to("links", { kind: target.includes(":") ? "symbol" : "file", target });
   }
-  return h("form.tools", { onsubmit }, input, h("button.primary", "Show"));
+  return draftForm("form.tools", "centre", show, input, h("button.primary", "Show"));
 }
 
 async function suggestions(signal) {

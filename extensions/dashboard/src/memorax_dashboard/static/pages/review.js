@@ -3,9 +3,9 @@
 import { change, forget, judge, restoring } from "../actions.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { beginEdit } from "../editor.js";
+import { openEditor } from "../editor.js";
 import { empty, heading, memoryRow, pager } from "../parts.js";
-import { here, toMemory } from "../route.js";
+import { here } from "../route.js";
 import { memories } from "../words.js";
 
 export default async function review({ offset, checked }, signal) {
@@ -27,9 +27,13 @@ export default async function review({ offset, checked }, signal) {
 // The key is a place, so that after a decision the focus is on the next memory's same button.
 const button = (name, label, place, onclick) => h(name, { onclick, "data-key": `${label} ${place}` }, label);
 
+function outcome(kept, other) {
+  if (other.scope !== "user") return "The other one is superseded.";
+  return kept.scope === "user" ? "The other one is superseded in every project." : "It wins in this project. The global one still holds elsewhere.";
+}
+
 function pair([older, newer], place) {
-  const keep = (kept, other) => () =>
-    change("resolve", { keep: kept.id, other: other.id }, "The other one is superseded.", restoring(other.id));
+  const keep = (kept, other) => () => change("resolve", { keep: kept.id, other: other.id }, outcome(kept, other), restoring(other.id));
   const both = () => change("resolve", { keep: newer.id, other: older.id, keep_both: true }, "Both stay.");
   return h(
     "div.panel.pair",
@@ -44,15 +48,10 @@ function pair([older, newer], place) {
 }
 
 function staleRow(row, place) {
-  const edit = async () => {
-    const { record } = await get("memory", { id: row.id });
-    location.hash = toMemory(row);
-    beginEdit(record);
-  };
   const extra = h(
     "div.tools",
     button("button", "Still true", place, () => judge(row.id, "current", "Tied to the code as it is now.")),
-    button("button", "Edit", place, edit),
+    button("button", "Edit", place, () => openEditor(row)),
     button("button.danger", "Forget", place, () => forget(row.id)),
   );
   return memoryRow(row, { extra });

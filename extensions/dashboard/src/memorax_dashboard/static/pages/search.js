@@ -4,10 +4,12 @@ import { get } from "../api.js";
 import { fill, h, svg } from "../dom.js";
 import { stepRow } from "../keys.js";
 import { empty, heading, memoryRow, optionsOf, pager } from "../parts.js";
-import { note, route } from "../route.js";
+import { loadProjects, projectName, projectOf } from "../projects.js";
+import { note, route, to } from "../route.js";
 import { memories } from "../words.js";
 
 const PAUSE_MILLISECONDS = 120;
+const MARKED_WORDS = 30;
 const PERIODS = [["", "Any time"], ["1", "Last day"], ["7", "Last week"], ["30", "Last month"], ["365", "Last year"]];
 const STATUSES = [["", "Active"], ["superseded", "Superseded"], ["archived", "Archived"], ["forgotten", "Forgotten"]];
 const COMMON = /^(does|from|have|should|that|this|were|what|when|where|which|with)$/i;
@@ -37,17 +39,20 @@ export default async function search(params, signal) {
   const facet = (name, all, values) => [["", all], ...[...new Set([...values, params[name]])].filter(Boolean).sort().map((v) => [v, v])];
   const kind = select("kind", "Kind", facet("kind", "Any kind", []));
   const client = select("client", "Client", facet("client", "Any client", []));
-  const query = h("input.query", {
+  // Not an input, which would join the lines of a pasted stack trace.
+  const query = h("textarea.query", {
     name: "q",
-    type: "search",
-    value: params.q,
-    placeholder: "Ask in your own words, or give a name, an error or a path",
+    rows: 1,
+    role: "searchbox",
+    placeholder: "A question, name, error or path",
     autocomplete: "off",
     "aria-label": "Search memories",
     "data-shortcut": "/",
     "data-focus": true,
+    "data-key": "query",
     onkeydown(event) {
-      if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
+      const isAtEnd = !query.value.includes("\n", query.selectionEnd);
+      if (event.isComposing || event.shiftKey || !(event.key === "Enter" || (event.key === "ArrowDown" && isAtEnd))) return;
       event.preventDefault();
       stepRow(1);
     },
@@ -79,16 +84,20 @@ export default async function search(params, signal) {
     whenSearching.hidden = !isSearch;
     whenBrowsing.hidden = isSearch;
     results.setAttribute("aria-busy", "true");
-    const found = await get(isSearch ? "search" : "memories", now, AbortSignal.any([signal, asking.signal]));
+    const either = AbortSignal.any([signal, asking.signal]);
+    const [found] = await Promise.all([get(isSearch ? "search" : "memories", now, either), now.everywhere && loadProjects(either)]);
     fill(results, isSearch ? ranked(found, now) : newest(found, now)).removeAttribute("aria-busy");
   }
 
   await load();
+  query.value = route().params.q ?? "";
+  if (query.value !== (params.q ?? "")) load(); // typed into the page that this one replaces
   get("activity", { days: 1 }, signal).then(({ kinds, clients }) => {
     fill(kind, optionsOf(facet("kind", "Any kind", Object.keys(kinds)), kind.value));
     fill(client, optionsOf(facet("client", "Any client", Object.keys(clients)), client.value));
   });
-  return [heading("Search", "Everything that your agents remember of this project."), form, results];
+  const add = h("a.button", { href: to("add"), "data-shortcut": "n" }, "Add a fact or note");
+  return [heading("Search", "Everything that your agents remember of this project.", add), form, results];
 }
 
 function newest(found, { kind, client, status, offset }) {
@@ -107,19 +116,20 @@ function newest(found, { kind, client, status, offset }) {
   ];
 }
 
-function ranked(found, { q, offset }) {
+function ranked(found, { q, offset, everywhere }) {
   if (!found.total) return empty("Nothing matches", "Try other words, loosen the filters, or search all projects.");
   const mark = marker(q);
+  const projectIn = ({ scope }) => everywhere && scope !== "user" && projectOf(scope) && projectName(projectOf(scope));
   return [
     h("p.caption", { role: "status" }, "Best matches first"),
-    h("ol.list", found.rows.map((row) => memoryRow(row, { mark, extra: reasons(row) }))),
+    h("ol.list", found.rows.map((row) => memoryRow(row, { mark, project: projectIn(row), extra: reasons(row) }))),
     pager(found, offset, { isOpen: true }),
   ];
 }
 
 function marker(query) {
-  const words = query.match(/[\p{L}\p{N}_]{4,}/gu)?.filter((word) => !COMMON.test(word));
-  if (!words?.length) return (text) => text;
+  const words = [...new Set(query.match(/[\p{L}\p{N}_]{4,80}/gu))].filter((word) => !COMMON.test(word)).slice(0, MARKED_WORDS);
+  if (!words.length) return (text) => text;
   const pattern = new RegExp(`(${words.sort((a, b) => b.length - a.length).join("|")})`, "iu");
   return (text) => text.split(pattern).map((part, n) => (n % 2 ? h("mark", part) : part));
 }

@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
+import { withCode } from "../markdown.js";
 import { clientTag, empty, heading, pager, tone } from "../parts.js";
 import { to } from "../route.js";
 import { clock, longDay, memories, moment } from "../words.js";
@@ -28,7 +29,7 @@ function row(session) {
   const began = longDay(first.created_at) === longDay(last) ? clock(first.created_at) : moment(first.created_at);
   return h(
     "li.row",
-    h("a.title", { href: addressOf(session), "data-row": true }, first.title),
+    h("a.title", { href: addressOf(session), "data-row": true }, withCode(first.title)),
     h("div.meta", clientTag(first.client), h("span", began, began !== clock(last) && ` to ${clock(last)}`), h("span", memories(session.memories))),
   );
 }

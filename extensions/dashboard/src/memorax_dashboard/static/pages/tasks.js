@@ -1,8 +1,11 @@
 // The task board.
 
-import { toast } from "../actions.js";
+import { saved, toast } from "../actions.js";
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
+import { draftForm } from "../drafts.js";
+import { planFields } from "../forms.js";
+import { withCode } from "../markdown.js";
 import { chip, empty, heading, pager } from "../parts.js";
 import { refresh, toMemory } from "../route.js";
 import { spaced } from "../words.js";
@@ -28,20 +31,12 @@ export default async function tasks(params, signal) {
 }
 
 function adder() {
-  const title = h("input", { placeholder: "New task", "aria-label": "New task", required: true, "data-shortcut": "n", "data-key": "new" });
-  async function onsubmit(event) {
-    event.preventDefault();
-    const text = title.value;
-    title.value = ""; // at once, so that a second Enter adds no twin
-    try {
-      await post("write", { kind: "task", text, data: { status: "todo" } });
-    } catch (error) {
-      title.value = text;
-      throw error;
-    }
+  async function send({ text, ...plan }) {
+    saved(await post("write", { kind: "task", text, data: { status: "todo", ...plan } }), "Added.");
     refresh();
   }
-  return h("form.tools", { onsubmit }, title, h("button.primary", "Add"));
+  const title = h("input", { name: "text", placeholder: "New task", "aria-label": "New task", required: true, "data-shortcut": "n" });
+  return draftForm("form.tools", "task", send, title, planFields(), h("button.primary", "Add"));
 }
 
 async function move(task, from, status) {
@@ -95,7 +90,7 @@ function card(task, status, statuses, isFocused) {
       onkeydown: (event) => event.shiftKey && STEPS[event.key] && move(task, status, beside(STEPS[event.key][0])),
     },
     task.parent && h("p.parent", task.parent),
-    h("a.title", { href: toMemory(task), draggable: "false", "data-row": true, "data-focus": isFocused }, task.title),
+    h("a.title", { href: toMemory(task), draggable: "false", "data-row": true, "data-focus": isFocused }, withCode(task.title)),
     h(
       "div.meta",
       chip(task.priority, isOpen && ["critical", "high"].includes(task.priority) ? "warn" : "plain"),
