@@ -145,6 +145,17 @@ def test_a_session_has_an_order_neighbours_and_a_command_that_resumes_it(memorax
     assert project.session("codex", "a").ids == []
 
 
+def test_a_session_that_begins_with_a_plan_is_known_by_it(memorax, project):
+    session = ClaudeSession(memorax)
+    session.write_prompt("Go ahead.")
+    session.write_call("ExitPlanMode", {"plan": "# Cents\n\nConvert the models first."})
+    session.append(session.answer_line("Done."))
+    memorax.relay("claude", session.payload("Stop"))
+    memorax.settle()
+
+    assert [each.first.kind for each in project.sessions().sessions] == ["plan"]
+
+
 @pytest.mark.parametrize(
     ("client", "session", "command"),
     [

@@ -171,7 +171,9 @@ def test_a_long_stack_trace_finds_its_memory(dashboard, memorax):
     trace = f"Traceback (most recent call last):\n{''.join(frames)}LedgerLockedError: locked"
     page = dashboard.open("search")
 
-    page.get_by_label("Search memories").fill(trace)
+    page.context.grant_permissions(["clipboard-write"])
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", trace)
+    page.keyboard.press("ControlOrMeta+v")
 
     expect(page.get_by_text("Best matches first")).to_be_visible()
     expect(titles(page).first).to_have_text(known)

@@ -61,6 +61,7 @@ def test_the_brief_and_a_lesson_stand_with_what_they_belong_to(dashboard, memora
     expect(titles(page)).to_have_text(["hello there", "tox -e lint", "A session began"])
     prompt, command, start = page.locator(".row").all()
     for brief in (prompt, start):
+        brief.get_by_text("Tasks that are due").click()
         expect(brief.locator(".items a")).to_contain_text(["Rotate keys", "tox -e unit failed"])
     expect(command.locator(".items")).to_contain_text("the next command worked")
 

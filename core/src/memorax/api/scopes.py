@@ -41,6 +41,7 @@ class ScopesRequest(Request[Scopes]):
 @attrs.frozen(kw_only=True)
 class SessionSummary:
     first: Summary
+    """Its first turn, or the plan that was approved in that."""
     last_at: datetime
     memories: int
 

@@ -17,9 +17,10 @@ def doubts_about(index: Index, row: int) -> tuple[str, ...]:
         "plan rejected": is_rejected_plan(index, memory),
         "overruled in this project": bool(index.overruling(memory)),
     }
+    may_decide = index.is_knowledge[row] and not step.rejected
     if memory.kind == PREFERENCE:
         doubts["reversed later"] = _is_reversed_preference(index, row)
-    elif not step.rejected and (later := reversal_of(index, episode)) is not None:
+    elif may_decide and (later := reversal_of(index, episode)) is not None:
         # Of the whole episode, only the turn that made the choice.
         doubts["reversed later"] = is_plain_reversal(index, Episode((step,)), index.memories[later])
     return tuple(doubt for doubt, holds in doubts.items() if holds)

@@ -46,8 +46,9 @@ async def _by_session(services: Services, caller: Caller) -> list[tuple[_Key, li
 
 
 def _opening(memories: list[Memory]) -> Summary:
-    """A lesson or a plan may bear an earlier time than the turn that it came from."""
-    return summary_of(next((memory for memory in memories if memory.user), memories[0]))
+    """The first turn or, if that approved a plan, the plan: it says what the work was."""
+    turn = next((memory for memory in memories if memory.user), memories[0])
+    return summary_of(next((m for m in memories if m.notes.approved_in == turn.id), turn))
 
 
 async def sessions(services: Services, caller: Caller, request: SessionsRequest) -> SessionList:

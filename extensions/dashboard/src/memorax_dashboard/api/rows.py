@@ -52,7 +52,7 @@ def doubts_of(
     query: Query, memories: Sequence[sdk.Summary | sdk.Record]
 ) -> dict[tuple[str, str], tuple[str, ...]]:
     """By scope and id. What holds everywhere is judged in the page's project."""
-    doubts = {}
+    doubts: dict[tuple[str, str], tuple[str, ...]] = {}
     for scope in {memory.scope for memory in memories}:
         project = query.project if scope == GLOBAL else query.host.in_scope(scope)
         found = project.doubts([memory.id for memory in memories if memory.scope == scope])

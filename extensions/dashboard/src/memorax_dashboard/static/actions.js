@@ -44,6 +44,9 @@ export async function change(name, body, message, undo) {
 export const restoring = (id) => (send) => send("restore", { ids: [id] });
 export const forget = (id) => change("forget", { ids: [id] }, "Forgotten.", restoring(id));
 export const judge = (id, verdict, message) => change("judge", { id, verdict }, message);
-export const unmarkWrong = (id) => judge(id, "not-wrong", "Agents may be told it again.");
-export const markWrong = (id) =>
-  change("judge", { id, verdict: "wrong" }, "Marked wrong. Agents are no longer told it.", (send) => send("judge", { id, verdict: "not-wrong" }));
+export const unmarkWrong = ({ id }) => judge(id, "not-wrong", "Agents may be told it again.");
+export const markWrong = (memory) =>
+  change("judge", { id: memory.id, verdict: "wrong" }, `Marked wrong. ${noLongerTold(memory)}`, (send) => send("judge", { id: memory.id, verdict: "not-wrong" }));
+export const retire = (memory) => change("forget", { ids: [memory.id] }, `Retired. ${noLongerTold(memory)}`, restoring(memory.id));
+
+const noLongerTold = ({ scope }) => `Agents are no longer told it${scope === "user" ? ", in any project" : ""}.`;

@@ -49,7 +49,7 @@ function tools(record) {
     notes.pinned
       ? button("button", "p", "Unpin", () => judge(id, "unpin", "Unpinned."))
       : button("button", "p", "Pin", () => judge(id, "pin", "Pinned. It comes before others that answer as well.")),
-    notes.wrong ? button("button", "w", "Not wrong", () => unmarkWrong(id)) : button("button.danger", "w", "Wrong", () => markWrong(id)),
+    notes.wrong ? button("button", "w", "Not wrong", () => unmarkWrong(record)) : button("button.danger", "w", "Wrong", () => markWrong(record)),
     button("button.danger", "f", "Forget", () => forget(id)),
   );
 }
@@ -87,7 +87,7 @@ function usesOf({ rows, total }) {
   return h(
     "section",
     h("h2.caption", total ? `Told ${count(total, "time")}` : "Told"),
-    total ? h("ol.list", rows.map(entry)) : h("p.faint", "Never quoted, as far back as the trace goes."),
+    total ? h("ol.list", rows.map(entry)) : h("p.faint", "No prompt has recalled it, as far back as the trace goes."),
   );
 }
 

@@ -85,6 +85,10 @@ const steps = (last, more, before) =>
 function row({ occasion, event, notes, items }) {
   const [label, unnamed] = OCCASIONS[occasion];
   const words = occasion === "prompt" ? withCode(event.prompt) : h("code", event.prompt);
+  const listOf = (some) => some.length && h("ul.items", some.map((each) => item(each, event.at)));
+  // Folded, since every session gets much the same brief.
+  const noted = listOf(items.filter(({ role }) => role === "note"));
+  const titles = `${occasion === "prompt" ? "Also told" : "Told"}: ${notes.join("; ")}`;
   return h(
     "li.row",
     h(event.prompt || label === "brief" ? "p.title" : "p.title.faint", { tabindex: -1, "data-row": true }, event.prompt ? words : unnamed),
@@ -96,15 +100,15 @@ function row({ occasion, event, notes, items }) {
       event.session && h("a", { href: to("session", { client: event.client, session: event.session }) }, "session"),
       event.outcome === "silent" && [chip("recalled nothing"), h("span", SILENCES[event.detail] ?? spaced(event.detail))],
     ),
-    notes.length && h("p.meta", `${occasion === "prompt" ? "Also told" : "Told"}: ${notes.join("; ")}.`),
-    items.length && h("ul.items", items.map((each) => item(each, event.at))),
+    listOf(items.filter(({ role }) => role !== "note")),
+    notes.length && (noted ? h("details", h("summary", titles), noted) : h("p.meta", titles)),
     event.context && h("details", h("summary", "The exact text"), h("pre", event.context)),
   );
 }
 
 function item({ role, row: told, sequel }, at) {
   const isWrong = told.doubts.includes("marked wrong");
-  const onclick = () => (isWrong ? unmarkWrong : markWrong)(told.id);
+  const onclick = () => (isWrong ? unmarkWrong : markWrong)(told);
   return h(
     "li",
     h(
