@@ -38,7 +38,7 @@ def test_a_projects_fact_wins_over_a_global_one_in_that_project_only(fresh, tmp_
     fresh.run("start")
     everywhere, own = fresh.add(OLD, everywhere=True), fresh.add(NEW)
 
-    fresh.run("conflicts", "resolve", own, everywhere)
+    assert "in this project only" in fresh.run("conflicts", "resolve", own, everywhere).stdout
 
     assert (found(fresh), found(fresh, elsewhere)) == ({NEW}, {OLD})
     fresh.run("conflicts", "resolve", everywhere, own, status=1)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_dashboard import HELM, press, titles, turn, write
+from tests.browser.test_dashboard import HELM, link, press, titles, turn, write
 from tests.support.claude_session import ClaudeSession
 from tests.support.repository import Repo
 from tests.test_lessons import fail, mistake, work  # noqa: F401
@@ -100,10 +100,15 @@ def test_rejected_reversed_and_unfinished_turns_are_marked_on_every_page(dashboa
     for session, mark in marks.items():
         for name, params in {
             "search": {},
+            "sessions": {},
             "memory": {"id": f"{session}-0"},
             "session": {"client": "claude", "session": session},
         }.items():
             expect(dashboard.open(name, **params).locator(".chip", has_text=mark)).to_have_count(1)
+    write(dashboard, "note", "Timeouts", link=[link("explains", "memory", "a-0")], id="timeouts")
+    expect(dashboard.open("memory", id="timeouts").locator(".linked")).to_contain_text("rejected")
+    page = dashboard.open("links", kind="memory", target="timeouts")
+    expect(page.locator(".sort").first).to_have_text("turn · answer rejected")
     page = dashboard.open("search", q="Dramatiq")
     expect(page.locator(".chip", has_text="reversed later")).to_have_count(1)
 

@@ -84,7 +84,10 @@ def conflicts(ctx: click.Context, as_json: bool) -> None:
 def resolve(home: Home, keep: str, other: str, keep_both: bool, as_json: bool) -> None:
     """Let the memory KEEP supersede OTHER."""
     resolved = ask(home, ResolveRequest(keep, other, keep_both=keep_both))
-    report(resolved, "Both stay." if keep_both else f"{keep} supersedes {other}.", as_json=as_json)
+    # Where it wins over a global one, it is itself the memory that changes.
+    where = " in this project only" * (not resolved.memories[0].id.startswith(other))
+    outcome = "Both stay." if keep_both else f"{keep} supersedes {other}{where}."
+    report(resolved, outcome, as_json=as_json)
 
 
 @click.command()

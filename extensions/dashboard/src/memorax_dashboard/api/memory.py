@@ -29,6 +29,7 @@ class _Node:
     relation: str = ""
     is_incoming: bool = False
     memory_kind: str = ""
+    doubts: tuple[str, ...] = ()
 
 
 def memory(query: Query) -> object:
@@ -43,7 +44,7 @@ def memory(query: Query) -> object:
         "doubts": doubts_of(query, [record])[record.scope, record.id],
         "place": _place_in_session(query, record),
         "remarks": why.remarks,
-        "links": Paged(rows=around[:PAGE_ROWS], total=len(around)),
+        "links": Paged(rows=_doubted(query, around[:PAGE_ROWS]), total=len(around)),
         "uses": Paged(
             rows=[attrs.evolve(use, context="") for use in why.uses[::-1][:PAGE_ROWS]],
             total=len(why.uses),
@@ -80,8 +81,14 @@ def links(query: Query) -> object:
             _around_symbol(query, target) if kind == "symbol" else _around_file(query, target)
         )
     page = around[query.number("offset") :][:_NEIGHBOURS_PER_PAGE]
+    centre, *page = _doubted(query, [centre, *page])
     paged = Paged(rows=page, total=len(around), size=_NEIGHBOURS_PER_PAGE)
     return {"centre": centre, "around": paged}
+
+
+def _doubted(query: Query, nodes: list[_Node]) -> list[_Node]:
+    doubts = query.project.doubts([node.target for node in nodes if node.kind == "memory"])
+    return [attrs.evolve(node, doubts=doubts.get(node.target, ())) for node in nodes]
 
 
 def _title(record: sdk.Record) -> str:

@@ -77,7 +77,7 @@ function box(name, node, x, y, href) {
   const isMemory = node.kind === "memory";
   const [, file, symbol] = (node.kind === "symbol" && node.title.match(/^(.*):(.*)$/)) || [];
   const label = isMemory ? cut(node.title, LETTERS) : cutStart(symbol ?? node.title, LETTERS - 3);
-  const sort = symbol ? `symbol in ${cutStart(file, LETTERS - 7)}` : cut(node.memory_kind || node.kind, LETTERS);
+  const sort = symbol ? `symbol in ${cutStart(file, LETTERS - 7)}` : cut([node.memory_kind || node.kind, ...node.doubts].join(" · "), LETTERS);
   return svg(
     `${name}.${isMemory ? "memory" : "code"}`,
     { href, "data-row": Boolean(href) },

@@ -111,12 +111,13 @@ function source({ id, kind, scope, created_at: made, source: { client, session, 
 
 function linksOf(record, { rows, total }) {
   const { id, notes, status } = record;
-  function entry({ kind, target, title, relation, is_incoming: isIncoming }) {
+  function entry({ kind, target, title, relation, doubts, is_incoming: isIncoming }) {
     const own = !isIncoming && notes.links.find((link) => link.target === target && link.relation === relation);
     return h(
       "li",
       h("span.faint", isIncoming ? `← ${spaced(relation)} this` : `${spaced(relation)} →`, own && h("button.quiet", { onclick: () => unlink(id, own) }, "Unlink")),
       kind === "memory" ? h("a", { href: toMemory({ id: target }) }, withCode(title)) : h("a.path", { href: to("links", { kind, target }) }, title),
+      doubtChips({ doubts }),
     );
   }
   return h(

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
 import { withCode } from "../markdown.js";
-import { clientTag, empty, heading, pager, tone } from "../parts.js";
+import { clientTag, doubtChips, empty, heading, pager, tone } from "../parts.js";
 import { to } from "../route.js";
 import { clock, longDay, memories, moment } from "../words.js";
 
@@ -30,7 +30,7 @@ function row(session) {
   return h(
     "li.row",
     h("a.title", { href: addressOf(session), "data-row": true }, withCode(first.title)),
-    h("div.meta", clientTag(first.client), h("span", began, began !== clock(last) && ` to ${clock(last)}`), h("span", memories(session.memories))),
+    h("div.meta", clientTag(first.client), h("span", began, began !== clock(last) && ` to ${clock(last)}`), h("span", memories(session.memories)), doubtChips(first)),
   );
 }
 
