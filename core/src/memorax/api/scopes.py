@@ -41,6 +41,7 @@ class ScopesRequest(Request[Scopes]):
 @attrs.frozen(kw_only=True)
 class SessionSummary:
     first: Summary
+    """Its first turn, or the plan that was approved in that."""
     last_at: datetime
     memories: int
 
@@ -57,6 +58,25 @@ class SessionsRequest(Request[SessionList]):
 
     limit: int = attrs.field(default=20, validator=UP_TO_1000)
     offset: int = attrs.field(default=0, validator=validators.ge(0))
+
+
+@attrs.frozen(kw_only=True)
+class SessionOutline:
+    ids: list[str]
+    """Of its memories, oldest first."""
+    resume: str
+    """The shell command that resumes it in its client. Empty if there is none."""
+    earlier: Summary | None
+    later: Summary | None
+    """The first memories of its neighbours in `sessions`."""
+
+
+@attrs.frozen
+class SessionRequest(Request[SessionOutline]):
+    """Give the order of a session's memories, its neighbours, and the command that resumes it."""
+
+    client: str
+    session: str
 
 
 @attrs.frozen(kw_only=True)
