@@ -16,6 +16,7 @@ PLUGINS = sorted(f"plugins/{path.parent.name}" for path in ROOT.glob("plugins/*/
 EXTENSIONS = sorted(f"extensions/{path.name}" for path in ROOT.glob("extensions/*/"))
 DISTRIBUTIONS = ["core", "contracts", *PLUGINS, *EXTENSIONS]
 DJANGO = "5.2.20"
+GO = "1.26.3"
 OXLINT = "1.99.0"
 # One more than the cores, since tests wait for other processes much of the time.
 PARALLEL = (f"--numprocesses={min(os.cpu_count() + 1, 6)}", "--dist=worksteal")
@@ -92,7 +93,7 @@ def soak(session):
 
 def path_with(session, package, program):
     """Give a PATH that holds a program from conda-forge."""
-    folder = session.cache_dir.absolute() / package
+    folder = session.cache_dir.absolute() / package.replace("=", "-")
     if not (folder / "bin" / program).exists():
         create = ("micromamba", "create", "--yes", "--prefix", str(folder))
         session.run(*create, "--channel", "conda-forge", package, external=True)
@@ -167,7 +168,7 @@ def platforms(session):
 
 @nox.session
 def bench_code(session):
-    """The code index on Django's source: speed, and callers against jedi."""
+    """The code index against jedi and two compilers, and its speed. Needs npm and micromamba."""
     install(session, DISTRIBUTIONS, "bench-code")
     folder = session.cache_dir.absolute() / "django"
     if not (source := folder / f"django-{DJANGO}").exists():
@@ -176,6 +177,9 @@ def bench_code(session):
         shutil.unpack_archive(f"{source}.tar.gz", folder, filter="data")
     for benchmark in ("code_speed", "code_accuracy"):
         session.run("python", "-m", f"benchmarks.{benchmark}", str(source))
+    environment = path_with(session, f"go-nocgo={GO}", "go")
+    cache = str(session.cache_dir.absolute() / "code-uses")
+    session.run("python", "-m", "benchmarks.code_uses", cache, env=environment)
 
 
 @nox.session

@@ -9,12 +9,24 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever the same source would give other facts, as after an edit to a query."""
 
 CALLED = "()"
 UNKNOWN = "?"
 LITERAL = "!"
+ELEMENT = "[]"
+"""The step from a collection to what it holds. At the end of a type, a collection of that type."""
+SLOT = "%"
+"""With a position, the variable for a function's parameter, and the step that leads to it."""
+REST, RESULT, ALIAS = "%rest", "%result", "%alias"
+"""The variables for a function's further parameters and result, and for what a type stands for."""
+CONTEXT = "^"
+"""Starts a key of `FileFacts.contexts`, with which a chain may begin."""
+INLINE = "&"
+"""With an offset, the type that is written out there and has a scope of its own."""
+TAKES = ">"
+"""Starts a function type of a standard library. Its parameters' types follow, between commas."""
 
 CALLABLE_KINDS = frozenset({"function", "method"})
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "type", "module"})
@@ -79,6 +91,10 @@ class FileFacts(NamedTuple):
     return_values: list[Expression]
     mentions: str
     """The words that occur other than as the name in a definition or a call."""
+    exports: dict[str, str]
+    """What export lists and default exports offer, and the name that each has in the file."""
+    contexts: dict[str, Variable]
+    """The type that its surroundings expect of a lambda, or of a literal that holds one."""
 
     def dumps(self) -> bytes:
         return msgspec.msgpack.encode(self)

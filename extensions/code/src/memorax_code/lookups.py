@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from memorax_code.analysis.doubts import doubts, listed
 from memorax_code.facts import Symbol
-from memorax_code.graph import Edge
+from memorax_code.graph import Binding, Edge
 from memorax_code.questions import Workspace, row
 from memorax_code.search import names
 
@@ -27,8 +28,14 @@ def outline(workspace: Workspace, file: str) -> dict[str, Any]:
 
 
 def callers(workspace: Workspace, symbol: str) -> dict[str, Any]:
-    edges = (edge for each in _forms(workspace, symbol) for edge in workspace.graph.callers(each))
-    return _by_symbol((edge.caller, edge) for edge in edges)
+    graph, forms = workspace.graph, _forms(workspace, symbol)
+    edges = (edge for each in forms for edge in graph.callers(each))
+    notes = doubts(workspace, forms[:1])
+    uses = graph.uses(forms[0], workspace.source)
+    if others := [use for use in uses if use.binding in (Binding.SURE, Binding.GUESS)]:
+        places = listed(f"{use.user.path}:{use.line}" for use in others)
+        notes.append(f"`impact` also lists what uses it in other ways, or may: {places}")
+    return _by_symbol((edge.caller, edge) for edge in edges) | {"notes": notes}
 
 
 def callees(workspace: Workspace, symbol: str) -> dict[str, Any]:

@@ -12,18 +12,19 @@ from typing import Any
 import attrs
 
 from memorax_code.analysis.definitions import Change, text_of
+from memorax_code.analysis.doubts import doubts, listed
 from memorax_code.analysis.git import Repository
 from memorax_code.analysis.past import Diff, workspace_at
-from memorax_code.analysis.reach import Dependent, direct, spread, untraced_calls
-from memorax_code.analysis.roles import is_constructor, is_test, is_test_case, is_test_file
+from memorax_code.analysis.reach import Dependent, direct, spread
+from memorax_code.analysis.roles import is_test, is_test_case, is_test_file
 from memorax_code.facts import CALLABLE_KINDS, Symbol
+from memorax_code.graph import Binding
 from memorax_code.questions import Workspace, row
 
 _LEVELS = ("low", "medium", "high")
 _LOW, _MEDIUM, _HIGH = range(3)
 _SOME_DEPENDENTS, _MANY_DEPENDENTS = 10, 50
 _COMPLEX = 15
-_NAMED = 3
 
 
 def impact(workspace: Workspace, symbol: str, depth: int = 3) -> dict[str, Any]:
@@ -36,10 +37,8 @@ def impact(workspace: Workspace, symbol: str, depth: int = 3) -> dict[str, Any]:
     own = {subject, *members}
     affected = spread(workspace, first, depth)
     affected = [each for each in affected if each.symbol not in own]
-    return {
-        "symbol": row(subject),
-        **_report(affected, [subject], _blind_spots(workspace, [subject])),
-    }
+    reasons = _blind_spots(workspace, [subject]) + _passed_on(workspace, subject, first)
+    return {"symbol": row(subject), **_report(affected, [subject], reasons)}
 
 
 def impact_of_diff(workspace: Workspace, ref: str = "HEAD", depth: int = 3) -> dict[str, Any]:
@@ -49,7 +48,9 @@ def impact_of_diff(workspace: Workspace, ref: str = "HEAD", depth: int = 3) -> d
     changes = diff.changes()
     edited = {change.symbol for change in changes if change.how != "removed"}
     first: list[Dependent] = []
-    reasons = _blind_spots(workspace, [c.before for c in changes if c.before])
+    reasons = _blind_spots(workspace, [c.symbol for c in changes if c.how == "modified"])
+    if gone := [c.before for c in changes if c.before and c.how != "modified"]:
+        reasons += _blind_spots(workspace_at(workspace, base), gone)
     for change in changes:
         users = [] if change.how == "removed" else direct(workspace, change.symbol)
         first += users
@@ -106,19 +107,20 @@ def _left_behind(now: Workspace, past: Workspace, change: Change) -> Iterator[De
 
 
 def _blind_spots(workspace: Workspace, symbols: list[Symbol]) -> list[tuple[int, str]]:
-    names = {
-        s.name for s in symbols if s.kind == "method" and not (is_test(s) or is_constructor(s))
-    }
-    return [
-        (_MEDIUM, f"{count} calls of some `{name}` could not be traced, and may lead here")
-        for name, count in untraced_calls(workspace, names).most_common(_NAMED)
-        if count >= _SOME_DEPENDENTS
-    ]
+    return [(_MEDIUM, doubt) for doubt in doubts(workspace, symbols)]
+
+
+def _passed_on(
+    workspace: Workspace, symbol: Symbol, users: list[Dependent]
+) -> list[tuple[int, str]]:
+    uses = workspace.graph.uses(symbol, workspace.source)
+    paths = {use.user.path for use in uses if use.binding is Binding.IMPORT}
+    paths -= {symbol.path, *(each.symbol.path for each in users)}
+    return [(_LOW, f"only imported or exported by {listed(sorted(paths))}")] if paths else []
 
 
 def _names(symbols: list[Symbol]) -> str:
-    names = [s.path if s.kind == "module" else s.qualified_name for s in dict.fromkeys(symbols)]
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+    return listed(s.path if s.kind == "module" else s.qualified_name for s in symbols)
 
 
 def _report(

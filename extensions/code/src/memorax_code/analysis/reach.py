@@ -4,21 +4,17 @@ These links are a guess, and a chain holds at most one:
 
 - a call that the index could only guess;
 - a call of a base class's method, which may arrive at the override;
-- a mention of a constant, type or callback, in its file or one that imports it.
+- a method's name on an unknown type, in a file that knows the method's type.
 """
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import attrs
 
-from memorax_code.analysis.definitions import lines_of
 from memorax_code.analysis.roles import is_constructor, owner_name
 from memorax_code.facts import CALLABLE_KINDS, Symbol
+from memorax_code.graph import Binding
 from memorax_code.questions import Workspace
-
-_COMMENT = re.compile(r"\s*(#|//|/?\*)")
 
 
 @attrs.frozen
@@ -30,19 +26,6 @@ class Dependent:
     distance: int = 1
 
 
-def untraced_calls(workspace: Workspace, names: set[str]) -> Counter[str]:
-    """Count the calls of methods by these names that lead to nothing in the project."""
-    graph, counts = workspace.graph, Counter[str]()
-    for path in graph.files():
-        calls = workspace.graph.facts(path).calls
-        for name in names & calls.keys():
-            counts[name] += len({line for _, line, receiver, _ in calls[name] if receiver})
-    for name in counts:
-        edges = (edge for symbol in graph.named(name) for edge in graph.callers(symbol))
-        counts[name] -= len({(edge.caller.path, edge.line) for edge in edges})
-    return +counts
-
-
 def owner(workspace: Workspace, symbol: Symbol) -> Symbol | None:
     name = owner_name(symbol)
     return next((s for s in workspace.graph.in_file(symbol.path) if s.qualified_name == name), None)
@@ -50,7 +33,7 @@ def owner(workspace: Workspace, symbol: Symbol) -> Symbol | None:
 
 def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
     graph = workspace.graph
-    if symbol.kind in ("module", "section"):
+    if symbol.kind == "section" or symbol.qualified_name == symbol.path:
         return
     called = [symbol]
     if is_constructor(symbol) and (built := owner(workspace, symbol)):
@@ -66,6 +49,10 @@ def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
         for base in (*graph.overrides(symbol), *_go_interfaces(workspace, symbol)):
             for edge in graph.callers(base):
                 yield Dependent(edge.caller, "calls", symbol, True)
+    if not is_constructor(symbol):
+        for use in graph.uses(symbol, workspace.source):
+            if use.binding in (Binding.SURE, Binding.GUESS):
+                yield Dependent(use.user, "mentions", symbol, use.binding is Binding.GUESS)
 
 
 def _go_interfaces(workspace: Workspace, method: Symbol) -> Iterator[Symbol]:
@@ -88,27 +75,10 @@ def _overriders(workspace: Workspace, method: Symbol) -> Iterator[Dependent]:
                 yield Dependent(other, "overrides", method, False)
 
 
-def _mentions(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
-    """Constants, types and callbacks are used without a call."""
-    graph = workspace.graph
-    if symbol.kind == "section" or owner_name(symbol):
-        return
-    if symbol.kind in CALLABLE_KINDS and not graph.is_mentioned(symbol):
-        return
-    word = re.compile(rf"\b{re.escape(symbol.name)}\b")
-    for path in (symbol.path, *graph.importers(symbol.path)):
-        if symbol.name.encode() in (source := workspace.source(path)):
-            for number, line in enumerate(lines_of(source), 1):
-                if symbol.name in line and word.search(line) and not _COMMENT.match(line):
-                    user = graph.at(path, number)
-                    if user and user.kind != "module" and user.name != symbol.name:
-                        yield Dependent(user, "mentions", symbol, True)
-
-
 def direct(workspace: Workspace, symbol: Symbol) -> list[Dependent]:
     """Give each direct dependent of a changed symbol once, in its surest relation."""
     found: dict[Symbol, Dependent] = {}
-    ways = (way(workspace, symbol) for way in (dependents, _overriders, _mentions))
+    ways = (way(workspace, symbol) for way in (dependents, _overriders))
     for each in sorted((each for way in ways for each in way), key=lambda each: each.is_guess):
         if each.symbol != symbol:
             found.setdefault(each.symbol, each)

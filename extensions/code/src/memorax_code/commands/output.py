@@ -26,8 +26,13 @@ def symbol_line(row: Answer) -> str:
     return "  ".join(parts).replace("\n", " ")
 
 
-def print_symbols(rows: Iterable[Answer]) -> None:
-    click.echo(sdk.plain("\n".join(map(symbol_line, rows))) or _NOTHING)
+def note_lines(notes: Iterable[str]) -> list[str]:
+    return [f"Note: {note}." for note in notes]
+
+
+def print_symbols(rows: Iterable[Answer], notes: Iterable[str] = ()) -> None:
+    lines = [*map(symbol_line, rows)] or [_NOTHING]
+    click.echo(sdk.plain("\n".join([*lines, *note_lines(notes)])))
 
 
 def outline_lines(rows: Iterable[Answer]) -> list[str]:

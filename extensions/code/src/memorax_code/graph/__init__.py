@@ -3,20 +3,25 @@
 Changes are cheap, because references are resolved on demand.
 """
 
+from collections.abc import Callable
+
 from memorax_code.facts import TYPE_KINDS, FileFacts, Symbol
 from memorax_code.graph.calls import Calls, Edge
 from memorax_code.graph.project import Project
 from memorax_code.graph.resolver import Resolver
 from memorax_code.graph.scopes import Place
+from memorax_code.graph.settings import Settings
+from memorax_code.graph.uses import Binding, Use, Uses
 
-__all__ = ["Edge", "Graph"]
+__all__ = ["Binding", "Edge", "Graph", "Settings", "Use"]
 
 
 class Graph:
     """Not safe for use by several threads at once: even a question fills caches."""
 
-    def __init__(self) -> None:
-        self._project = Project()
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+        self._project = Project(self.settings)
         self._files = self._project.files
         self._forget_answers()
 
@@ -28,9 +33,17 @@ class Graph:
         self._project.remove(path)
         self._forget_answers()
 
+    def refresh_settings(self) -> bool:
+        """Resolve imports anew if the build settings have changed, and say whether they have."""
+        if changed := self.settings.have_changed():
+            self._project.forget_settings()
+            self._forget_answers()
+        return changed
+
     def _forget_answers(self) -> None:
         self._resolver = Resolver(self._project)
         self._calls = Calls(self._resolver)
+        self._uses = Uses(self._project, self._resolver, self._calls)
         self._importers: dict[str, list[str]] | None = None
         self._mentions: dict[str, set[str]] = {}
 
@@ -66,6 +79,17 @@ class Graph:
             if edge.callee == symbol
         }
         return sorted(found, key=lambda edge: (edge.caller.path, edge.line, edge))
+
+    def uses(self, symbol: Symbol, source: Callable[[str], bytes]) -> list[Use]:
+        """Where a symbol is or may be used, other than by its `callers`. `source` reads a file."""
+        place = self._place(symbol)
+        return self._uses.of(place, source) if place else []
+
+    def partly_parsed(self, symbol: Symbol) -> list[str]:
+        """The files with syntax errors that hold a symbol's name."""
+        family = self._files[symbol.path].language.family
+        files = self._project.naming(symbol.name)
+        return [f.path for f in files if f.facts.has_errors and f.language.family == family]
 
     def _called_as(self, place: Place) -> set[str]:
         language, name = place.file.language, place.symbol.name

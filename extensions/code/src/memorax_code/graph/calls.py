@@ -21,6 +21,7 @@ class Calls:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._edges: dict[tuple[File, str], list[Edge]] = {}
+        self._by_line: dict[tuple[File, str], dict[int, list[Symbol]]] = {}
         self._guesses: dict[tuple[str, str], Place | None] = {}
         self._unclear: set[tuple[File, str]] = set()
 
@@ -30,6 +31,14 @@ class Calls:
             found = (edge for call in file.calls(name) for edge in self._follow(file, name, call))
             self._edges[file, name] = list(dict.fromkeys(found))
         return self._edges[file, name]
+
+    def at_line(self, file: File, name: str, line: int) -> list[Symbol]:
+        """What the calls of a name on one line lead to."""
+        if (file, name) not in self._by_line:
+            by_line = self._by_line[file, name] = {}
+            for edge in self.edges(file, name):
+                by_line.setdefault(edge.line, []).append(edge.callee)
+        return self._by_line[file, name].get(line, [])
 
     def has_unclear(self, file: File, name: str) -> bool:
         """Whether a file has a call of this name that could lead anywhere."""
@@ -45,7 +54,7 @@ class Calls:
             value = resolver.member(receiver, name)
             if not value and name == file.language.new_method:
                 value = receiver.type if isinstance(receiver, Instance) else receiver
-            if not value and isinstance(receiver, Instance) and self._may_be_foreign(receiver):
+            if not value and isinstance(receiver, Instance) and self.may_be_foreign(receiver):
                 return []
             is_guess = False
         else:
@@ -57,7 +66,7 @@ class Calls:
             is_guess = self._is_one_of_several(file, name, value)
         if value is None or value is UNCLEAR:
             self._unclear.add((file, name))
-            value, is_guess = self._guess(file, name) if chain else None, True
+            value, is_guess = self.guess(file, name) if chain else None, True
         # A call through a variable is left out, since `callers` looks for calls by name.
         if not isinstance(value, Place) or not self._answers_to(value, name, file):
             return []
@@ -68,7 +77,7 @@ class Calls:
         edges = [Edge(place.symbol, target.symbol, line, is_unsure) for target in targets]
         return [Edge(place.symbol, value.symbol, line, is_guess), *edges] if is_type else edges
 
-    def _may_be_foreign(self, receiver: Instance) -> bool:
+    def may_be_foreign(self, receiver: Instance) -> bool:
         """Whether a member that was not found is likely that of a base outside the project."""
         return receiver.is_super or self._resolver.has_foreign_base(receiver.type)
 
@@ -105,7 +114,7 @@ class Calls:
                 return self._overloads(found, arity)
         return []
 
-    def _guess(self, file: File, name: str) -> Place | None:
+    def guess(self, file: File, name: str) -> Place | None:
         """The method of this name, if there is just one, or one that all the others override."""
         language, resolver = file.language, self._resolver
         if name in language.builtin_methods:

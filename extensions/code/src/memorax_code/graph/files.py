@@ -1,12 +1,29 @@
 """Look up indexed paths, to find the file that an import names."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
+
+from memorax_code.graph.settings import Settings
+from memorax_code.languages.language import Files
+
+_T = TypeVar("_T")
 
 
 class FileIndex:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._read: dict[Hashable, object] = {}
         self._by_tail: defaultdict[str, set[str]] = defaultdict(set)
         self._by_folder: defaultdict[str, set[str]] = defaultdict(set)
+
+    def remembered(self, read: Callable[[str, Files], _T], path: str) -> _T:
+        if (read, path) not in self._read:
+            self._read[read, path] = read(path, self)
+        return cast("_T", self._read[read, path])
+
+    def forget_settings(self) -> None:
+        self._read.clear()
 
     def add(self, path: str) -> None:
         for paths in self._homes(path):

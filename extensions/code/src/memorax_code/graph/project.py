@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from memorax_code.facts import FileFacts
 from memorax_code.graph.files import FileIndex
 from memorax_code.graph.scopes import File, Place
+from memorax_code.graph.settings import Settings
 
 
 class Project:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.files: dict[str, File] = {}
-        self._index = FileIndex()
+        self._index = FileIndex(settings)
         self._located: dict[tuple[str, str], Sequence[str]] = {}
         self._defining: defaultdict[str, set[str]] = defaultdict(set)
         # These only grow: a stale entry costs a look, and changes no answer.
@@ -32,10 +33,11 @@ class Project:
         self.files[path] = File(facts)
         for symbol in facts.symbols:
             self._defining[symbol.name].add(path)
-        for each in facts.imports:
-            if each.alias and each.name:
-                self._aliases[each.name].add(each.alias)
-                self._alias_names.add(each.alias)
+        renamed = [(each.alias, each.name) for each in facts.imports]
+        for alias, name in (*renamed, *facts.exports.items()):
+            if alias and name and alias != name:
+                self._aliases[name].add(alias)
+                self._alias_names.add(alias)
         for name in facts.calls:
             self._calling[name].add(path)
         for _, base in facts.bases:
@@ -51,6 +53,10 @@ class Project:
             del self.files[path]
             self._index.remove(path)
             self._located.clear()
+
+    def forget_settings(self) -> None:
+        self._index.forget_settings()
+        self._located.clear()
 
     def _forget_names(self, path: str) -> None:
         for symbol in self.files[path].facts.symbols:
@@ -80,6 +86,11 @@ class Project:
     def calling(self, name: str) -> list[File]:
         return self._existing(self._calling.get(name, set()))
 
+    def naming(self, name: str) -> list[File]:
+        """The files that hold a name, other than in its definition."""
+        paths = {path for path, file in self.files.items() if file.mentions(name)}
+        return self._existing(paths | self._calling.get(name, set()))
+
     def deriving(self, names: set[str]) -> list[File]:
         return self._existing({path for name in names for path in self._deriving.get(name, ())})
 
@@ -94,3 +105,10 @@ class Project:
         if key not in self._located:
             self._located[key] = importer.language.locate(module, importer.path, self._index)
         return [self.files[path] for path in self._located[key] if path in self.files]
+
+    def is_unresolved(self, module: str, importer: File) -> bool:
+        """Whether a module was not found, and is not known to be outside the project."""
+        is_external = importer.language.is_external
+        return not self.locate(module, importer) and not is_external(
+            module, importer.path, self._index
+        )

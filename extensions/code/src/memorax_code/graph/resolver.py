@@ -14,9 +14,17 @@ from typing import TypeVar, TypeVarTuple, cast
 import attrs
 
 from memorax_code.facts import (
+    ALIAS,
     CALLABLE_KINDS,
     CALLED,
+    CONTEXT,
+    ELEMENT,
+    INLINE,
     LITERAL,
+    REST,
+    RESULT,
+    SLOT,
+    TAKES,
     TYPE_KINDS,
     UNKNOWN,
     Import,
@@ -24,6 +32,7 @@ from memorax_code.facts import (
 )
 from memorax_code.graph.project import Project
 from memorax_code.graph.scopes import File, Place
+from memorax_code.languages.language import Language
 
 
 @attrs.frozen(cache_hash=True)
@@ -38,12 +47,25 @@ class Module:
     importer: File
 
 
+@attrs.frozen(cache_hash=True)
+class Collection:
+    element: Value
+
+
+@attrs.frozen(cache_hash=True)
+class Function:
+    """A function that has no definition in the project, but takes or gives what has."""
+
+    parameters: tuple[Value, ...]
+    result: Value
+
+
 class Opaque(enum.Enum):
     FOREIGN = "comes from outside the project"
     UNCLEAR = "could be anything"
 
 
-Value = Place | Instance | Module | Opaque
+Value = Place | Instance | Module | Collection | Function | Opaque
 FOREIGN, UNCLEAR = Opaque.FOREIGN, Opaque.UNCLEAR
 
 _DEEPEST = 40
@@ -89,7 +111,9 @@ def _clearest(values: Iterable[Value | None]) -> Value:
 
 
 class Resolver:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, stops_at_constants: bool = False) -> None:
+        self._stops_at_constants = stops_at_constants
+        """Whether a constant's name stands for its definition, and not for its value."""
         self._project = project
         self.known: dict[Hashable, object] = {}
         self.depth = 0
@@ -102,19 +126,37 @@ class Resolver:
         if chain in (UNKNOWN, ""):
             return UNCLEAR
         head, *steps = chain.split(".")
-        value = self.lookup(head, place, offset)
         language = place.file.language
+        if head.startswith(CONTEXT):
+            context = place.file.facts.contexts.get(head)
+            value = self._variable(place.file, context) if context else UNCLEAR
+        else:
+            value = UNCLEAR if head in (UNKNOWN, LITERAL) else self.lookup(head, place, offset)
         receiver: Value = UNCLEAR
-        for step in steps:
+        for number, step in enumerate(steps):
             if isinstance(value, Opaque):
+                # What a foreign collection holds, or a foreign function passes, may be anything.
+                if head.startswith((CONTEXT, SLOT)) or any(
+                    each == ELEMENT or each.startswith(SLOT) or each in language.element_methods
+                    for each in steps[number:]
+                ):
+                    return UNCLEAR
                 # What a foreign function returns may well be the project's, as with `copy(x)`.
                 return UNCLEAR if CALLED in steps and len(steps) <= 2 else value
-            if step == CALLED or (step == language.new_method and self._is_type(value)):
+            if step == ELEMENT:
+                value = self._element(self.as_receiver(value, receiver))
+            elif step.startswith(SLOT):
+                value = self._parameter(value, step)
+            elif step == CALLED and head.startswith(CONTEXT):
+                value = self._result(self._signature(value) or UNCLEAR, receiver)
+            elif step == CALLED or (step == language.new_method and self._is_type(value)):
                 value = self._result(value, receiver)
             else:
                 receiver = self.as_receiver(value, receiver)
                 found = self.member(receiver, step)
                 value = found or (receiver if step in language.wrappers else UNCLEAR)
+                if isinstance(receiver, Collection):
+                    value = _collection_method(receiver, step, language)
         return self.as_receiver(value, receiver) if self._is_property(value) else value
 
     def as_receiver(self, value: Value, receiver: Value = UNCLEAR) -> Value:
@@ -130,9 +172,12 @@ class Resolver:
         return isinstance(value, Place) and value.kind in TYPE_KINDS
 
     def _result(self, callee: Value, receiver: Value) -> Value:
+        if isinstance(callee, Instance):
+            signature = self._signature(callee)
+            # Without one, this is `cls()` or `super()`.
+            return self._result(signature, receiver) if signature else callee
         if not isinstance(callee, Place):
-            # This covers `cls()` and `super()`.
-            return callee if isinstance(callee, Instance) else UNCLEAR
+            return callee.result if isinstance(callee, Function) else UNCLEAR
         if callee.kind in TYPE_KINDS:
             return Instance(callee)
         result = self._returned(callee)
@@ -152,18 +197,84 @@ class Resolver:
         file, number = function
         for offset, chain in file.return_types.get(number, ()):
             return self._instance(chain, function, offset)
+        for variable in file.variables_in(number, RESULT):
+            if (value := self._variable(file, variable)) is not UNCLEAR:
+                return value
         return _clearest(
             self.evaluate(chain, function, offset)
             for offset, chain in file.return_values.get(number, ())
         )
 
+    def _slot(self, place: Place, name: str) -> Value | None:
+        variables = place.file.variables_in(place.number, name)
+        return _clearest(self._variable(place.file, v) for v in variables) if variables else None
+
+    @_remembered(None)
+    def _signature(self, value: Value) -> Place | Function | None:
+        """What declares the parameters and the result of something that can be called."""
+        if isinstance(value, Function):
+            return value
+        if isinstance(value, Place):
+            if value.kind not in TYPE_KINDS:
+                return value
+            names = (*value.file.language.constructors, value.symbol.name)
+            found = (self.member(value, name) for name in names)
+            return next((each for each in found if isinstance(each, Place)), None)
+        if not isinstance(value, Instance):
+            return None
+        for owner in self.lineage(value.type):
+            file, number = owner
+            if alias := self._slot(owner, ALIAS):
+                return self._signature(alias)
+            if not owner.kind and file.variables_in(number, RESULT):
+                return owner
+            if file.variables_in(number, f"{SLOT}0"):
+                return Function(tuple(self._slots(owner)), UNCLEAR)
+            # In Java, a lambda implements the one method of an interface.
+            if owner.kind == "interface" and file.language.implicit_self:
+                methods = file.children(number)
+                if len(methods) == 1:
+                    return methods[0]
+        return None
+
+    def _slots(self, function: Place) -> Iterator[Value]:
+        position = 0
+        while value := self._slot(function, f"{SLOT}{position}"):
+            yield value
+            position += 1
+
+    def _parameter(self, callee: Value, slot: str) -> Value:
+        signature = self._signature(callee)
+        if isinstance(signature, Function):
+            position = int(slot.removeprefix(SLOT))
+            return next(iter(signature.parameters[position:]), UNCLEAR)
+        if not signature:
+            return UNCLEAR
+        return self._slot(signature, slot) or self._element(self._slot(signature, REST))
+
+    def _element(self, value: Value | None) -> Value:
+        return value.element if isinstance(value, Collection) else UNCLEAR
+
     def _instance(self, type_chain: str, place: Place, offset: int) -> Value:
         if type_chain == "Self" and (own := self.enclosing_type(place)):
             return Instance(own)
+        if type_chain.startswith(INLINE):
+            return Instance(place.file.place_at(int(type_chain.removeprefix(INLINE))))
+        if type_chain.startswith(TAKES):
+            types = type_chain.removeprefix(TAKES).split(",")
+            return Function(tuple(self._instance(each, place, offset) for each in types), UNCLEAR)
+        if type_chain.endswith(f".{ELEMENT}"):
+            return Collection(self._instance(type_chain.rpartition(".")[0], place, offset))
         if found := self._type(type_chain, place):
-            return Instance(found)
+            alias = self._slot(found, ALIAS)
+            return alias if isinstance(alias, Collection | Function) else Instance(found)
+        # A type parameter is a variable of the type that constrains it.
+        for each in place.outwards():
+            for variable in each.file.variables_in(each.number, type_chain):
+                if variable[2] != type_chain:
+                    return self._variable(each.file, variable)
         value = self.evaluate(type_chain, place, offset)
-        return FOREIGN if value is FOREIGN else UNCLEAR
+        return value if value is FOREIGN or isinstance(value, Instance) else UNCLEAR
 
     @_remembered(None)
     def _type(self, chain: str, place: Place) -> Place | None:
@@ -210,16 +321,18 @@ class Resolver:
     def _bound(self, place: Place, name: str, offset: int) -> Value | None:
         file, number = place
         defined = file.defined_in(number, name)
-        if defined and defined[0].kind != "constant":
+        if defined and (defined[0].kind != "constant" or self._stops_at_constants):
             return defined[0]
         if imports := file.imports.get((number, name)):
-            return _clearest(self._imported(file, each) for each in imports)
+            return _clearest(self.imported(file, each) for each in imports)
         if variables := file.variables_in(number, name):
             earlier = [each for each in variables if each[0] < offset]
             if earlier or (number and place.kind not in TYPE_KINDS):
                 return _clearest(self._variable(file, each) for each in reversed(earlier))
         if defined:
             return UNCLEAR
+        if file.language.explicit_exports:
+            return None
         for each in file.imports.get((number, "*"), ()):
             if found := self._exported(Module(each.module, file), name):
                 return found
@@ -234,7 +347,7 @@ class Resolver:
         return self.evaluate(value, place, offset)
 
     @_remembered(UNCLEAR)
-    def _imported(self, file: File, imported: Import) -> Value:
+    def imported(self, file: File, imported: Import) -> Value:
         module = Module(imported.module, file)
         return (self.member(module, imported.name) or UNCLEAR) if imported.name else module
 
@@ -277,6 +390,8 @@ class Resolver:
         match value:
             case Opaque():
                 return value
+            case Collection() | Function():
+                return FOREIGN
             case Module():
                 return self._module_member(value, name)
             case Instance():
@@ -289,6 +404,9 @@ class Resolver:
             if (own := self.own_member(owner, name)) and own is not UNCLEAR:
                 return own
             found = found or own
+        if not found and owners and (alias := self._slot(owners[0], ALIAS)):
+            # A union stands for its first member.
+            return self.member(alias, name) if isinstance(alias, Instance) else None
         return found
 
     def _module_member(self, module: Module, name: str) -> Value | None:
@@ -312,7 +430,37 @@ class Resolver:
     @_remembered(None)
     def _top_level(self, file: File, name: str) -> Value | None:
         top = Place(file, 0)
-        return self._bound(top, name, top.scope.end)
+        found = self._bound(top, file.facts.exports.get(name, name), top.scope.end)
+        if found or not file.language.explicit_exports or name == "default":
+            return found
+        for other in self._passed_on(file):
+            defined = other.defined_in(0, name)
+            if name in other.facts.exports or any(each.symbol.is_exported for each in defined):
+                return self._top_level(other, name)
+        return None
+
+    @_remembered(())
+    def _passed_on(self, file: File) -> list[File]:
+        """The files whose exports a file passes on by wildcards, at any remove and in any cycle."""
+        found, seen = [file], {file}
+        for each in found:
+            for wildcard in each.imports.get((0, "*"), ()):
+                new = [f for f in self._project.locate(wildcard.module, each) if f not in seen]
+                found += new
+                seen.update(new)
+        return found[1:]
+
+    @_remembered("")
+    def dead_end(self, module: str, importer: File) -> str:
+        """This module or one that it passes on, if it should be in the project and is not found."""
+        if self._project.is_unresolved(module, importer):
+            return module
+        for located in self._project.locate(module, importer):
+            for file in (located, *self._passed_on(located)):
+                for each in file.imports.get((0, "*"), ()):
+                    if self._project.is_unresolved(each.module, file):
+                        return each.module
+        return ""
 
     @_remembered(None)
     def own_member(self, owner: Place, name: str) -> Value | None:
@@ -394,7 +542,7 @@ class Resolver:
         file = block.file
         # In `class Form(Form)`, the base is the one that was imported.
         if chain == block.symbol.name and (found := file.imports.get((block.scope.parent, chain))):
-            value = self._imported(file, found[0])
+            value = self.imported(file, found[0])
             return value if isinstance(value, Place) else None
         # A class may mix in a module that it defines itself.
         inner = (each for each in file.defined_in(block.number, chain) if each.kind == "module")
@@ -425,6 +573,13 @@ class Resolver:
             if chain.rpartition(".")[2] in names
         )
         return [each for each in candidates if each and owner in self.bases(each)]
+
+
+def _collection_method(collection: Collection, name: str, language: Language) -> Value:
+    result: Value = collection if name in language.subset_methods else UNCLEAR
+    result = collection.element if name in language.element_methods else result
+    visitor = Function((collection.element,), UNCLEAR)
+    return Function((visitor,) if name in language.visiting_methods else (), result)
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memorax_code import languages
 from memorax_code.facts import Call, Expression, FileFacts, Import, Scope, Symbol, Variable
+from memorax_code.parser.occurrences import Occurrence
 
 
 class Place(NamedTuple):
@@ -46,6 +47,18 @@ class File:
         self.facts = facts
         self.path = facts.path
         self.language = languages.by_name()[facts.language]
+        self.occurrences: dict[str, list[Occurrence]] = {}
+        """Of the names whose uses were asked for."""
+
+    def mentions(self, name: str) -> bool:
+        words = self.facts.mentions
+        return name in words and f" {name} " in f" {words} "
+
+    def imports_as(self, name: str) -> bool:
+        return any(name in (each.name, each.alias) for each in self.facts.imports)
+
+    def has_variable(self, name: str) -> bool:
+        return name in self._variables or name in self.fields
 
     def place_at(self, offset: int) -> Place:
         scopes = self.facts.scopes
@@ -80,6 +93,11 @@ class File:
                 name = self.facts.symbols[scope.symbol].name
                 found.setdefault(name, []).append(Place(self, number))
         return found
+
+    def children(self, number: int) -> list[Place]:
+        return [
+            each for key, found in self._by_parent.items() if key[0] == number for each in found
+        ]
 
     def defined_in(self, number: int, name: str) -> list[Place]:
         return self._by_parent.get((number, name), [])
@@ -125,7 +143,7 @@ class File:
     def imports(self) -> dict[tuple[int, str], list[Import]]:
         """By scope and the name that they bind, which is "*" for wildcards."""
         found: dict[tuple[int, str], list[Import]] = {}
-        for each in self.facts.imports:
+        for each in sorted(self.facts.imports, key=lambda each: each.name != "default"):
             name, bound = each.alias or each.name, each
             if not name:
                 name, module = self.language.import_binds(each.module)

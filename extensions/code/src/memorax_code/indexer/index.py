@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memorax import sdk
-from memorax_code.graph import Graph
+from memorax_code.graph import Graph, Settings
 from memorax_code.indexer.reader import Reading, read_all
 from memorax_code.indexer.redaction import redacted
 from memorax_code.indexer.source_files import Listing
@@ -30,7 +30,7 @@ class Index:
         self, host: sdk.HomeHost, root: Path, folder: Path, on_change: Callable[[], None]
     ) -> None:
         self.lock = threading.RLock()
-        self.workspace = Workspace(root, Graph())
+        self.workspace = Workspace(root, Graph(Settings(root)))
         self.is_suspect = False
         """The watch has seen something since the last refresh."""
         self._host, self._on_change = host, on_change
@@ -71,6 +71,8 @@ class Index:
         for reading in read_all(str(root), changed):
             parsed += reading.facts is not None
             self._take(reading)
+        if self.workspace.graph.refresh_settings():
+            self.workspace.cache.clear()
         self._listing = listing
         if self._unsaved or self._corpus.unread:
             self._on_change()

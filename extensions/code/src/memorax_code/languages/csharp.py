@@ -35,6 +35,7 @@ LANGUAGES = [
         implicit_self=True,
         open_types=True,
         wrappers=words("Nullable Task ValueTask ConfigureAwait"),
+        function_types=words("Action Func Predicate"),
         builtin_methods=words(
             """Add AddRange Any Append Clear Close CompareTo Contains ContainsKey CopyTo Count
             Dispose Equals First Flush GetEnumerator GetHashCode GetType GetValue IndexOf Insert

@@ -63,3 +63,16 @@
   (if_statement) (conditional_expression) (for_statement) (foreach_statement) (while_statement)
   (do_statement) (catch_clause) (switch_expression_arm) "case" "&&" "||" "??"
 ] @branch
+
+(lambda_expression parameters: (_) @signature.parameters) @lambda
+(method_declaration returns: (_) @signature.result parameters: (_) @signature.parameters) @signature
+(constructor_declaration parameters: (_) @signature.parameters) @signature
+(delegate_declaration parameters: (_) @signature.parameters) @signature
+(variable_declaration type: (_) @expected.type (variable_declarator (lambda_expression) @expected))
+(invocation_expression
+  function: (_) @expected.callee
+  arguments: (argument_list (argument (lambda_expression) @expected)) @expected.arguments)
+(object_creation_expression
+  type: (_) @expected.callee
+  arguments: (argument_list (argument (lambda_expression) @expected)) @expected.arguments)
+(return_statement (lambda_expression) @expected.result)

@@ -41,6 +41,7 @@ LANGUAGES = [
         self_names=frozenset({"this"}),
         super_names=frozenset({"super"}),
         implicit_self=True,
+        function_types=words("BiConsumer BiFunction BiPredicate Consumer Function Predicate"),
         builtin_methods=words(
             """add addAll append apply charAt clear clone close compareTo contains equals filter
             forEach get getClass getKey getName getValue hasNext hashCode indexOf isEmpty iterator

@@ -58,3 +58,16 @@
   (if_statement) (ternary_expression) (for_statement) (enhanced_for_statement) (while_statement)
   (do_statement) (catch_clause) "case" "&&" "||"
 ] @branch
+
+(lambda_expression parameters: (_) @signature.parameters) @lambda
+(method_declaration type: (_) @signature.result parameters: (_) @signature.parameters) @signature
+(constructor_declaration parameters: (_) @signature.parameters) @signature
+(local_variable_declaration type: (_) @expected.type (variable_declarator value: (lambda_expression) @expected))
+(field_declaration type: (_) @expected.type (variable_declarator value: (lambda_expression) @expected))
+(method_invocation
+  object: (_)? @expected.receiver
+  name: (_) @expected.callee
+  arguments: (argument_list (lambda_expression) @expected) @expected.arguments)
+(object_creation_expression
+  type: (_) @expected.callee arguments: (argument_list (lambda_expression) @expected) @expected.arguments)
+(return_statement (lambda_expression) @expected.result)

@@ -1,51 +1,45 @@
 """JavaScript and TypeScript, which import each other.
 
-JavaScript. Understood: ESM, CommonJS, re-exports, `index` files, prototypes, objects of functions,
-JSX elements as calls.
+JavaScript. Understood: ESM, CommonJS, re-exports, prototypes, objects of functions, JSX elements as
+calls, and the modules that `javascript_modules.py` finds.
 
-Not resolved: a default export imported under another name; workspace packages; import aliases other
-than `@/` and `~/`. A method of `new F()`, where `F` is a function, is a guess.
+Not resolved: aliases that only a bundler's settings declare, other than `@/` and `~/`. A method of
+`new F()`, where `F` is a function, is a guess.
 
-TypeScript. Understood: as JavaScript; declared types, parameter properties, namespaces, `a.js` for
-`a.ts`.
+TypeScript. Understood: as JavaScript; declared types, parameter properties, namespaces, the types
+that a function's context gives its parameters, the elements of arrays, sets and maps.
 
-Not resolved: `paths` in `tsconfig.json`; generic and mapped types. A union stands for its first
-member.
+Not resolved: type arguments and mapped types. A type parameter stands for its constraint, and a
+union for its first member.
 """
 
-import posixpath
+import re
 
 import attrs
 
-from memorax_code.languages.language import Files, Language, words
+from memorax_code.languages.javascript_modules import is_external, locate
+from memorax_code.languages.language import Language, words
 
-_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
-_ROOT_ALIASES = ("@/", "~/")
-
-
-def _locate(module: str, importer: str, files: Files) -> list[str]:
-    folder = posixpath.dirname(importer)
-    if module.startswith("."):
-        targets = [posixpath.join(folder, module)]
-    elif module.startswith(_ROOT_ALIASES):
-        # By custom these stand for the package's root or its `src`: some folder above the importer.
-        parts = folder.split("/")
-        targets = [
-            posixpath.join("", *parts[:depth], source, module[2:])
-            for depth in range(len(parts), -1, -1)
-            for source in ("src", "")
-        ]
-    else:
-        return []
-    paths = (posixpath.normpath(path) for target in targets for path in _spellings(target))
-    return [path for path in paths if path in files][:1]
+_GENERIC_SIGNATURE = re.compile(
+    rb"""(?:[\w)\]}'"]|(?<!=)>)(?:\s|//[^\n]*+|/\*(?s:.*?)\*/)*+(?<=[ \t\n])(?=<[\w\s])"""
+    rb"|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+)
+_NEWER_SYNTAX = re.compile(
+    rb"(?<=\bexport )type(?= \*)|(?:(?<=[<,])|(?<=[<,\s] ))(?:in out|in|out)(?= [A-Z]\w*\s*[,>=e])"
+)
 
 
-def _spellings(target: str) -> list[str]:
-    stem, suffix = posixpath.splitext(target)
-    # TypeScript imports `a.ts` as `a.js`.
-    stems = (stem if suffix in _SUFFIXES else target, f"{target}/index")
-    return [target, *(each + ending for each in stems for ending in _SUFFIXES)]
+def _repair(source: bytes) -> bytes:
+    """The grammar needs a semicolon before a generic call signature, and lacks some keywords."""
+
+    def separated(found: re.Match[bytes]) -> bytes:
+        text = found[0]
+        if text.startswith(b"/") or not text.rstrip(b" \t").endswith(b"\n") or text.endswith(b"\n"):
+            return text
+        return text[:-1] + b";"
+
+    source = _GENERIC_SIGNATURE.sub(separated, source)
+    return _NEWER_SYNTAX.sub(lambda found: b" " * len(found[0]), source)
 
 
 _JAVASCRIPT = Language(
@@ -53,11 +47,21 @@ _JAVASCRIPT = Language(
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     grammar="tree_sitter_javascript:language",
     queries=("javascript.scm", "untyped.scm", "jsx.scm"),
-    locate=_locate,
+    locate=locate,
+    is_external=is_external,
+    explicit_exports=True,
     self_names=frozenset({"this"}),
     super_names=frozenset({"super"}),
     constructors=frozenset({"constructor"}),
-    wrappers=words("Promise Readonly Partial Required NonNullable Awaited typeof null undefined"),
+    wrappers=words(
+        """Awaited InstanceType NonNullable Omit Partial Pick Promise PromiseLike Readonly Required
+        null typeof undefined"""
+    ),
+    inline_types=words("call_signature function_type object_type"),
+    collections=words("Array Iterable Map ReadonlyArray ReadonlyMap ReadonlySet Set WeakMap"),
+    element_methods=words("at find findLast get pop shift"),
+    subset_methods=words("concat filter reverse slice sort splice toReversed toSorted values"),
+    visiting_methods=words("every filter find findIndex findLast flatMap forEach map some sort"),
     builtin_methods=words(
         """add addEventListener apply at bind call catch clear close concat delete emit end entries
         every exec fill filter finally find findIndex flat flatMap forEach get has includes indexOf
@@ -71,6 +75,7 @@ _TYPESCRIPT = attrs.evolve(
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
     queries=("javascript.scm", "typescript.scm"),
+    repair=_repair,
 )
 _TSX = attrs.evolve(
     _TYPESCRIPT,

@@ -61,6 +61,7 @@
 (parenthesized_expression [(arrow_function) (function_expression) (object)] @scope)
 (array [(arrow_function) (function_expression) (object)] @scope)
 (pair value: (object) @scope)
+[(arrow_function) (function_expression)] @scope.unnamed
 
 (export_statement declaration: (_) @exported)
 (export_statement (lexical_declaration (variable_declarator) @exported))
@@ -83,8 +84,20 @@
   (#any-of? @_how "call" "apply"))
 (decorator (identifier) @call.name)
 (return_statement [(identifier) (this) (new_expression) (call_expression)] @return.value)
+(arrow_function body: [(new_expression) (call_expression)] @return.value)
 
-; A default export is found by the name that it is imported as; failing that, it is the module.
+(export_specifier name: (_) @export.name !alias)
+(export_statement (export_clause (export_specifier name: (_) @export.name alias: (_) @export.alias)) !source)
+(export_statement (export_clause (export_specifier alias: (_) @export.name)) source: (_))
+(namespace_export (identifier) @export.name)
+(export_statement "default" @export.alias [
+  (identifier) @export.name
+  (function_declaration name: (_) @export.name)
+  (class_declaration name: (_) @export.name)
+])
+
+; Without a default export, this is what has the name that it is imported as, or else the module.
+(import_statement (import_clause (identifier) @import.alias @import.default) source: (_) @import.module)
 (import_statement (import_clause (identifier) @import.name) source: (_) @import.module)
 (import_statement (import_clause (identifier) @import.alias) source: (_) @import.module)
 (import_statement
@@ -122,6 +135,23 @@
     property: (_) @import.name))
   (#eq? @_require "require"))
 
+(variable_declarator
+  name: [
+    (identifier) @import.alias
+    (object_pattern [
+      (shorthand_property_identifier_pattern) @import.name
+      (pair_pattern key: (_) @import.name value: (identifier) @import.alias)
+    ])
+  ]
+  value: (await_expression (call_expression function: (import) arguments: (arguments . (string) @import.module))))
+
+(variable_declarator
+  name: (object_pattern [
+    (shorthand_property_identifier_pattern) @variable.name @variable.key
+    (pair_pattern key: (property_identifier) @variable.key value: (identifier) @variable.name)
+  ])
+  value: (_) @variable.value)
+(for_in_statement left: (identifier) @variable.name "of" @variable.element right: (_) @variable.value)
 (variable_declarator name: (identifier) @variable.name !value)
 (variable_declarator
   name: (identifier) @variable.name

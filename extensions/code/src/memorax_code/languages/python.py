@@ -49,6 +49,7 @@ LANGUAGES = [
         wrappers=frozenset(
             {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "typing"}
         ),
+        function_types=frozenset({"Callable"}),
         builtin_methods=frozenset(name for each in _BUILTIN_TYPES for name in dir(each)),
         is_exported=lambda name, signature: not name.startswith("_"),
     )

@@ -55,3 +55,9 @@
   (if_statement) (elif_clause) (conditional_expression) (for_statement) (while_statement)
   (except_clause) (for_in_clause) (if_clause) (boolean_operator) (case_clause)
 ] @branch
+
+(lambda parameters: (_) @signature.parameters) @lambda
+((function_definition parameters: (_) @signature.parameters) @signature
+  (#match? @signature.parameters "Callable"))
+(assignment type: (_) @expected.type right: (lambda) @expected)
+(call function: (_) @expected.callee arguments: (argument_list (lambda) @expected) @expected.arguments)

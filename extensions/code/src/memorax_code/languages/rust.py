@@ -3,9 +3,9 @@
 Understood: `use` and `pub use`, `impl` blocks, traits as bases, workspace crates named after their
 folders, calls in a macro's arguments.
 
-Not resolved: what macros and derives generate; `#[path]`; methods through generic bounds or
-`Deref`. In a macro's arguments only the last name of a receiver is seen, and `f, (x)` counts as a
-call.
+Not resolved: what macros and derives generate; `#[path]`; methods through `Deref` or a
+later generic bound. In a macro's arguments only the last name of a receiver is seen, and `f, (x)`
+counts as a call.
 """
 
 import posixpath
@@ -85,6 +85,7 @@ LANGUAGES = [
             """Arc Box Mutex Option Pin Rc RefCell Result RwLock as_mut as_ref borrow borrow_mut
             clone expect lock unwrap"""
         ),
+        function_types=words("Fn FnMut FnOnce fn"),
         builtin_methods=words(
             """as_bytes as_ref as_str clear clone cmp collect contains default deref eq extend fmt
             from from_str get hash insert into into_iter is_empty iter len map new next parse

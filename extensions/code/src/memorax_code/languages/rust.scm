@@ -80,3 +80,12 @@
 [(if_expression) (for_expression) (while_expression) (loop_expression) (try_expression)] @branch
 (match_block (match_arm) . (match_arm) @branch)
 (binary_expression operator: ["&&" "||"] @branch)
+
+(closure_expression parameters: (_) @signature.parameters) @lambda
+(function_item parameters: (_) @signature.parameters) @signature
+(type_item type: (_) @alias)
+(type_parameter name: (_) @variable.name bounds: (trait_bounds . (_) @variable.type))
+(where_predicate left: (type_identifier) @variable.name bounds: (trait_bounds . (_) @variable.type))
+(let_declaration type: (_) @expected.type value: (closure_expression) @expected)
+(call_expression
+  function: (_) @expected.callee arguments: (arguments (closure_expression) @expected) @expected.arguments)

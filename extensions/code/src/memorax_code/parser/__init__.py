@@ -10,6 +10,7 @@ import tree_sitter
 from memorax_code import languages
 from memorax_code.facts import FileFacts
 from memorax_code.languages.language import Language
+from memorax_code.parser import trees
 from memorax_code.parser.captures import read_matches
 
 __all__ = ["extract", "language_of", "parse"]
@@ -21,21 +22,35 @@ def language_of(path: str) -> str | None:
 
 
 def parse(path: str, source: bytes) -> tree_sitter.Tree:
-    language = _language(path)
-    return tree_sitter.Parser(_grammar(language)).parse(language.prepare(source))
+    return _parse(_language(path), source)[0]
+
+
+def _parse(language: Language, source: bytes) -> tuple[tree_sitter.Tree, bytes]:
+    """The tree, and the text that it was made from."""
+    parser = tree_sitter.Parser(_grammar(language))
+    tree = parser.parse(source := language.prepare(source))
+    if tree.root_node.has_error and (repaired := language.repair(source)) != source:
+        other = parser.parse(repaired)
+        if trees.broken_bytes(other.root_node) < trees.broken_bytes(tree.root_node):
+            return other, repaired
+    return tree, source
 
 
 def extract(path: str, source: bytes) -> FileFacts:
     """The facts of a file that `language_of` knows. Bad source gives what can be read of it."""
     language = _language(path)
-    root = parse(path, source).root_node
-    cursor = tree_sitter.QueryCursor(_query(language))
+    tree, parsed = _parse(language, source)
+    root, query = tree.root_node, _query(language)
     # The matches are many short-lived containers without cycles, which would set off full
     # collections again and again.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return read_matches(path, source, language, cursor.matches(root), has_errors=root.has_error)
+        if root.has_error:
+            matches = trees.recovered(_grammar(language), query, parsed, root)
+        else:
+            matches = trees.matches(query, root)
+        return read_matches(path, source, language, matches, has_errors=root.has_error)
     finally:
         if was_collecting:
             gc.enable()

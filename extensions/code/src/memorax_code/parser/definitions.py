@@ -21,6 +21,7 @@ class Definitions:
         self._language = language
         # By start and negated end, which sorts a scope before those in it.
         self._found: dict[tuple[int, int], tuple[Node, str, Captures]] = {}
+        self._unnamed: list[Node] = []
         self._branches: list[int] = []
         self._decorated: set[int] = set()
         self._exported: set[int] = set()
@@ -36,6 +37,8 @@ class Definitions:
                 self._exported.add(node.id)
             elif capture in ("scope", "extension"):
                 self._found.setdefault((node.start_byte, -node.end_byte), (node, "", captures))
+            elif capture == "scope.unnamed":
+                self._unnamed.append(node)
             elif capture.startswith(_DEFINITION) and "name" in captures:
                 span, kind = (node.start_byte, -node.end_byte), capture.removeprefix(_DEFINITION)
                 if earlier := self._found.get(span):
@@ -47,6 +50,11 @@ class Definitions:
 
     def nest(self) -> tuple[list[Symbol], list[Scope]]:
         self._branches.sort()
+        # A function is a scope of its own, unless a definition around it gives it a name.
+        bodies = {each["body"][0] for _, _, each in self._found.values() if "body" in each}
+        for node in self._unnamed:
+            if node.child_by_field_name("body") not in bodies:
+                self._found.setdefault((node.start_byte, -node.end_byte), (node, "", {}))
         symbols: list[Symbol] = []
         scopes = [Scope(0, len(self._source) + 1, -1, -1)]
         # Each open scope, the prefix of the names in it, and whether its functions are methods.

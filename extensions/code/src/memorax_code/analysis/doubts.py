@@ -1,0 +1,61 @@
+"""Say why the known users of a symbol may not be all."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from memorax import sdk
+from memorax_code.analysis import git
+from memorax_code.analysis.roles import is_constructor, is_test
+from memorax_code.facts import Symbol
+from memorax_code.graph import Binding, Use
+from memorax_code.questions import Workspace
+
+_NAMED = 3
+_WORD = re.compile(r"[\w$]+")
+_COMPONENTS = ("*.vue", "*.svelte", "*.astro", "*.mdx")
+
+
+def doubts(workspace: Workspace, symbols: Sequence[Symbol]) -> list[str]:
+    """One sentence for each kind of doubt."""
+    graph = workspace.graph
+    symbols = [s for s in symbols if s.kind != "section" and not (is_test(s) or is_constructor(s))]
+    uses = [(each.name, use) for each in symbols for use in graph.uses(each, workspace.source)]
+    found = []
+    if lost := [(name, use) for name, use in uses if use.binding is Binding.UNRESOLVED]:
+        where = listed(f"`{use.module}` in {use.user.path}" for _, use in lost)
+        found.append(f"{_names(lost)} may come from an import that was not resolved: {where}")
+    if unbound := [(name, use) for name, use in uses if use.binding is Binding.UNBOUND]:
+        places = dict.fromkeys(f"{use.user.path}:{use.line}" for _, use in unbound)
+        count = sdk.counted(len(places), "use")
+        found.append(
+            f"{count} of some {_names(unbound)} could not be traced, and may lead here: "
+            + listed(places)
+        )
+    if broken := [path for each in symbols for path in graph.partly_parsed(each)]:
+        found.append(f"the name occurs in files that were parsed only in part: {listed(broken)}")
+    if unread := _components(workspace, symbols):
+        found.append(f"the name occurs in files that are not indexed: {listed(unread)}")
+    return found
+
+
+def listed(items: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(items))
+    return ", ".join(unique[:_NAMED]) + f" and {len(unique) - _NAMED} more" * (len(unique) > _NAMED)
+
+
+def _names(uses: list[tuple[str, Use]]) -> str:
+    return listed(f"`{name}`" for name, _ in uses)
+
+
+def _components(workspace: Workspace, symbols: Sequence[Symbol]) -> list[str]:
+    """The files that can import JavaScript, are not read, and hold one of these names."""
+    scripts = ("javascript", "typescript", "tsx")
+    names = {s.name for s in symbols if workspace.graph.facts(s.path).language in scripts}
+    if not names:
+        return []
+    search = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *_COMPONENTS)
+    return [
+        path
+        for path in git.fields(git.output_or_nothing(workspace.root, *search))
+        if not names.isdisjoint(_WORD.findall(workspace.source(path).decode(errors="replace")))
+    ]
