@@ -101,7 +101,7 @@ def test_calls_that_cannot_be_traced_raise_the_risk(tmp_path):
     answer = impact(workspace_of(tmp_path, {"a.py": code}), "Rows.get")
 
     assert answer["risk"] == "medium"
-    assert answer["reasons"][0].startswith("10 calls of some `get` could not be traced")
+    assert answer["reasons"][0].startswith("10 uses of some `get` could not be traced")
 
 
 def test_a_diff_has_staged_unstaged_and_untracked_changes(shop):

@@ -96,7 +96,7 @@ def test_damaged_source_gives_facts_that_can_be_stored():
         ("&a::Shop{x: 1}", "a.Shop.()"),
         ("a->b()?.c", "a.b.().c"),
         ("'a secret'", "!"),
-        ("a[0]", "?"),
+        ("a[0]", "a.[]"),
         ("a() or b()", "?"),
         ("(a).b(c)", "a.b.()"),
     ],

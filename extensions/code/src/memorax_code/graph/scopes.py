@@ -54,8 +54,9 @@ class File:
         words = self.facts.mentions
         return name in words and f" {name} " in f" {words} "
 
-    def imports_as(self, name: str) -> bool:
-        return any(name in (each.name, each.alias) for each in self.facts.imports)
+    def may_import(self, name: str) -> bool:
+        """By that name, or with a whole module."""
+        return any(each.alias == name or each.name in (name, "") for each in self.facts.imports)
 
     def has_variable(self, name: str) -> bool:
         return name in self._variables or name in self.fields

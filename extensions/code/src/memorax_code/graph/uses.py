@@ -56,7 +56,7 @@ class Uses:
             return
         for name in sorted(self._project.spellings(own) - {"default"} | {own}):
             for file in self._project.naming(name):
-                if file.language.family == family and (name == own or file.imports_as(name)):
+                if file.language.family == family and (name == own or file.may_import(name)):
                     yield name, file
 
     def _occurrences(

@@ -28,6 +28,9 @@ def parse(path: str, source: bytes) -> tree_sitter.Tree:
 def _parse(language: Language, source: bytes) -> tuple[tree_sitter.Tree, bytes]:
     """The tree, and the text that it was made from."""
     parser = tree_sitter.Parser(_grammar(language))
+    if not source.isascii():
+        # A query's predicates fail on what is not UTF-8. Each such byte becomes a question mark.
+        source = source.decode(errors="surrogateescape").encode(errors="replace")
     tree = parser.parse(source := language.prepare(source))
     if tree.root_node.has_error and (repaired := language.repair(source)) != source:
         other = parser.parse(repaired)
