@@ -33,7 +33,8 @@ def impact(workspace: Workspace, symbol: str, depth: int = 3) -> dict[str, Any]:
     members = [
         s for s in workspace.graph.in_file(subject.path) if s.qualified_name.startswith(prefix)
     ]
-    first = [each for part in (subject, *members) for each in direct(workspace, part)]
+    first = direct(workspace, subject)
+    first += [each for member in members for each in direct(workspace, member, near=True)]
     own = {subject, *members}
     affected = spread(workspace, first, depth)
     affected = [each for each in affected if each.symbol not in own]

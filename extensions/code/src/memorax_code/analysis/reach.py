@@ -31,7 +31,8 @@ def owner(workspace: Workspace, symbol: Symbol) -> Symbol | None:
     return next((s for s in workspace.graph.in_file(symbol.path) if s.qualified_name == name), None)
 
 
-def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
+def dependents(workspace: Workspace, symbol: Symbol, *, near: bool = True) -> Iterator[Dependent]:
+    """`near` is as for `Graph.uses`."""
     graph = workspace.graph
     if symbol.kind == "section" or symbol.qualified_name == symbol.path:
         return
@@ -50,7 +51,7 @@ def dependents(workspace: Workspace, symbol: Symbol) -> Iterator[Dependent]:
             for edge in graph.callers(base):
                 yield Dependent(edge.caller, "calls", symbol, True)
     if not is_constructor(symbol):
-        for use in graph.uses(symbol, workspace.source):
+        for use in graph.uses(symbol, workspace.source, near=near):
             if use.binding in (Binding.SURE, Binding.GUESS):
                 yield Dependent(use.user, "mentions", symbol, use.binding is Binding.GUESS)
 
@@ -75,10 +76,10 @@ def _overriders(workspace: Workspace, method: Symbol) -> Iterator[Dependent]:
                 yield Dependent(other, "overrides", method, False)
 
 
-def direct(workspace: Workspace, symbol: Symbol) -> list[Dependent]:
+def direct(workspace: Workspace, symbol: Symbol, *, near: bool = False) -> list[Dependent]:
     """Give each direct dependent of a changed symbol once, in its surest relation."""
     found: dict[Symbol, Dependent] = {}
-    ways = (way(workspace, symbol) for way in (dependents, _overriders))
+    ways = (dependents(workspace, symbol, near=near), _overriders(workspace, symbol))
     for each in sorted((each for way in ways for each in way), key=lambda each: each.is_guess):
         if each.symbol != symbol:
             found.setdefault(each.symbol, each)

@@ -80,10 +80,15 @@ class Graph:
         }
         return sorted(found, key=lambda edge: (edge.caller.path, edge.line, edge))
 
-    def uses(self, symbol: Symbol, source: Callable[[str], bytes]) -> list[Use]:
-        """Where a symbol is or may be used, other than by its `callers`. `source` reads a file."""
+    def uses(
+        self, symbol: Symbol, source: Callable[[str], bytes], *, near: bool = False
+    ) -> list[Use]:
+        """Where a symbol is or may be used, other than by its `callers`. `source` reads a file.
+
+        `near` keeps the search for a method to its own file, since many files hold a common name.
+        """
         place = self._place(symbol)
-        return self._uses.of(place, source) if place else []
+        return self._uses.of(place, source, near=near) if place else []
 
     def partly_parsed(self, symbol: Symbol) -> list[str]:
         """The files with syntax errors that hold a symbol's name."""

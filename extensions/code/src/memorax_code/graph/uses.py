@@ -36,22 +36,23 @@ class Uses:
     def __init__(self, project: Project, resolver: Resolver, calls: Calls) -> None:
         self._project, self._values, self._calls = project, resolver, calls
         self._names = Resolver(project, stops_at_constants=True)
-        self._found: dict[Place, list[Use]] = {}
+        self._found: dict[tuple[Place, bool], list[Use]] = {}
 
-    def of(self, target: Place, source: Callable[[str], bytes]) -> list[Use]:
-        if target not in self._found:
-            self._found[target] = [
+    def of(self, target: Place, source: Callable[[str], bytes], *, near: bool) -> list[Use]:
+        if (target, near) not in self._found:
+            self._found[target, near] = [
                 use
-                for name, file in self._candidates(target)
+                for name, file in self._candidates(target, near)
                 for each in self._occurrences(file, name, source)
                 if (use := self._judge(target, file, name, each))
             ]
-        return self._found[target]
+        return self._found[target, near]
 
-    def _candidates(self, target: Place) -> Iterator[tuple[str, File]]:
+    def _candidates(self, target: Place, near: bool) -> Iterator[tuple[str, File]]:
         own, family = target.symbol.name, target.file.language.family
         # Nothing outside a function can name what is defined in it, members aside.
-        if target.parent.kind in CALLABLE_KINDS and target.kind != "method":
+        is_local = target.parent.kind in CALLABLE_KINDS
+        if near if target.kind == "method" else is_local:
             yield own, target.file
             return
         for name in sorted(self._project.spellings(own) - {"default"} | {own}):
