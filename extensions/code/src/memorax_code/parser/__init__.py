@@ -3,6 +3,7 @@
 import functools
 import gc
 import pkgutil
+import re
 from importlib import resources
 
 import tree_sitter
@@ -14,6 +15,8 @@ from memorax_code.parser import trees
 from memorax_code.parser.captures import read_matches
 
 __all__ = ["extract", "language_of", "parse"]
+
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
 
 
 def language_of(path: str) -> str | None:
@@ -29,8 +32,8 @@ def _parse(language: Language, source: bytes) -> tuple[tree_sitter.Tree, bytes]:
     """The tree, and the text that it was made from."""
     parser = tree_sitter.Parser(_grammar(language))
     if not source.isascii():
-        # A query's predicates fail on what is not UTF-8. Each such byte becomes a question mark.
-        source = source.decode(errors="surrogateescape").encode(errors="replace")
+        # A query's predicates fail on what is not UTF-8. Such bytes become control characters.
+        source = _NOT_UTF8.sub("\x01", source.decode(errors="surrogateescape")).encode()
     tree = parser.parse(source := language.prepare(source))
     if tree.root_node.has_error and (repaired := language.repair(source)) != source:
         other = parser.parse(repaired)
