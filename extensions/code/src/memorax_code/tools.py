@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from memorax import sdk
 from memorax_code.commands.analysis import ANSWERS
-from memorax_code.commands.output import outline_lines, symbol_line
+from memorax_code.commands.output import note_lines, outline_lines, symbol_line
 from memorax_code.service import registry
 from memorax_code.service.client import ask
 
@@ -37,13 +37,14 @@ def _look_up(host: sdk.Host, question: str, target: str) -> str:
     if not target:
         raise sdk.Refusal(f"{question} needs a target.", f"Give a {_ARGUMENTS[question]}.")
     limit = {"limit": _BEST} if question in ("find", "search") else {}
-    rows = ask(host, question, **{_ARGUMENTS[question]: target}, **limit)["results"]
+    answer = ask(host, question, **{_ARGUMENTS[question]: target}, **limit)
+    rows = answer["results"]
     lines, most = [symbol_line(row) for row in rows], _MAX_LINES
     if question == "outline":
         lines, most = outline_lines(rows), _MAX_OUTLINE_LINES
     if len(lines) > most:
         lines[most:] = [f"and {len(lines) - most} more"]
-    return "\n".join(lines) or "Nothing found."
+    return "\n".join([*(lines or ["Nothing found."]), *note_lines(answer.get("notes", ()))])
 
 
 TOOL = sdk.Tool(

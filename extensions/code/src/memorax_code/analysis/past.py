@@ -57,7 +57,8 @@ def workspace_at(workspace: Workspace, ref_or_date: str) -> PastWorkspace:
         raise sdk.Refusal(f"there is no commit as early as {ref_or_date}.", "give a later date.")
     kept: PastWorkspace | None = workspace.cache.get(PastWorkspace)
     if kept is None or kept.commit != commit:
-        before, graph = Diff.since(workspace, repository, commit).before, Graph()
+        before = Diff.since(workspace, repository, commit).before
+        graph = Graph(workspace.graph.settings)
         indexed = set(workspace.graph.files())
         for path in repository.files(commit):
             if path not in before:

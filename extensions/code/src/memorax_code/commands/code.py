@@ -59,7 +59,7 @@ def _print(answer: dict[str, Any], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(answer))
     else:
-        print_symbols(answer["results"])
+        print_symbols(answer["results"], answer.get("notes", ()))
 
 
 @code.command()
