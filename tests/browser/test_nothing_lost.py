@@ -10,6 +10,13 @@ OLD, NEW = (f"The staging database listens on port {port}" for port in (5432, 64
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
+def sign_in(page, link):
+    page.get_by_label("Sign-in link").fill(link)
+    with page.context.expect_page(timeout=10_000) as opened:
+        press(page, "Sign in")
+    return opened.value
+
+
 def test_a_projects_fact_wins_here_only_and_that_is_undone(dashboard_on_its_own, fresh, tmp_path):
     everywhere = fresh.add(OLD, everywhere=True)
     fresh.add(NEW)
@@ -105,9 +112,7 @@ def test_drafts_follow_the_user_to_a_restarted_backend(dashboard_on_its_own, fre
     page.get_by_label("Sign-in link").fill("no link")
     press(page, "Sign in")
     expect(page.get_by_role("alert")).to_contain_text("no sign-in link")
-    page.get_by_label("Sign-in link").fill(tab.trusting(fresh.json("ui", "--no-browser")["url"]))
-    with page.expect_navigation():
-        press(page, "Sign in")
+    page = sign_in(page, tab.trusting(fresh.json("ui", "--no-browser")["url"]))
 
     expect(page.get_by_label("Text of the memory")).to_have_value("Unsaved & 100% mine")
     assert "Unsaved" not in page.url
@@ -115,6 +120,58 @@ def test_drafts_follow_the_user_to_a_restarted_backend(dashboard_on_its_own, fre
     expect(page.locator("h1")).to_have_text("Unsaved & 100% mine")
     page.get_by_role("link", name="Tasks").click()
     expect(page.get_by_label("New task")).to_have_value("Half a task")
+
+
+def test_a_used_link_costs_no_draft(dashboard_on_its_own, fresh):
+    tab = dashboard_on_its_own
+    tab.expected = ("net::ERR_CONNECTION", "status of 401")
+    page = tab.open("add")
+    page.get_by_label("Fact").fill("Half a fact")
+    fresh.run("restart")
+    press(page, "Add fact")
+    used, new = (fresh.json("ui", "--no-browser")["url"] for _ in range(2))
+    assert page.request.get(tab.trusting(used)).ok
+
+    expect(sign_in(page, used).get_by_text("has been used")).to_be_visible()
+
+    expect(sign_in(page, new).get_by_label("Fact")).to_have_value("Half a fact")
+
+
+@pytest.mark.parametrize("drafts", ['[["cut off', "7"])
+def test_an_address_with_broken_drafts_still_opens(dashboard, drafts):
+    assert "drafts" not in dashboard.open("add", drafts=drafts).url
+
+
+def test_letters_typed_before_the_editor_opens_are_no_shortcuts(dashboard, memorax):
+    page = dashboard.open("memory", id=memorax.add(HELM))
+    held, sent = [], []
+    page.route("**/api/memory?*", lambda route: held.append(route))
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+
+    with page.expect_request("**/api/memory?*"):
+        page.keyboard.press("e")
+    page.keyboard.type("fpw")
+    page.unroute_all()
+
+    expect(page.get_by_label("Text of the memory")).to_be_visible()
+    assert sent == []
+
+
+def test_a_text_that_is_refused_after_a_redraw_comes_back(dashboard):
+    dashboard.expected = ("status of 400",)
+    page = dashboard.open("add")
+    held = []
+    page.route("**/api/add?*", lambda route: held.append(route))
+    page.get_by_label("Fact").fill("<private>all of it</private>")
+    drawn = page.get_by_label("Fact").element_handle()
+    with page.expect_request("**/api/add?*"):
+        press(page, "Add fact")
+
+    page.evaluate("dispatchEvent(new Event('refresh'))")
+    drawn.wait_for_element_state("hidden")
+    held[0].continue_()
+
+    expect(page.get_by_label("Fact")).to_have_value("<private>all of it</private>")
 
 
 def test_a_refused_text_comes_back_into_its_form(dashboard):

@@ -1,11 +1,10 @@
 // Unsaved text. It outlives a redraw and other pages, and follows the user to a new sign-in.
 
 import { h } from "./dom.js";
-import { here, note, route } from "./route.js";
+import { here, note, refresh, route } from "./route.js";
 
 const drafts = new Map();
 const keyOf = (name) => `${route().params.scope} ${name}`;
-let isLeaving = false;
 
 /** A handle that stays with its project. A draft is any JSON, with `isChanged` if it is worth a warning. */
 export function draftOf(name) {
@@ -43,7 +42,8 @@ export function draftForm(tag, name, send, ...children) {
       const since = draft.get()?.values.text;
       if (since) values.text += ` ${since}`;
       draft.set({ values, isChanged: true });
-      show(values);
+      if (form.isConnected) show(values);
+      else refresh();
       throw error;
     }
   }
@@ -54,18 +54,22 @@ export function draftForm(tag, name, send, ...children) {
 }
 
 /** A new backend is another origin, which only the address reaches. Its fragment is never sent. */
-export function leaveFor(link) {
-  isLeaving = true;
-  location.replace(link + here({ drafts: drafts.size && JSON.stringify([...drafts]) }));
+export function openWithDrafts(link) {
+  // In a new tab: if the link is used up or dead, this one still has the text.
+  open(link + here({ drafts: drafts.size && JSON.stringify([...drafts]) }), "_blank", "noreferrer");
 }
 
 export function takeOverDrafts() {
   const carried = route().params.drafts;
   if (!carried) return;
   note({ drafts: "" });
-  for (const [key, draft] of JSON.parse(carried)) drafts.set(key, draft);
+  try {
+    for (const [key, draft] of JSON.parse(carried)) drafts.set(key, draft);
+  } catch {
+    // An address that was cut short must not keep the page from opening.
+  }
 }
 
 addEventListener("beforeunload", (event) => {
-  if (!isLeaving && [...drafts.values()].some(({ isChanged }) => isChanged)) event.preventDefault();
+  if ([...drafts.values()].some(({ isChanged }) => isChanged)) event.preventDefault();
 });

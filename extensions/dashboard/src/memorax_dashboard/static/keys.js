@@ -28,8 +28,10 @@ export function onKey(event) {
   const target = [...document.querySelectorAll("[data-shortcut]")].findLast((element) =>
     element.dataset.shortcut.split(" ").includes(event.key),
   );
+  // A page that is being replaced takes no decisions: the key may be meant for the editor to come.
+  const isOutdated = target?.matches("main[aria-busy] button");
   if (step) stepRow(step);
-  else if (!target || event.repeat) return;
+  else if (!target || event.repeat || isOutdated) return;
   else if (target.matches("input, textarea")) target.focus();
   else target.click();
   event.preventDefault();

@@ -1,7 +1,7 @@
 // The way back in, once the backend has gone or has signed this browser out.
 
 import { byId } from "./dom.js";
-import { leaveFor } from "./drafts.js";
+import { openWithDrafts } from "./drafts.js";
 
 const LINK = /http:\/\/127\.0\.0\.1:\d+\/sign-in\/[\w-]+/;
 
@@ -15,6 +15,8 @@ export const hideGone = () => (byId("gone").hidden = true);
 export function signInAgain(event) {
   event.preventDefault();
   const [link] = byId("gone-link").value.match(LINK) ?? [];
-  if (link) leaveFor(link);
-  else showGone("That is no sign-in link.");
+  if (!link) return showGone("That is no sign-in link.");
+  openWithDrafts(link);
+  byId("gone-form").reset();
+  showGone("Go on in the new tab, and close this one. Did the link fail?");
 }
