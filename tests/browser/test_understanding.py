@@ -70,7 +70,8 @@ def test_a_pointer_shows_whether_it_was_opened(dashboard, memorax):
     for n, place in enumerate(
         ("the Helm chart in ops", "a Friday freeze", "two approvals by leads")
     ):
-        write(dashboard, "note", f"Deploying the billing service needs {place}", id=f"note-{n}")
+        text = f"Deploying the billing service needs {place}\nAsk in the channel."
+        write(dashboard, "note", text, id=f"note-{n}")
     memorax.settle()
     ClaudeSession(memorax).ask("What does deploying the billing service need?")
     [event] = dashboard.project.trace(steps=["recall"])
@@ -78,6 +79,7 @@ def test_a_pointer_shows_whether_it_was_opened(dashboard, memorax):
     page = dashboard.open("told")
     item = page.locator(".items li", has=page.locator(f"a[href$='{pointed}']"))
     expect(item).to_contain_text("not opened")
+    expect(item.locator(".excerpt")).to_contain_text("Ask in the channel")
 
     memorax.call("show", id=pointed, agent={"client": "claude"})
 
@@ -125,6 +127,15 @@ def test_a_session_reads_in_order_and_gives_its_resume_command(dashboard, memora
 
     expect(page.locator("article")).to_contain_text("The export lacked an index.")
     expect(page.get_by_text("2 of 2 in its session")).to_be_visible()
+
+
+def test_sessions_that_begin_alike_can_be_told_apart(dashboard, memorax):
+    tickets = ["the export times out", "the login loops"]
+    memorax.import_lines(
+        [turn(f"Fix this:\n{ticket}", "claude", f"s{n}", n) for n, ticket in enumerate(tickets)]
+    )
+
+    expect(dashboard.open("sessions").locator(".row")).to_contain_text(tickets)
 
 
 def test_markdown_is_rendered_without_markup_images_or_odd_links(dashboard, memorax):

@@ -30,6 +30,7 @@ function row(session) {
   return h(
     "li.row",
     h("a.title", { href: addressOf(session), "data-row": true }, withCode(first.title)),
+    first.excerpt && h("p.excerpt", withCode(first.excerpt)),
     h("div.meta", clientTag(first.client), h("span", began, began !== clock(last) && ` to ${clock(last)}`), h("span", memories(session.memories)), doubtChips(first)),
   );
 }

@@ -26,7 +26,7 @@ const OCCASIONS = {
 };
 const SEQUELS = { opened: ["opened", "good"], worked: ["the next command worked", "good"], failed: ["the next command failed", "warn"] };
 const MODES = {
-  off: "Memory is off in this project: nothing is stored, and agents are told nothing.",
+  off: "Memory is off in this project: no turn is stored, and agents are told nothing.",
   "capture-only": "This project only captures: turns are stored, but agents are told nothing.",
 };
 
@@ -114,7 +114,7 @@ function item({ role, row: told, sequel }, at) {
     h(
       "div",
       h("a", { href: toMemory(told) }, withCode(told.title)),
-      role !== "pointer" && told.excerpt && h("p.excerpt", withCode(told.excerpt)),
+      told.excerpt && h("p.excerpt", withCode(told.excerpt)),
       h(
         "div.meta",
         chip(role === "note" ? told.kind : role, role === "pointer" ? "plain" : "good"),
