@@ -75,6 +75,31 @@ def test_preferences_and_procedures_are_seen_edited_and_retired(dashboard, memor
     assert "French" not in ClaudeSession(memorax).context("hello")
 
 
+def test_a_procedure_made_as_the_page_says_is_edited_retired_and_back(dashboard, memorax, repo):
+    def told():
+        return ClaudeSession(memorax).context("help me with cutting a release")
+
+    repo.write({".repo_memory/procedure-memory/release.md": "# Cutting a release\n\n1. Tag it.\n"})
+    expect(dashboard.open("personal").locator(".empty").last).to_contain_text("have git ignore it")
+    assert "git does not ignore it" in memorax.run("procedures").stdout
+    repo.write({".repo_memory/.gitignore": "*\n"})
+    dashboard.open("tasks")
+    page = dashboard.open("personal")
+
+    press(page, "Edit")
+    page.get_by_label("Text of the memory").fill("# Cutting a release\n\n1. Sign it.\n")
+    press(page, "Save")
+    expect(page.locator("article li")).to_have_text("Sign it.")
+    expect(page.locator("#toast")).not_to_contain_text("masked")
+    assert "Sign it." in told()
+    press(dashboard.open("personal"), "Retire")
+    expect(page.get_by_text("No procedures yet")).to_be_visible()
+    assert "release" not in told()
+    press(page, "Undo")
+    expect(titles(page)).to_have_text(["Cutting a release"])
+    assert "Sign it." in told()
+
+
 def test_a_lesson_shows_its_cost_and_effect_and_is_edited_and_retired(dashboard, memorax, mistake):  # noqa: F811
     runs, error = mistake
 

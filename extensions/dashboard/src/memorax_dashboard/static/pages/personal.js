@@ -21,6 +21,12 @@ export default async function personal(params, signal) {
   return [
     heading("Preferences", "Each session begins with your preferences. A procedure is told when a prompt fits it."),
     section("Preferences", "preference", preferences, "Begin a line of any prompt with ", h("code", "remember:"), " to add one."),
-    section("Procedures", "procedure", procedures, "Save the steps of a recurring task as a Markdown file in ", h("code", ".repo_memory/procedure-memory/"), "."),
+    section(
+      "Procedures",
+      "procedure",
+      procedures,
+      ["Save the steps of a recurring task as a Markdown file in ", h("code", ".repo_memory/procedure-memory/"), ", and have git ignore it. "],
+      ["If it does not appear, ", h("code", "memorax procedures"), " says why."],
+    ),
   ];
 }
