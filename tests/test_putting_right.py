@@ -6,6 +6,7 @@ import pytest
 
 from memorax import sdk
 from memorax.hosts.plugin_host import home_host
+from memorax.settings.errors import MemoraxError
 from tests.support.claude_session import ClaudeSession
 from tests.support.product import eventually
 from tests.support.repository import Repo
@@ -191,3 +192,12 @@ def test_the_trace_names_a_lessons_command_and_the_memories_of_a_brief(memorax, 
     assert [each.prompt for each in told] == ["tox -e lint", ""]
     [lesson] = project.lessons()
     assert (lesson.told, lesson.failures, lesson.failures_since) == (3, 2, 1)
+
+
+def test_a_secret_is_no_target_for_a_link(memorax):
+    link = {"relation": "about", "kind": "file", "target": "DB_PASSWORD=Kelmo4471x"}
+
+    with pytest.raises(MemoraxError, match="looks like a secret"):
+        memorax.call("write", kind="note", text="The database", link=[link])
+
+    assert memorax.texts() == []

@@ -157,6 +157,9 @@ async def _checked(services: Services, location: Location, memory: Memory, link:
     if not (link.path and link.target.isprintable() and len(link.target) <= 1000):
         raise MemoraxError(f"{link.target[:50]!r} is no {link.kind}.", "give PATH or PATH:NAME.")
     [path] = file_names([link.path], location.place, location.place.root)
+    is_secret = Cleaner.of(services.home).masked(link.target) != link.target
+    if is_secret and not (location.place.root / path).exists():
+        raise MemoraxError("that link looks like a secret, and names no file.", "give a path.")
     return attrs.evolve(link, target=path + link.target[len(link.path) :])
 
 
