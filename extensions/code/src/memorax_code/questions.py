@@ -4,6 +4,7 @@ A question is `(workspace, **json_arguments) -> dict`.
 """
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,8 @@ class Workspace:
         """Give the symbols for NAME, Class.method, Class::method or module.NAME."""
         if found := self.graph.named(name):
             return list(found)
-        dotted = name.removesuffix("()").replace("::", ".").replace("#", ".")
+        # `A#b` is a member, but in `A.#b` the sign belongs to a private name.
+        dotted = re.sub(r"::|(?<!\.)#", ".", name.removesuffix("()"))
         namesakes = self.graph.named(dotted.rpartition(".")[2])
         exact = [symbol for symbol in namesakes if symbol.qualified_name == dotted]
         return exact or [

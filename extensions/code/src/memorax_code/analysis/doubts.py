@@ -1,17 +1,21 @@
 """Say why the known users of a symbol may not be all."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memorax import sdk
 from memorax_code.analysis import git
 from memorax_code.analysis.roles import is_constructor, is_test
 from memorax_code.facts import Symbol
 from memorax_code.graph import Binding, Use
+from memorax_code.parser.occurrences import Role, occurrences
 from memorax_code.questions import Workspace
 
 _NAMED = 3
 _WORD = re.compile(r"[\w$]+")
+_SCRIPTS = ("javascript", "typescript", "tsx")
+_IMPLICIT = re.compile(r"__\w+__|toString|toJSON|valueOf")
+_MEMBER_OR_VALUE = re.compile(rb"\s*(?:\??\.|=)")
 _COMPONENTS = ("*.vue", "*.svelte", "*.astro", "*.mdx")
 
 
@@ -31,6 +35,12 @@ def doubts(workspace: Workspace, symbols: Sequence[Symbol]) -> list[str]:
             f"{count} of some {_names(unbound)} could not be traced, and may lead here: "
             + listed(places)
         )
+    if whole := [path for each in symbols for path in _taking_whole(workspace, each)]:
+        found.append(f"its module is used as a whole, which may lead here: {listed(whole)}")
+    if hooks := [each.name for each in symbols if _is_implicit(each)]:
+        found.append(
+            f"the language calls {listed(f'`{name}`' for name in hooks)} without naming it"
+        )
     if broken := [path for each in symbols for path in graph.partly_parsed(each)]:
         found.append(f"the name occurs in files that were parsed only in part: {listed(broken)}")
     if unread := _components(workspace, symbols):
@@ -47,10 +57,37 @@ def _names(uses: list[tuple[str, Use]]) -> str:
     return listed(f"`{name}`" for name, _ in uses)
 
 
+def _is_implicit(symbol: Symbol) -> bool:
+    is_operator = symbol.path.endswith(".kt") and "operator fun " in symbol.signature
+    return is_operator or (symbol.kind == "method" and bool(_IMPLICIT.fullmatch(symbol.name)))
+
+
+def _taking_whole(workspace: Workspace, symbol: Symbol) -> Iterator[str]:
+    """The files that may use an export without its name, as `lazy(() => import(…))` does."""
+    graph = workspace.graph
+    facts = graph.facts(symbol.path)
+    is_exported = symbol.is_exported or symbol.name in facts.exports.values()
+    if facts.language not in _SCRIPTS or not is_exported or symbol.qualified_name != symbol.name:
+        return
+    for path in graph.importers(symbol.path):
+        for each in graph.whole_imports(path, symbol.path):
+            source = workspace.source(path)
+            if each.alias:
+                uses = occurrences(path, source, each.alias, ())
+                ends = (
+                    use.offset + len(each.alias.encode())
+                    for use in uses
+                    if use.role is Role.VALUE and not use.receiver
+                )
+                if any(not _MEMBER_OR_VALUE.match(source, end) for end in ends):
+                    yield path
+            elif facts.exports.get("default") == symbol.name:
+                yield path
+
+
 def _components(workspace: Workspace, symbols: Sequence[Symbol]) -> list[str]:
     """The files that can import JavaScript, are not read, and hold one of these names."""
-    scripts = ("javascript", "typescript", "tsx")
-    names = {s.name for s in symbols if workspace.graph.facts(s.path).language in scripts}
+    names = {s.name for s in symbols if workspace.graph.facts(s.path).language in _SCRIPTS}
     if not names:
         return []
     search = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *_COMPONENTS)

@@ -118,10 +118,6 @@ def most_complex(answer: Answer) -> str:
     return _ranking(answer, lambda row: f"{row['complexity']:>3}  {symbol_line(row)}")
 
 
-def central(answer: Answer) -> str:
-    return _ranking(answer, lambda row: symbol_line(row) + _callers(row))
-
-
 def communities(answer: Answer) -> str:
     return _ranking(
         answer, lambda row: f"{row['name']}  ({row['size']} symbols in {len(row['files'])} file(s))"

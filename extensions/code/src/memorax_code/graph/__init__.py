@@ -5,7 +5,7 @@ Changes are cheap, because references are resolved on demand.
 
 from collections.abc import Callable
 
-from memorax_code.facts import TYPE_KINDS, FileFacts, Symbol
+from memorax_code.facts import TYPE_KINDS, FileFacts, Import, Symbol
 from memorax_code.graph.calls import Calls, Edge
 from memorax_code.graph.project import Project
 from memorax_code.graph.resolver import Resolver
@@ -156,6 +156,17 @@ class Graph:
             }
         found = {each.path for module in modules for each in self._project.locate(module, file)}
         return sorted(found - {path})
+
+    def whole_imports(self, importer: str, path: str) -> list[Import]:
+        """The imports of a file that pick no name from it."""
+        file = self._files[importer]
+        picking = {each.offset for each in file.facts.imports if each.name}
+        return [
+            each
+            for each in file.facts.imports
+            if each.offset not in picking
+            and self._files[path] in self._project.locate(each.module, file)
+        ]
 
     def importers(self, path: str) -> list[str]:
         if self._importers is None:

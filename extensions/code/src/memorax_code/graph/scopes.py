@@ -52,7 +52,10 @@ class File:
 
     def mentions(self, name: str) -> bool:
         words = self.facts.mentions
-        return name in words and f" {name} " in f" {words} "
+        if name not in words:
+            return False
+        is_in_template = self.language.name == "kotlin" and f"${name} " in f"{words} "
+        return is_in_template or f" {name} " in f" {words} "
 
     def may_import(self, name: str) -> bool:
         """By that name, or with a whole module."""

@@ -5,6 +5,8 @@ parsed again when it is asked for, and each occurrence is resolved like a call.
 """
 
 import enum
+import functools
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from memorax_code.graph.project import Project
 from memorax_code.graph.resolver import FOREIGN, UNCLEAR, Instance, Resolver, Value
 from memorax_code.graph.scopes import File, Place
 from memorax_code.parser.occurrences import Occurrence, Role, occurrences
+
+_STRUCTURAL = (".ts", ".tsx", ".mts", ".cts", ".py")
 
 
 class Binding(enum.Enum):
@@ -37,6 +41,8 @@ class Uses:
         self._project, self._values, self._calls = project, resolver, calls
         self._names = Resolver(project, stops_at_constants=True)
         self._found: dict[tuple[Place, bool], list[Use]] = {}
+        self._naming = functools.cache(project.naming)
+        self._stand_ins: dict[tuple[Place, Place], bool] = {}
 
     def of(self, target: Place, source: Callable[[str], bytes], *, near: bool) -> list[Use]:
         if (target, near) not in self._found:
@@ -44,7 +50,7 @@ class Uses:
                 use
                 for name, file in self._candidates(target, near)
                 for each in self._occurrences(file, name, source)
-                if (use := self._judge(target, file, name, each))
+                if (use := self._judge(target, file, name, each, source))
             ]
         return self._found[target, near]
 
@@ -74,7 +80,14 @@ class Uses:
             file.occurrences[name] = found
         return file.occurrences[name]
 
-    def _judge(self, target: Place, file: File, name: str, found: Occurrence) -> Use | None:
+    def _judge(
+        self,
+        target: Place,
+        file: File,
+        name: str,
+        found: Occurrence,
+        source: Callable[[str], bytes],
+    ) -> Use | None:
         offset, line, role, chain = found
         place = file.place_at(offset)
         if role is not Role.CALL and not chain and _is_definition(place, name, line):
@@ -85,8 +98,16 @@ class Uses:
             if role is Role.CALL and target.kind != "constant" and self._is_edge(file, name, line):
                 return None
             return Use(place.symbol, line, Binding.IMPORT if role is Role.IMPORT else Binding.SURE)
+        if is_own_name and chain and isinstance(value, Place) and value.kind == "method":
+            if (target, value) not in self._stand_ins:
+                self._stand_ins[target, value] = self._may_stand_in(target, value, source)
+            is_open = self._stand_ins[target, value]
+            return Use(place.symbol, line, Binding.UNBOUND) if is_open else None
         if not is_own_name or value not in (None, UNCLEAR, FOREIGN):
             return None
+        is_open = role in (Role.CALL, Role.VALUE) and bool(chain or value is FOREIGN)
+        if is_open and self._is_in_reach(target, file, chain):
+            return Use(place.symbol, line, Binding.GUESS)
         if module := self._unresolved(place, chain.partition(".")[0] or name, value):
             return Use(place.symbol, line, Binding.UNRESOLVED, module)
         if value is FOREIGN or not (chain or role in (Role.TEXT, Role.PART)):
@@ -117,6 +138,51 @@ class Uses:
             if value is None and self._calls.may_be_foreign(receiver):
                 return FOREIGN
         return value
+
+    def _may_stand_in(self, target: Place, other: Place, source: Callable[[str], bytes]) -> bool:
+        """Whether a use of an unrelated type's method may arrive here, by shape or in a union."""
+        values = self._values
+        own, seen = values.enclosing_type(target), values.enclosing_type(other)
+        if target.kind != "method" or not own or not seen or seen in values.lineage(own):
+            return False
+        if not target.file.path.endswith(_STRUCTURAL):
+            return False
+        is_shape = seen.kind in ("interface", "type") or any(
+            base.endswith("Protocol") for _, base in seen.file.bases.get(seen.number, ())
+        )
+        if is_shape and own.kind == "class":
+            wanted = seen.file.children(seen.number)
+            if all(values.member(own, each.symbol.name) for each in wanted):
+                return True
+        # The resolver takes a union for its first member.
+        first, later = re.escape(seen.symbol.name), re.escape(own.symbol.name)
+        union = re.compile(
+            rf"\b{first}(?:<[^<>]*>)?\s*\|(?:\s*[\w.]+(?:<[^<>]*>)?\s*\|)*\s*{later}\b"
+        )
+        return any(
+            union.search(source(file.path).decode(errors="replace"))
+            for file in self._naming(own.symbol.name)
+            if file.mentions(seen.symbol.name)
+        )
+
+    def _is_in_reach(self, target: Place, file: File, chain: str) -> bool:
+        """Whether a name that leads nowhere may get to the target in a way that is not resolved."""
+        home = target.file
+        if home.language.name == "kotlin":
+            if target.scope.owner:
+                return not self._values.enclosing_type(target)  # It extends a foreign type.
+            # Java sees a file's top-level functions in a class named for the file.
+            stem = home.path.rpartition("/")[2].removesuffix(".kt")
+            return chain.rpartition(".")[2].lower() == f"{stem}kt".lower()
+        if chain or (0, target.symbol.name) in file.imports:
+            return False
+        if home.language.explicit_exports:
+            return not target.parent.number and _is_script(home)
+        return home.language.name == "java" and any(
+            each.module.endswith(f".{target.parent.symbol.name}")
+            and home in self._project.locate(each.module, file)
+            for each in file.imports.get((0, "*"), ())
+        )
 
     def _is_edge(self, file: File, name: str, line: int, callee: Symbol | None = None) -> bool:
         return any(callee in (None, each) for each in self._calls.at_line(file, name, line))
@@ -154,6 +220,11 @@ class Uses:
         is_known = file is target.file or file.mentions(owner.symbol.name)
         is_only = self._calls.guess(file, name) == target and not file.has_variable(name)
         return is_known or is_only
+
+
+def _is_script(file: File) -> bool:
+    """Whether a JavaScript file is no module, so that what it defines is global."""
+    return not (file.facts.imports or file.mentions("export") or file.mentions("exports"))
 
 
 def _is_same(one: Place, other: Place) -> bool:

@@ -25,6 +25,9 @@ Captures in brackets are optional. Names that start with `_` are free for predic
 - @import.module @import.name [@import.alias]: Binds one name of a module.
 - @import.module @import.all: Makes all of a module's names visible, like `import *` and `#include`.
 
+`parser/captures.py` lists more, for exports and destructuring, and `parser/signatures.py` those for
+function types and for lambdas that take their types from the context.
+
 Rules for a query:
 
 - `KIND` is `function`, `method`, `class`, `interface`, `struct`, `enum`, `type`, `module` (one that

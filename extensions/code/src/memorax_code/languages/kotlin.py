@@ -1,11 +1,12 @@
 """The Kotlin language.
 
 Understood: top-level functions, objects and companions, extensions of the project's types, function
-references, and Java classes. A package is found by its folder, with or without its common root.
+references, Java classes, and the types that a declared function type gives a lambda's parameters
+and `it`. A package is found by its folder, with or without its common root.
 
-Not resolved: extensions of foreign types, such as `String`; `it`, and `this` in a lambda with a
-receiver; operators; constructors other than as a call of their class. Overloads are guesses, since
-default and trailing arguments hide their number.
+Not resolved: extensions of foreign types, such as `String`; `this` in a lambda with a receiver;
+operators; constructors other than as a call of their class. Overloads are guesses, since default
+and trailing arguments hide their number.
 """
 
 import re
@@ -14,7 +15,6 @@ from memorax_code.languages import java
 from memorax_code.languages.language import Files, Language, words
 
 _HIDDEN = re.compile(r"\b(private|internal)\b")
-_SUFFIXES = (".kt", ".java")
 _PLATFORM = words("java javax kotlin kotlinx android androidx")
 _JAVA = java.LANGUAGES[0]
 
@@ -24,7 +24,9 @@ def _package(names: list[str], files: Files) -> list[str]:
     tails = ["/".join(names), *(f"kotlin/{'/'.join(names[n:])}" for n in range(1, len(names)))]
     for tail in tails:
         folders = files.folders_ending(tail)
-        if found := [p for each in folders for p in files.in_folder(each) if p.endswith(_SUFFIXES)]:
+        if found := [
+            p for each in folders for p in files.in_folder(each) if p.endswith(java.SUFFIXES)
+        ]:
             return found
     return []
 
@@ -34,7 +36,7 @@ def _locate(module: str, importer: str, files: Files) -> list[str]:
     names = module.split(".")
     if names[0] in _PLATFORM:
         return []
-    for suffix in _SUFFIXES:
+    for suffix in java.SUFFIXES:
         if len(names) > 1 and (found := files.ending("/".join(names) + suffix)):
             return found
     if found := _package(names, files) or (names[:-1] and _package(names[:-1], files)):
@@ -56,6 +58,7 @@ LANGUAGES = [
         self_names=frozenset({"this"}),
         super_names=frozenset({"super"}),
         implicit_self=True,
+        inline_types=frozenset({"function_type"}),
         builtin_methods=_JAVA.builtin_methods
         | words(
             """also any associate copy count find first firstOrNull flatMap fold invoke

@@ -60,3 +60,15 @@
   "&&" "||" "?:"
 ] @branch
 (when_entry . condition: (_)) @branch
+
+(function_type) @scope
+(function_type (function_type_parameters) @signature.parameters) @signature
+(function_declaration (function_value_parameters) @signature.parameters) @signature
+(lambda_literal (lambda_parameters)? @signature.parameters) @lambda
+(property_declaration (variable_declaration (function_type) @expected.type) (lambda_literal) @expected)
+(call_expression
+  . [(identifier) (navigation_expression)] @expected.callee
+  . (annotated_lambda (lambda_literal) @expected) @expected.arguments)
+(call_expression
+  . (call_expression . (_) @expected.callee (value_arguments) @expected.arguments)
+  . (annotated_lambda (lambda_literal) @expected))

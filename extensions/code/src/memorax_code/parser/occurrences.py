@@ -45,7 +45,10 @@ def occurrences(path: str, source: bytes, name: str, known: Container[int]) -> I
         if start in known or source[start - 1 : start].isalnum():
             continue
         node = _tree(path, source).root_node.descendant_for_byte_range(start, end)
-        if node and (role := _role(node, source, start, end)):
+        if not node:
+            continue
+        is_code = "string" in node.type and _is_code(path, node, source, start, end)
+        if role := (Role.VALUE, "") if is_code else _role(node, source, start, end):
             line, counted = line + source.count(b"\n", counted, start), start
             yield Occurrence(start, line, *role)
 
@@ -53,6 +56,17 @@ def occurrences(path: str, source: bytes, name: str, known: Container[int]) -> I
 @functools.lru_cache(maxsize=16)
 def _tree(path: str, source: bytes) -> Tree:
     return parse(path, source)
+
+
+def _is_code(path: str, text: Node, source: bytes, start: int, end: int) -> bool:
+    """Whether a name in a string is code: in a template, a format or a quoted annotation."""
+    before = source[start - 1 : start]
+    if path.endswith((".kt", ".kts")):
+        return before == b"$"
+    if path.endswith(".rs"):
+        return before == b"{" and source[end : end + 1] in b"}:"
+    holder = text.parent and text.parent.parent
+    return path.endswith(".py") and before not in b"._" and bool(holder and holder.type == "type")
 
 
 def _role(node: Node, source: bytes, start: int, end: int) -> tuple[Role, str] | None:

@@ -4,7 +4,8 @@ Parameters and results become variables of the function's scope, under the names
 `memorax_code.facts`. A pattern uses the captures of one entry:
 
 - @signature @signature.parameters [@signature.result]: A function, or the type of one. It is
-  @lambda in place of @signature if its context may give it types.
+  @lambda in place of @signature if its context may give it types. A @lambda without
+  @signature.parameters has the one parameter `it`.
 - @alias: The type that the definition around it stands for, or can be called as.
 - @expected, a lambda or something that may hold one, with what gives it its type:
   @expected.type; @expected.like, an expression; @expected.outer, the node around it, with
@@ -21,6 +22,7 @@ from memorax_code.facts import ALIAS, CALLED, CONTEXT, ELEMENT, REST, RESULT, SL
 from memorax_code.parser.definitions import Captures
 
 CAPTURES = frozenset({"signature", "lambda", "alias", "expected", "expected.result"})
+_KOTLIN_LISTS = ("function_value_parameters", "function_type_parameters", "lambda_parameters")
 
 
 class Signatures:
@@ -74,7 +76,9 @@ class Signatures:
             if arguments.id not in self._positions:
                 items = enumerate(_items(arguments))
                 self._positions[arguments.id] = {each.end_byte: n for n, each in items}
-            position = self._positions[arguments.id].get(found["expected"].end_byte, 0)
+            positions, end = self._positions[arguments.id], found["expected"].end_byte
+            # A lambda after the brackets is one more argument.
+            position = positions.get(end, len(positions) if end > arguments.end_byte else 0)
             chain = f"{chain}.{SLOT}{position}"
         elif outer := found.get("expected.outer"):
             chain = _key(outer)
@@ -85,17 +89,23 @@ class Signatures:
         return f"{chain}.{ELEMENT}" if "expected.element" in found else chain
 
     def _add_function(self, found: dict[str, Node]) -> None:
-        listed, context = found["signature.parameters"], ""
+        listed, context = found.get("signature.parameters"), ""
         if node := found.get("lambda"):
             self._lambdas.append(context := _key(node))
+        if not listed:
+            self.variables.append((found["lambda"].start_byte, "it", "", f"{context}.{SLOT}0"))
+            return
         is_bare = "identifier" in listed.type or listed.type == "implicit_parameter"
         parameters = [listed] if is_bare else _items(listed)
+        if listed.type == "function_value_parameters":
+            # Kotlin's modifiers and default values stand beside their parameter.
+            parameters = [each for each in parameters if each.type == "parameter"]
         named = [(each, _name(each)) for each in parameters if each.type != "self_parameter"]
         named = [pair for pair in named if self._text(pair[1]) not in ("this", "self", "cls")]
         for position, (parameter, name) in enumerate(named):
             start = parameter.start_byte
             slot = self.slots[start] = REST if name.type == "rest_pattern" else f"{SLOT}{position}"
-            if declared := parameter.child_by_field_name("type"):
+            if declared := _type(parameter, listed):
                 self.variables.append((start, slot, self._type_of(declared), ""))
             elif context and slot != REST:
                 self.variables.append((start, slot, "", f"{context}.{slot}"))
@@ -119,4 +129,13 @@ def _items(listed: Node) -> list[Node]:
 
 def _name(parameter: Node) -> Node:
     field = parameter.child_by_field_name
-    return field("pattern") or field("name") or parameter
+    first = parameter.named_child(0) if parameter.type == "variable_declaration" else None
+    return field("pattern") or field("name") or first or parameter
+
+
+def _type(parameter: Node, listed: Node) -> Node | None:
+    if listed.type in _KOTLIN_LISTS and not parameter.child_by_field_name("type"):
+        if parameter.type in ("parameter", "variable_declaration"):
+            return parameter.named_children[-1] if parameter.named_child_count > 1 else None
+        return parameter if parameter.type.endswith("_type") else None
+    return parameter.child_by_field_name("type")
