@@ -22,6 +22,25 @@ USED = {
     "extension": ("shout", {"a.kt": 'fun String.shout() = 1\n\nfun f() = "a".shout()\n'}),
     "it": ("Mail.send", {"a.kt": MAIL + "\nfun f() = all.forEach { it.send() }\n"}),
     "file class": ("top", {"A.kt": MAIL, "B.java": "class B { void f() { AKt.top(); } }"}),
+    "barrel": (
+        "other",
+        {
+            "a.ts": PAGE,
+            "b.ts": "export * from './a'",
+            "c.ts": "import * as all from './b'\nrun(all)",
+        },
+    ),
+    "route": ("up", {"a.py": "@app.get('/')\ndef up(): pass\n"}),
+    "main": ("main", {"a.py": "def main(): pass\n"}),
+    "hook": ("A.run", {"a.py": "import threading\nclass A(threading.Thread):\n  def run(s): 1\n"}),
+    "query": ("A.go", {"a.py": "import db\nclass A:\n  def go(s): 1\ndb.query(A).one().go()\n"}),
+    "type argument": ("Duck.fly", {"a.ts": BIRDS + "(x: Signal<Duck>) => x.value.fly()"}),
+    "macro": ("go", {"a.c": "void go(void) {}\n#define GO() go()\n"}),
+    "foreign impl": (
+        "go",
+        {"a.rs": "impl T for String { fn go(&self) {} }\nfn f(s: String) { s.go(); }"},
+    ),
+    "this": ("Go", {"a.cs": 'class E { static void Go(this string s) {} void F() { "a".Go(); } }'}),
     "static wildcard": (
         "A.make",
         {

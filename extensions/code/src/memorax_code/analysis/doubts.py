@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from memorax import sdk
 from memorax_code.analysis import git
 from memorax_code.analysis.roles import is_constructor, is_test
-from memorax_code.facts import Symbol
+from memorax_code.facts import CALLABLE_KINDS, Symbol
 from memorax_code.graph import Binding, Use
 from memorax_code.parser.occurrences import Role, occurrences
 from memorax_code.questions import Workspace
@@ -41,6 +41,9 @@ def doubts(workspace: Workspace, symbols: Sequence[Symbol]) -> list[str]:
         found.append(
             f"the language calls {listed(f'`{name}`' for name in hooks)} without naming it"
         )
+    if outside := [each.name for each in symbols if _is_called_from_outside(workspace, each)]:
+        names = listed(f"`{name}`" for name in outside)
+        found.append(f"a framework, a base class or the runtime may call {names}")
     if broken := [path for each in symbols for path in graph.partly_parsed(each)]:
         found.append(f"the name occurs in files that were parsed only in part: {listed(broken)}")
     if unread := _components(workspace, symbols):
@@ -62,6 +65,14 @@ def _is_implicit(symbol: Symbol) -> bool:
     return is_operator or (symbol.kind == "method" and bool(_IMPLICIT.fullmatch(symbol.name)))
 
 
+def _is_called_from_outside(workspace: Workspace, symbol: Symbol) -> bool:
+    """Whether it looks like a handler or a hook, and the project has no call that explains it."""
+    graph = workspace.graph
+    is_main = symbol.name in ("main", "Main")
+    is_hook = symbol.is_decorated or is_main or graph.may_override_foreign(symbol)
+    return is_hook and symbol.kind in CALLABLE_KINDS and not graph.callers(symbol)
+
+
 def _taking_whole(workspace: Workspace, symbol: Symbol) -> Iterator[str]:
     """The files that may use an export without its name, as `lazy(() => import(…))` does."""
     graph = workspace.graph
@@ -69,7 +80,11 @@ def _taking_whole(workspace: Workspace, symbol: Symbol) -> Iterator[str]:
     is_exported = symbol.is_exported or symbol.name in facts.exports.values()
     if facts.language not in _SCRIPTS or not is_exported or symbol.qualified_name != symbol.name:
         return
-    for path in graph.importers(symbol.path):
+    importers = graph.importers(symbol.path)
+    direct = set(importers)
+    for path in importers:
+        if any(each.name == "*" for each in graph.facts(path).imports):
+            importers += [each for each in graph.importers(path) if each not in importers]
         for each in graph.whole_imports(path, symbol.path):
             source = workspace.source(path)
             if each.alias:
@@ -81,7 +96,7 @@ def _taking_whole(workspace: Workspace, symbol: Symbol) -> Iterator[str]:
                 )
                 if any(not _MEMBER_OR_VALUE.match(source, end) for end in ends):
                     yield path
-            elif facts.exports.get("default") == symbol.name:
+            elif path in direct and facts.exports.get("default") == symbol.name:
                 yield path
 
 

@@ -137,6 +137,12 @@ class Graph:
         place = self._place(symbol)
         return [each.symbol for each in self._resolver.subtypes(place)] if place else []
 
+    def may_override_foreign(self, symbol: Symbol) -> bool:
+        """Whether it is a method of a type with a base from outside the project."""
+        place = self._place(symbol) if symbol.kind == "method" else None
+        owner = place and self._resolver.enclosing_type(place)
+        return bool(owner and self._resolver.has_foreign_base(owner))
+
     def overrides(self, symbol: Symbol) -> list[Symbol]:
         """The methods of ancestors that this method overrides, nearest first."""
         return [
@@ -158,14 +164,17 @@ class Graph:
         return sorted(found - {path})
 
     def whole_imports(self, importer: str, path: str) -> list[Import]:
-        """The imports of a file that pick no name from it."""
+        """The imports of a file that pick no name from it, also through files that pass it on."""
         file = self._files[importer]
         picking = {each.offset for each in file.facts.imports if each.name}
         return [
             each
             for each in file.facts.imports
             if each.offset not in picking
-            and self._files[path] in self._project.locate(each.module, file)
+            and any(
+                self._files[path] in (found, *self._resolver.passed_on(found))
+                for found in self._project.locate(each.module, file)
+            )
         ]
 
     def importers(self, path: str) -> list[str]:

@@ -433,14 +433,14 @@ class Resolver:
         found = self._bound(top, file.facts.exports.get(name, name), top.scope.end)
         if found or not file.language.explicit_exports or name == "default":
             return found
-        for other in self._passed_on(file):
+        for other in self.passed_on(file):
             defined = other.defined_in(0, name)
             if name in other.facts.exports or any(each.symbol.is_exported for each in defined):
                 return self._top_level(other, name)
         return None
 
     @_remembered(())
-    def _passed_on(self, file: File) -> list[File]:
+    def passed_on(self, file: File) -> list[File]:
         """The files whose exports a file passes on by wildcards, at any remove and in any cycle."""
         found, seen = [file], {file}
         for each in found:
@@ -456,7 +456,7 @@ class Resolver:
         if self._project.is_unresolved(module, importer):
             return module
         for located in self._project.locate(module, importer):
-            for file in (located, *self._passed_on(located)):
+            for file in (located, *self.passed_on(located)):
                 for each in file.imports.get((0, "*"), ()):
                     if self._project.is_unresolved(each.module, file):
                         return each.module

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memorax_code.facts import CALLABLE_KINDS, Symbol
+from memorax_code.facts import CALLABLE_KINDS, CALLED, Symbol
 from memorax_code.graph.calls import Calls
 from memorax_code.graph.project import Project
 from memorax_code.graph.resolver import FOREIGN, UNCLEAR, Instance, Resolver, Value
@@ -110,6 +110,8 @@ class Uses:
             return Use(place.symbol, line, Binding.GUESS)
         if module := self._unresolved(place, chain.partition(".")[0] or name, value):
             return Use(place.symbol, line, Binding.UNRESOLVED, module)
+        if value is FOREIGN and chain and self._may_come_back(target, file, chain):
+            return Use(place.symbol, line, Binding.UNBOUND)
         if value is FOREIGN or not (chain or role in (Role.TEXT, Role.PART)):
             return None
         if role is Role.CALL and self._is_edge(file, name, line, target.symbol):
@@ -183,6 +185,19 @@ class Uses:
             and home in self._project.locate(each.module, file)
             for each in file.imports.get((0, "*"), ())
         )
+
+    def _may_come_back(self, target: Place, file: File, chain: str) -> bool:
+        """Whether a value that seems foreign may have this method, as `query(A).first()` may."""
+        symbol = target.symbol
+        if target.kind != "method" or symbol.name in file.language.builtin_methods:
+            return False
+        owner = self._values.enclosing_type(target)
+        if not owner or (file.language.name == "csharp" and "(this " in symbol.signature):
+            return bool(owner or target.parent.scope.owner)  # It extends a foreign type.
+        head, *steps = chain.split(".")
+        is_held = CALLED in steps or file.has_variable(head) or head in file.language.self_names
+        is_super = head in file.language.super_names
+        return is_held and not is_super and file.mentions(owner.symbol.name)
 
     def _is_edge(self, file: File, name: str, line: int, callee: Symbol | None = None) -> bool:
         return any(callee in (None, each) for each in self._calls.at_line(file, name, line))

@@ -73,6 +73,9 @@ def _role(node: Node, source: bytes, start: int, end: int) -> tuple[Role, str] |
     kind, parent = node.type, node.parent
     if not parent or "comment" in kind:
         return None
+    if kind == "preproc_arg":
+        # A macro's body is not parsed.
+        return None if source[start - 1 : start] == b"_" else (Role.TEXT, "")
     if kind == "simple_symbol" and node.start_byte == start - 1:
         # Ruby names a method of `self` by a symbol, and one of each element by `&:name`.
         return Role.VALUE, UNKNOWN if parent.type == "block_argument" else "self"
