@@ -5,7 +5,7 @@ Changes are cheap, because references are resolved on demand.
 
 from collections.abc import Callable
 
-from memorax_code.facts import TYPE_KINDS, FileFacts, Symbol
+from memorax_code.facts import TYPE_KINDS, FileFacts, Import, Symbol
 from memorax_code.graph.calls import Calls, Edge
 from memorax_code.graph.project import Project
 from memorax_code.graph.resolver import Resolver
@@ -137,6 +137,12 @@ class Graph:
         place = self._place(symbol)
         return [each.symbol for each in self._resolver.subtypes(place)] if place else []
 
+    def may_override_foreign(self, symbol: Symbol) -> bool:
+        """Whether it is a method of a type with a base from outside the project."""
+        place = self._place(symbol) if symbol.kind == "method" else None
+        owner = place and self._resolver.enclosing_type(place)
+        return bool(owner and self._resolver.has_foreign_base(owner))
+
     def overrides(self, symbol: Symbol) -> list[Symbol]:
         """The methods of ancestors that this method overrides, nearest first."""
         return [
@@ -156,6 +162,20 @@ class Graph:
             }
         found = {each.path for module in modules for each in self._project.locate(module, file)}
         return sorted(found - {path})
+
+    def whole_imports(self, importer: str, path: str) -> list[Import]:
+        """The imports of a file that pick no name from it, also through files that pass it on."""
+        file = self._files[importer]
+        picking = {each.offset for each in file.facts.imports if each.name}
+        return [
+            each
+            for each in file.facts.imports
+            if each.offset not in picking
+            and any(
+                self._files[path] in (found, *self._resolver.passed_on(found))
+                for found in self._project.locate(each.module, file)
+            )
+        ]
 
     def importers(self, path: str) -> list[str]:
         if self._importers is None:

@@ -45,7 +45,10 @@ def occurrences(path: str, source: bytes, name: str, known: Container[int]) -> I
         if start in known or source[start - 1 : start].isalnum():
             continue
         node = _tree(path, source).root_node.descendant_for_byte_range(start, end)
-        if node and (role := _role(node, source, start, end)):
+        if not node:
+            continue
+        is_code = "string" in node.type and _is_code(path, node, source, start, end)
+        if role := (Role.VALUE, "") if is_code else _role(node, source, start, end):
             line, counted = line + source.count(b"\n", counted, start), start
             yield Occurrence(start, line, *role)
 
@@ -55,10 +58,24 @@ def _tree(path: str, source: bytes) -> Tree:
     return parse(path, source)
 
 
+def _is_code(path: str, text: Node, source: bytes, start: int, end: int) -> bool:
+    """Whether a name in a string is code: in a template, a format or a quoted annotation."""
+    before = source[start - 1 : start]
+    if path.endswith((".kt", ".kts")):
+        return before == b"$"
+    if path.endswith(".rs"):
+        return before == b"{" and source[end : end + 1] in b"}:"
+    holder = text.parent and text.parent.parent
+    return path.endswith(".py") and before not in b"._" and bool(holder and holder.type == "type")
+
+
 def _role(node: Node, source: bytes, start: int, end: int) -> tuple[Role, str] | None:
     kind, parent = node.type, node.parent
     if not parent or "comment" in kind:
         return None
+    if kind == "preproc_arg":
+        # A macro's body is not parsed.
+        return None if source[start - 1 : start] == b"_" else (Role.TEXT, "")
     if kind == "simple_symbol" and node.start_byte == start - 1:
         # Ruby names a method of `self` by a symbol, and one of each element by `&:name`.
         return Role.VALUE, UNKNOWN if parent.type == "block_argument" else "self"
