@@ -16,7 +16,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     chosen = _chosen(metafunc.config)
     cases: list[tuple[str, Row]] = []
     for plugin in installed().found:
-        clients = [a.client.id for a in plugin.adapters if not chosen or a.client.id in chosen]
+        # The rows are about turns, of which a client without hooks has none.
+        clients = [adapter.client.id for adapter in plugin.adapters if adapter.has_hooks]
+        clients = [client for client in clients if not chosen or client in chosen]
         if clients or not chosen:
             cases += [(plugin.name, row) for row in PLUGIN_ROWS if row.id not in CLIENT_CHECKS]
         cases += [(c, row) for c in clients for row in PLUGIN_ROWS if row.id in CLIENT_CHECKS]
